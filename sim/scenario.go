@@ -1,0 +1,113 @@
+package sim
+
+import (
+	"time"
+
+	"github.com/retick/retick/sim/geom"
+)
+
+// Scenario is a match with all its files read in. The scenario package loads, checks and writes them.
+type Scenario struct {
+	// About says what the scenario shows: the comment at the top of its file.
+	About    string
+	Duration time.Duration
+	Seed     uint64
+	// CounterStart is where the netcode's sequence numbers and timestamps begin, for testing their wrap at 2³².
+	CounterStart uint32
+	Server       Server
+	// Tuning holds only the settings that differ from the game's defaults.
+	Tuning  Settings
+	Level   *Level
+	Players []Player
+	Bodies  []Body
+	// Events are in order of time. Joining and leaving are not among them: they follow from Players.
+	Events []Event
+	Checks
+}
+
+// Player returns the player of that name, or nil.
+func (s *Scenario) Player(name string) *Player {
+	for i := range s.Players {
+		if s.Players[i].Name == name {
+			return &s.Players[i]
+		}
+	}
+	return nil
+}
+
+// Server is how often the server works.
+type Server struct {
+	Clock
+	// SnapshotHz is how often it tells clients of other entities. Zero means 20.
+	SnapshotHz float64
+}
+
+// SnapshotRate returns SnapshotHz, or its default.
+func (s Server) SnapshotRate() float64 {
+	if s.SnapshotHz == 0 {
+		return 20
+	}
+	return s.SnapshotHz
+}
+
+// Clock says when a node's ticks start.
+type Clock struct {
+	// Hz starts tick k at floor(k·10⁹/Hz) nanoseconds. Zero means the game's fixed tick, or else 60.
+	Hz float64
+	// Frames, if set, replaces Hz: it gives each tick's length, and repeats.
+	Frames []time.Duration
+	// Hitches are in order of time.
+	Hitches []Hitch
+}
+
+// Hitch makes the first tick that starts at or after Time last at least Duration.
+type Hitch struct {
+	Time, Duration time.Duration
+}
+
+// Player is one client and its pawn.
+type Player struct {
+	Name string
+	// At is where the pawn's feet start.
+	At geom.Vec3
+	Clock
+	// ClockRate multiplies the dt that the client claims. Zero means 1.
+	ClockRate     float64
+	WeaponPenalty float64
+	// Script is in order of time. Before its first cue there is no input.
+	Script []Cue
+	Link   Link
+	// The player is in the match from Join until Leave; a Leave of zero means to the end.
+	Join, Leave time.Duration
+	// Blind clients are told of no other entity, which saves their rows.
+	Blind bool
+
+	// Static pawns refuse to move.
+	Static bool
+	// PassesWorld and PassesActors turn off collision with the level and with other actors.
+	PassesWorld, PassesActors bool
+	Attachments               []Attachment
+}
+
+// Attachment is a point that follows a pawn.
+type Attachment struct {
+	Name string
+	// Offset is from the feet at yaw 0, and turns with the pawn.
+	Offset geom.Vec3
+}
+
+// Body is a rigid sphere or box.
+type Body struct {
+	Name string
+	// Either Sphere is a radius, or Box the full sizes.
+	Sphere float64
+	Box    geom.Vec3
+	// At is where its centre starts, and Yaw how it is turned.
+	At       geom.Vec3
+	Yaw      float64
+	Velocity geom.Vec3
+	// Spin is the first angular velocity, in degrees a second.
+	Spin geom.Vec3
+	// Sync names the strategy that keeps clients in step. Empty means the game's default.
+	Sync string
+}
