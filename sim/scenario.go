@@ -110,4 +110,30 @@ type Body struct {
 	Spin geom.Vec3
 	// Sync names the strategy that keeps clients in step. Empty means the game's default.
 	Sync string
+
+	// Mass is in kilograms. Zero means the game's default, as does nil in the fields below.
+	Mass                  float64
+	Friction, Restitution *float64
+	// LinearDamping and AngularDamping are the rates, per second, at which its velocities decay.
+	LinearDamping, AngularDamping *float64
+	// Grip is the rate at which its sideways velocity decays, as a vehicle's does. Its front is its own +X.
+	Grip float64
+	// Weightless bodies don't fall.
+	Weightless bool
+
+	// Forces are in order of time. Only the server knows of them.
+	Forces []Force
+	// Driver names the player whose input drives it, once that has reached the server.
+	Driver string
+	// Thrust is the acceleration at full forward, and Steering the rate of turn at full right, in degrees a second.
+	Thrust, Steering *float64
+}
+
+// Force acts on a body from the first server tick that starts at or after Time, until the next one replaces it.
+type Force struct {
+	Time time.Duration
+	// Force is in kg·cm/s² and Torque in kg·cm²/s².
+	Force, Torque geom.Vec3
+	// Local gives both in the body's own axes, so that they turn with it.
+	Local bool
 }
