@@ -1,0 +1,117 @@
+// Package cli is the command line. Each command has a file of its own and a line in commands.go.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"runtime/debug"
+
+	"github.com/spf13/cobra"
+
+	"github.com/retick/retick/harness/internal/finding"
+	"github.com/retick/retick/sim"
+)
+
+// The exit statuses.
+const (
+	exitOK      = 0
+	exitFinding = 1
+	exitError   = 2
+)
+
+// Config is what one run of the command line works with.
+type Config struct {
+	// Game is the code under test.
+	Game *sim.Game
+	// Program is how the user starts this program, for the commands that it prints.
+	Program string
+	// Stdout takes results, and Stderr errors and progress.
+	Stdout, Stderr io.Writer
+}
+
+// app is what every command shares. Flags may change it, so read it only once a command runs.
+type app struct {
+	Config
+	store string
+	json  bool
+	sets  []string
+	// shown is set once a result has gone to standard output.
+	shown bool
+}
+
+// Run runs one command and returns its exit status.
+func Run(ctx context.Context, config Config, args []string) int {
+	a := &app{Config: config}
+	err := a.execute(ctx, args)
+	switch {
+	case err == nil:
+		return exitOK
+	case errors.Is(err, errFindings):
+		return exitFinding
+	case ctx.Err() != nil:
+		err = errors.New("interrupted")
+	}
+	a.showError(err, args)
+	return exitError
+}
+
+func (a *app) execute(ctx context.Context, args []string) (err error) {
+	defer func() {
+		if p := recover(); p != nil {
+			err = fmt.Errorf("internal error, please report it: %v\n%s", p, debug.Stack())
+		}
+	}()
+	root := a.root()
+	root.SetArgs(append([]string{}, args...)) // nil would make cobra read os.Args
+	return root.ExecuteContext(ctx)
+}
+
+func (a *app) root() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "retick",
+		Short: "Record, replay and test networked movement",
+		Long: `Record a match's inputs and packets, replay them bit for bit, and learn at which tick,
+on which machine and in which field movement went wrong.
+
+A SOURCE is a scenario (.toml), a recording (.rtk), a rows file (.jsonl, .csv), or the
+name of a recording in the store.
+
+Exit status: 0 all holds, 1 a finding, 2 bad usage or input.`,
+		Example:           a.examples("demo", "init", "test"),
+		Annotations:       map[string]string{cobra.CommandDisplayNameAnnotation: a.Program},
+		SilenceErrors:     true,
+		SilenceUsage:      true,
+		PersistentPreRunE: a.prepare,
+	}
+	root.SetOut(a.Stdout)
+	root.SetErr(a.Stderr)
+	root.SetFlagErrorFunc(usageError)
+	flags := root.PersistentFlags()
+	flags.StringVar(&a.store, "store", ".retick", "keep recordings in the store at `DIR`")
+	flags.BoolVar(&a.json, "json", false, "print the result as one JSON object")
+	flags.StringArrayVar(&a.sets, "set", nil, "override a `KEY=VALUE` of the scenario, such as tuning.max_speed=650; repeatable")
+	a.addCommands(root)
+	return root
+}
+
+// prepare runs before every command, once the flags are read.
+func (a *app) prepare(*cobra.Command, []string) error {
+	if a.Game == nil {
+		return errors.New("this program was given no game")
+	}
+	return nil
+}
+
+// command returns a line that runs this program with the arguments given, and the store and overrides in force.
+func (a *app) command(args ...string) string {
+	args = append([]string{}, args...)
+	if a.store != ".retick" {
+		args = append(args, "--store", a.store)
+	}
+	for _, set := range a.sets {
+		args = append(args, "--set", set)
+	}
+	return finding.Command(a.Program, args...)
+}

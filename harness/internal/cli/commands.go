@@ -1,0 +1,41 @@
+package cli
+
+import "github.com/spf13/cobra"
+
+// commandGroup is one heading of the help, with the functions that make its commands.
+type commandGroup struct {
+	title    string
+	commands []func(*app) *cobra.Command
+}
+
+var commandGroups = []commandGroup{
+	{"Start", []func(*app) *cobra.Command{
+		versionCommand,
+	}},
+	{"Run and test", []func(*app) *cobra.Command{
+		// run, record, replay, test, check, merge
+	}},
+	{"Search and measure", []func(*app) *cobra.Command{
+		// fuzz, compare, level, portable
+	}},
+	{"Find the cause", []func(*app) *cobra.Command{
+		// dump, diff, explain, shrink, bisect, view
+	}},
+	{"Keep recordings", []func(*app) *cobra.Command{
+		// ls, export, import, rm, fsck
+	}},
+}
+
+func init() { cobra.EnableCommandSorting = false }
+
+func (a *app) addCommands(root *cobra.Command) {
+	for _, group := range commandGroups {
+		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title + ":"})
+		for _, build := range group.commands {
+			cmd := build(a)
+			cmd.GroupID = group.title
+			explainArgs(cmd)
+			root.AddCommand(cmd)
+		}
+	}
+}

@@ -1,0 +1,100 @@
+package finding
+
+import (
+	"fmt"
+	"io"
+	"math"
+	"regexp"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/retick/retick/sim"
+)
+
+// Print writes each finding.
+func (l List) Print(w io.Writer) {
+	for _, f := range l {
+		fmt.Fprint(w, f.Text())
+	}
+}
+
+// Text says what went wrong, where, why, and what to do next.
+func (f Finding) Text() string {
+	var b strings.Builder
+	fmt.Fprintf(&b, "FAIL %s\n", Printable(strings.TrimSpace(f.Case+"  "+f.Headline())))
+	if f.Node != "" {
+		fmt.Fprintf(&b, "  first at %s\n", Printable(f.Place()))
+	}
+	if f.Field != "" {
+		want, got := Contrast(f.Want, f.Got)
+		fmt.Fprintf(&b, "    %s   want %s   got %s\n", Printable(f.Field), Printable(want), Printable(got))
+	}
+	for _, line := range [][2]string{{"cause", f.Cause}, {"then", f.Then}, {"see it", f.Command}, {"accept", f.Accept}} {
+		if line[1] != "" {
+			text := strings.ReplaceAll(Printable(strings.TrimSpace(line[1])), "\n", "\n           ")
+			fmt.Fprintf(&b, "  %-8s %s\n", line[0], text)
+		}
+	}
+	return b.String()
+}
+
+// Headline is the message, after the rule's name where the message alone would not tell it.
+func (f Finding) Headline() string {
+	if f.Rule == sim.RuleGolden || f.Rule == sim.RuleReplay {
+		return f.Message
+	}
+	return f.Rule + ": " + f.Message
+}
+
+// Place gives the tick, node and entity.
+func (f Finding) Place() string {
+	place := fmt.Sprintf("tick %d (%.3f s) on %s", f.Tick, f.Time.Seconds(), f.Node)
+	if f.Entity == "" {
+		return place
+	}
+	return place + ", " + strings.TrimSpace(fmt.Sprintf("%s %q", f.Role, f.Entity))
+}
+
+// Contrast rounds two long numbers to three decimals if they then still differ plainly. Anything else stays exact.
+func Contrast(want, got string) (string, string) {
+	w, errWant := strconv.ParseFloat(want, 64)
+	g, errGot := strconv.ParseFloat(got, 64)
+	const longest = 8
+	if errWant == nil && errGot == nil && math.Abs(w-g) >= 0.01 && math.Abs(w)+math.Abs(g) < 1e12 &&
+		max(len(want), len(got)) > longest && strings.Contains(want+got, ".") {
+		return fmt.Sprintf("%.3f", w), fmt.Sprintf("%.3f", g)
+	}
+	return orNothing(want), orNothing(got)
+}
+
+func orNothing(value string) string {
+	if value == "" {
+		return "nothing"
+	}
+	return value
+}
+
+// Printable replaces control characters, so that a name in someone's file cannot drive the terminal.
+func Printable(s string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) && r != '\n' && r != '\t' {
+			return unicode.ReplacementChar
+		}
+		return r
+	}, s)
+}
+
+var plainWord = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
+
+// Command joins a program and its arguments into a line for a shell.
+func Command(program string, args ...string) string {
+	words := []string{program}
+	for _, arg := range args {
+		if !plainWord.MatchString(arg) {
+			arg = "'" + strings.ReplaceAll(arg, "'", `'\''`) + "'"
+		}
+		words = append(words, arg)
+	}
+	return strings.Join(words, " ")
+}
