@@ -1,0 +1,54 @@
+package props
+
+import "github.com/retick/retick/sim"
+
+// Report is what a [Checker] found.
+type Report struct {
+	// Findings are in the order found: the first of each signature and entity, and one for each broken expectation.
+	Findings []sim.Finding
+	// Omitted counts the findings past [MaxFindings].
+	Omitted int
+	// Outcomes has one for each invariant, then one for [sim.RuleExpect] if the scenario expects anything.
+	Outcomes []Outcome
+	// Rows counts the rows taken.
+	Rows int64
+}
+
+// MaxFindings is the most findings that a report keeps.
+const MaxFindings = 100
+
+// Passed reports whether nothing was found.
+func (r *Report) Passed() bool { return len(r.Findings) == 0 }
+
+// Count returns the number of rules that ended with a status.
+func (r *Report) Count(status Status) int {
+	n := 0
+	for _, outcome := range r.Outcomes {
+		if outcome.Status == status {
+			n++
+		}
+	}
+	return n
+}
+
+// Outcome is how one rule ended.
+type Outcome struct {
+	Rule   string
+	Status Status
+	// Reason says why a rule was waived, off or not checked.
+	Reason string
+	// Judged counts the rows on which the rule could have failed.
+	Judged int64
+}
+
+// Status is the verdict on one rule.
+type Status string
+
+// The verdicts.
+const (
+	Passed     Status = "passed"      // it judged at least one row, and held on all
+	Failed     Status = "failed"      // it has a finding
+	Waived     Status = "waived"      // the scenario turns it off, with a reason
+	Off        Status = "off"         // it runs on request only, or the options leave it out
+	NotChecked Status = "not checked" // fields or traits are missing, or no row gave it anything to judge
+)

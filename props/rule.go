@@ -1,0 +1,62 @@
+package props
+
+import (
+	"slices"
+
+	"github.com/retick/retick/sim"
+)
+
+// Rule is an invariant. Scenarios waive and adjust a user's rules just as they do the built-in ones.
+type Rule struct {
+	// Name is what scenarios and findings call it, and Doc says in one line what holds.
+	Name, Doc string
+	// Needs lists the optional fields that it reads. Rows without them are not judged.
+	Needs sim.RowFields
+	// Settings are the values that a scenario may give it.
+	Settings []sim.Setting
+	// OnRequest leaves it off unless the scenario or [Options.Only] names it.
+	OnRequest bool
+	// Watch is called once for each entity on each node, and returns the judge of its rows, or nil to leave them alone.
+	Watch func(Subject) Judge
+
+	// watch replaces Watch in a built-in rule.
+	watch func(*trial, *track) watcher
+}
+
+// Subject is one entity on one node, as a [Rule] meets it.
+type Subject struct {
+	Node, Entity string
+	Role         sim.Role
+	Scenario     *sim.Scenario
+	Traits       sim.Traits
+	// Values has a value for each of the rule's settings.
+	Values sim.Settings
+}
+
+// Judge looks at each row of a subject, and returns nil if all is well. Of a finding it need only set Kind, Message
+// and the values at fault. Before is nil for the first row and after a gap. Neither row may be kept or changed.
+type Judge func(before, row *sim.Row) *sim.Finding
+
+// Rules describes the built-in invariants. They have no Watch.
+func Rules() []Rule { return slices.Clone(builtIn) }
+
+var builtIn = []Rule{finiteRule}
+
+// watcher judges the newest row of a track.
+type watcher func()
+
+func (r *Rule) watcher(tr *trial, t *track) watcher {
+	if r.watch != nil {
+		return r.watch(tr, t)
+	}
+	judge := r.Watch(Subject{t.row.Node, t.row.Entity, t.row.Role, t.scenario, t.traits, tr.values})
+	if judge == nil {
+		return nil
+	}
+	return func() {
+		tr.judged++
+		if finding := judge(t.before, t.row); finding != nil {
+			tr.fail(t.row, *finding)
+		}
+	}
+}

@@ -1,0 +1,173 @@
+package props
+
+import (
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/retick/retick/internal/nearest"
+	"github.com/retick/retick/sim"
+)
+
+// trial is one rule in one match.
+type trial struct {
+	rule     *Rule
+	values   sim.Settings
+	findings *findings
+	// status and reason are set from the start for a rule that doesn't run. Otherwise reason says what was missing.
+	status Status
+	reason string
+	judged int64
+}
+
+func newTrial(rule *Rule, checks *sim.Checks, only []string, found *findings) (*trial, error) {
+	options, named := checks.Rules[rule.Name]
+	values, err := resolve(rule, options.Values)
+	if err != nil {
+		return nil, err
+	}
+	tr := &trial{rule: rule, values: values, findings: found}
+	switch {
+	case options.Waive != "":
+		tr.status, tr.reason = Waived, options.Waive
+	case len(only) > 0 && !slices.Contains(only, rule.Name):
+		tr.status, tr.reason = Off, "not selected"
+	case len(only) == 0 && rule.OnRequest && !named:
+		tr.status, tr.reason = Off, "runs on request"
+	}
+	return tr, nil
+}
+
+// resolve puts a scenario's values on a rule's defaults.
+func resolve(rule *Rule, overrides sim.Settings) (sim.Settings, error) {
+	values := make(sim.Settings, len(rule.Settings))
+	var names []string
+	for _, s := range rule.Settings {
+		values[s.Name] = s.Default
+		names = append(names, s.Name)
+	}
+	for _, name := range slices.Sorted(maps.Keys(overrides)) {
+		i := slices.Index(names, name)
+		if i < 0 {
+			return nil, fmt.Errorf("rule %s has no setting %q; the nearest is %q",
+				rule.Name, name, nearest.Name(name, append(names, "waive")))
+		}
+		if err := rule.Settings[i].Check(overrides[name]); err != nil {
+			return nil, fmt.Errorf("rule %s: %w", rule.Name, err)
+		}
+		values[name] = overrides[name]
+	}
+	return values, nil
+}
+
+func (tr *trial) runs() bool { return tr.status != Waived && tr.status != Off }
+
+// seconds returns a setting that is a time.
+func (tr *trial) seconds(name string) time.Duration {
+	return time.Duration(math.Round(tr.values[name] * float64(time.Second)))
+}
+
+// skip notes why something could not be judged. The first reason stands.
+func (tr *trial) skip(reason string) {
+	if tr.reason == "" {
+		tr.reason = reason
+	}
+}
+
+// has reports whether the row carries the fields, and notes those that it lacks.
+func (tr *trial) has(row *sim.Row, want sim.RowFields) bool {
+	missing := want &^ row.Has
+	if missing != 0 && tr.reason == "" {
+		tr.reason = "the rows have no " + fieldNames(missing)
+	}
+	return missing == 0
+}
+
+var optionalFields = []struct {
+	flag sim.RowFields
+	name string
+}{
+	{sim.HasVel, "vel"}, {sim.HasRot, "rot"}, {sim.HasMode, "mode"}, {sim.HasShown, "shown"}, {sim.HasHeight, "height"},
+	{sim.HasCap, "cap"}, {sim.HasBaseTime, "base_time"}, {sim.HasInput, "input"}, {sim.HasMove, "move"},
+	{sim.HasRan, "ran"}, {sim.HasDropped, "dropped"}, {sim.HasDt, "dt"}, {sim.HasCorrection, "correction"},
+	{sim.HasSpin, "spin"}, {sim.HasSync, "sync"},
+}
+
+func fieldNames(fields sim.RowFields) string {
+	var names []string
+	for _, field := range optionalFields {
+		if fields.All(field.flag) {
+			names = append(names, field.name)
+		}
+	}
+	return strings.Join(names, ", ")
+}
+
+// fail reports a finding at a row.
+func (tr *trial) fail(row *sim.Row, f sim.Finding) {
+	tr.status, f.Rule = Failed, tr.rule.Name
+	tr.findings.addFirst(f.At(row))
+}
+
+func (tr *trial) outcome() Outcome {
+	o := Outcome{Rule: tr.rule.Name, Status: tr.status, Judged: tr.judged}
+	switch {
+	case !tr.runs():
+		o.Reason = tr.reason
+	case tr.status == Failed:
+	case tr.judged > 0:
+		o.Status = Passed
+	default:
+		tr.skip("no row gave it anything to judge")
+		o.Status, o.Reason = NotChecked, tr.reason
+	}
+	return o
+}
+
+// findings is a bounded list that keeps the first of each kind.
+type findings struct {
+	list    []sim.Finding
+	omitted int
+	seen    map[findingKey]bool
+}
+
+type findingKey struct {
+	rule, kind, entity string
+	role               sim.Role
+}
+
+// maxFindingKeys bounds the memory of what was seen, against a rule that invents kinds.
+const maxFindingKeys = 100 * MaxFindings
+
+func (fs *findings) addFirst(f sim.Finding) {
+	key := findingKey{f.Rule, f.Kind, f.Entity, f.Role}
+	if fs.seen[key] {
+		return
+	}
+	if fs.seen == nil {
+		fs.seen = map[findingKey]bool{}
+	}
+	if len(fs.seen) < maxFindingKeys {
+		fs.seen[key] = true
+	}
+	fs.add(f)
+}
+
+func (fs *findings) add(f sim.Finding) {
+	if len(fs.list) == MaxFindings {
+		fs.omitted++
+		return
+	}
+	fs.list = append(fs.list, f)
+}
+
+// number writes a measurement for people.
+func number(x float64) string { return strconv.FormatFloat(x, 'f', 3, 64) }
+
+func atMost(x float64) string { return "at most " + number(x) }
+
+func atLeast(x float64) string { return "at least " + number(x) }
