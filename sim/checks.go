@@ -16,6 +16,8 @@ type Checks struct {
 // KnownFailure names the rule that a case is known to break, and why it is kept.
 type KnownFailure struct {
 	Rule, Reason string
+	// Line is where it was written, for messages.
+	Line int
 }
 
 // RuleOptions adjusts one invariant.
@@ -24,6 +26,8 @@ type RuleOptions struct {
 	Waive string
 	// Values holds the rule's own settings, such as "tolerance". Naming a rule that is off by default turns it on.
 	Values Settings
+	// Line is where it was written, for messages.
+	Line int
 }
 
 // Expect is what one entity must do, on one node, in a window of time. Ranges that are nil are not checked.
