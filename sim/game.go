@@ -54,6 +54,9 @@ type Traits struct {
 	Accepts Features
 	// Grid is the edge of a voxel, for a game whose boxes and their corners must lie on a grid.
 	Grid float64
+	// Extent is how far from the origin the game still works as it does there. The fuzzer builds levels out to it.
+	// Zero means 100 m, which suits float32.
+	Extent float64
 
 	// CorrectionDistance is how far a client's own pawn may stray before the server corrects it.
 	CorrectionDistance float64

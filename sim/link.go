@@ -14,6 +14,8 @@ type Channel struct {
 	Delay, Jitter time.Duration
 	// Loss, Duplicate and Damage are the chances, 0 to 1, that a packet is lost, comes twice, or has a bit flipped.
 	Loss, Duplicate, Damage float64
+	// Heal, if not zero, is the time from which those three chances are zero.
+	Heal time.Duration
 	// Outages drop what is sent during them.
 	Outages []Span
 	Trace   *LinkTrace
