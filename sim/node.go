@@ -64,3 +64,10 @@ type Frame struct {
 	// Input is what a client's player is doing.
 	Input Input
 }
+
+// Adopter is a [Node] that can take the state of its entities from recorded rows. That lets explain step once from each
+// recorded state, and so tell the ticks that differ on their own from those that only inherit a difference.
+type Adopter interface {
+	// Adopt is called between ticks, with the rows recorded for the tick that has just run.
+	Adopt([]Row) error
+}

@@ -79,18 +79,14 @@ func (seen planner) plan(typ reflect.Type, path string) (p *plan, err error) {
 	if p := seen[typ]; p != nil {
 		return p, nil
 	}
-	p = &plan{typ: typ}
+	p = &plan{typ: typ, deep: isDeep(typ)}
 	seen[typ] = p
 	switch typ.Kind() {
 	case reflect.Struct:
 		err = seen.planFields(p, path)
 	case reflect.Array, reflect.Slice, reflect.Pointer:
-		p.deep = typ.Kind() != reflect.Array
-		if p.elem, err = seen.plan(typ.Elem(), path); err == nil {
-			p.deep = p.deep || p.elem.deep
-		}
+		p.elem, err = seen.plan(typ.Elem(), path)
 	case reflect.Map:
-		p.deep = true
 		if p.key, err = seen.plan(typ.Key(), path); err == nil {
 			p.elem, err = seen.plan(typ.Elem(), path)
 		}
@@ -100,6 +96,22 @@ func (seen planner) plan(typ reflect.Type, path string) (p *plan, err error) {
 			"or give the mover its own Encode and Decode", path, typ.Kind(), typ)
 	}
 	return p, err
+}
+
+func isDeep(typ reflect.Type) bool {
+	switch typ.Kind() {
+	case reflect.Array:
+		return isDeep(typ.Elem())
+	case reflect.Struct:
+		for f := range typ.Fields() {
+			if isDeep(f.Type) {
+				return true
+			}
+		}
+	case reflect.Slice, reflect.Map, reflect.Pointer:
+		return true
+	}
+	return false
 }
 
 func (seen planner) planFields(p *plan, path string) error {
@@ -117,7 +129,6 @@ func (seen planner) planFields(p *plan, path string) error {
 			return err
 		}
 		p.fields = append(p.fields, field{name, i, f.Offset, sub})
-		p.deep = p.deep || sub.deep
 	}
 	p.sorted = slices.SortedFunc(slices.Values(p.fields), func(a, b field) int { return cmp.Compare(a.name, b.name) })
 	return nil

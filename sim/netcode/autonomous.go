@@ -1,0 +1,134 @@
+package netcode
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/retick/retick/sim"
+)
+
+const (
+	// keptMoves is how much of its past a client holds for the server to acknowledge.
+	keptMoves = 2 * time.Second
+	sendHz    = 60
+)
+
+// savedMove is a move, and the offset that went into its match time.
+type savedMove struct {
+	Move   move
+	Offset int64
+}
+
+// predict makes this frame's moves, the last of which ends at the match time now, and runs them at once.
+func (c *client[W, S]) predict(frame sim.Frame, now int64) {
+	input := packInput(frame.Input, c.mover.Inputs).withPresses(c.Waiting, c.mover.Inputs)
+	start := c.Elapsed
+	c.Elapsed += frame.Dt
+	steps, dt := c.stepsIn(start, c.Elapsed)
+	if steps <= 0 {
+		c.Waiting = input
+		return
+	}
+	c.Waiting = packedInput{}
+	c.lookAround()
+	end := min(c.Elapsed.Microseconds(), start.Microseconds()+steps*dt.Microseconds())
+	for left := steps - 1; left >= 0; left-- {
+		early := left * dt.Microseconds()
+		m := move{Stamp: c.counter(end - early), Dt: dt.Microseconds(), Time: now - early, Input: input}
+		c.Moves++
+		c.Saved = append(c.Saved, savedMove{m, c.Clock.Offset})
+		c.run(&m, c.Moves, false)
+		c.Own.tick.ran++
+	}
+	c.dropOldest()
+}
+
+func (c *client[W, S]) run(m *move, number int64, repeat bool) {
+	if c.hasWorld {
+		c.about(c.Name, number, repeat)
+		c.step(&c.Own, m.Input, c.dtOf(m), microseconds(m.Time), repeat)
+	}
+}
+
+// lookAround makes the proxies obstacles for the client's own pawn.
+func (c *client[W, S]) lookAround() {
+	c.others = c.others[:0]
+	if c.hasWorld && c.blocks(c.Own.player) {
+		for _, p := range c.Proxies {
+			c.see(&p.actor)
+		}
+	}
+}
+
+func (c *client[W, S]) dropOldest() {
+	keep, room := len(c.Saved), keptMoves.Microseconds()
+	for keep > 0 && c.Saved[keep-1].Move.Dt <= room {
+		keep--
+		room -= c.Saved[keep].Move.Dt
+	}
+	c.Saved = slices.Delete(c.Saved, 0, keep)
+	c.Dropped += int64(keep)
+}
+
+// firstSaved returns the number of the oldest move held.
+func (c *client[W, S]) firstSaved() int64 { return c.Moves - int64(len(c.Saved)) + 1 }
+
+// send repeats every move not yet acknowledged, in as many packets as that takes.
+func (c *client[W, S]) send(frame sim.Frame) {
+	now := slot(frame.Start, sendHz)
+	if now < c.NextSend || len(c.Saved) == 0 {
+		return
+	}
+	c.NextSend = now + 1
+	c.outbox = c.outbox[:0]
+	for i := range c.Saved {
+		c.outbox = append(c.outbox, c.Saved[i].Move)
+	}
+	b := batch{
+		First: c.counter(c.firstSaved()), Oldest: true, Echo: c.Applied, Moves: c.outbox,
+		Claimed: c.hasWorld && c.Own.Pose.Pos.IsFinite(), Claim: claim{c.Own.Pose.Pos, c.Own.Pose.Mode},
+	}
+	for len(b.Moves) > 0 {
+		sent := b.write(c.startPacket(kindMoves), &c.scratch)
+		c.sendPacket(sim.ServerName)
+		b.First, b.Oldest, b.Moves = b.First+uint32(sent), false, b.Moves[sent:]
+	}
+}
+
+func (c *client[W, S]) acknowledge(a *ack) {
+	acknowledged := c.count(a.moves, c.Moves)
+	if done := acknowledged - c.firstSaved() + 1; done > 0 && acknowledged <= c.Moves {
+		if a.timed {
+			c.Clock.sample(c.Saved[done-1].Offset + a.lateness)
+		}
+		c.Saved = slices.Delete(c.Saved, 0, int(done))
+	}
+	if a.correction > c.Applied && c.hasWorld {
+		if encoded, whole := c.Assembly.add(a); whole {
+			c.correct(encoded, a.correction, acknowledged)
+		}
+	}
+}
+
+// correct takes the server's state from after a move, and replays the moves since.
+func (c *client[W, S]) correct(encoded []byte, number, afterMove int64) {
+	predicted := c.Own.Pose.Pos
+	if earlier := c.Own.tick.correction; earlier != nil {
+		predicted = predicted.Sub(earlier.Error)
+	}
+	// A field that an old recording's server never had keeps its predicted value.
+	if err := c.decode(&c.Own, encoded); err != nil && !isMissing(err) {
+		c.fail(fmt.Errorf("correction %d: %w", number, err))
+		return
+	}
+	c.Applied = number
+	c.about(c.Name, afterMove, true)
+	c.trace.Note("netcode, correction", "took the server's state", sim.Number("moves_to_replay", float64(len(c.Saved))))
+	c.lookAround()
+	for i := range c.Saved {
+		c.run(&c.Saved[i].Move, c.firstSaved()+int64(i), true)
+	}
+	c.Own.place(c.Own.Pose)
+	c.Own.tick.correction = &sim.Correction{Number: number, Move: afterMove, Error: c.Own.Pose.Pos.Sub(predicted)}
+}

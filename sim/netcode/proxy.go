@@ -1,0 +1,132 @@
+package netcode
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/retick/retick/sim"
+	"github.com/retick/retick/sim/geom"
+)
+
+const (
+	// smoothingTime is how long the shown position takes to close a snapshot's jump, unless that is over maxSmoothed cm.
+	smoothingTime = 100 * time.Millisecond
+	maxSmoothed   = 384
+	// staleAfter is when a proxy that has had no snapshot stops accelerating.
+	staleAfter = 500 * time.Millisecond
+)
+
+// proxy is a client's copy of another player's pawn.
+type proxy struct {
+	actor `retick:"Actor"`
+	Name  string
+	// Counter, Cuts and Moves are from the latest snapshot, which came at Heard.
+	Counter uint32
+	Cuts    uint8
+	Moves   int64
+	Heard   time.Duration
+	// Lag is where it is shown, relative to where it is. That shrinks to nothing over Closing.
+	Lag     geom.Vec3
+	Closing time.Duration
+}
+
+func (c *client[W, S]) findProxy(name string) (int, bool) {
+	return slices.BinarySearchFunc(c.Proxies, name, func(p *proxy, name string) int { return strings.Compare(p.Name, name) })
+}
+
+// updateProxies applies the part of a snapshot that has just been read.
+func (c *client[W, S]) updateProxies(frame sim.Frame) {
+	c.Proxies = slices.DeleteFunc(c.Proxies, func(p *proxy) bool { return c.part.lacks(p.Name) })
+	for _, seen := range c.part.sightings {
+		if seen.name == c.Name {
+			continue
+		}
+		i, known := c.findProxy(seen.name)
+		switch {
+		case !known:
+			c.Proxies = slices.Insert(c.Proxies, i, &proxy{Name: seen.name, actor: actor{player: c.playerNamed(seen.name)}})
+		case c.Proxies[i].Counter == c.part.counter:
+			continue
+		case c.Proxies[i].Cuts != seen.cuts:
+			c.Proxies[i].Lag, c.Proxies[i].Closing = geom.Vec3{}, 0
+			c.Proxies[i].notice(sim.Notice{Kind: sim.Teleport})
+		default:
+			c.Proxies[i].smooth(c.Proxies[i].Pose.Pos.Sub(c.carried(&seen.pose, c.Proxies[i].Pose.BaseTime)))
+		}
+		p := c.Proxies[i]
+		p.Counter, p.Cuts, p.Moves, p.Heard = c.part.counter, seen.cuts, seen.moves, frame.Start
+		p.place(seen.pose)
+	}
+}
+
+// carried returns where a pose's base has it at another time, so that the base's own motion isn't smoothed away.
+func (c *client[W, S]) carried(pose *sim.Pose, to time.Duration) geom.Vec3 {
+	if c.boxesMove && c.mover.Proxy != nil && to >= 0 && pose.BaseTime >= 0 {
+		level := c.Scenario.Level
+		for i := range level.Boxes {
+			if box := &level.Boxes[i]; box.Moves() && level.BoxName(i) == pose.Base {
+				return box.At(to).ToWorld(box.At(pose.BaseTime).ToLocal(pose.Pos))
+			}
+		}
+	}
+	return pose.Pos
+}
+
+// smooth hides a jump. One that is only the wire's rounding lets the last one go on closing.
+func (p *proxy) smooth(jump geom.Vec3) {
+	if jump.Len() <= wireStep {
+		return
+	}
+	if p.Lag, p.Closing = p.Lag.Add(jump), smoothingTime; !(p.Lag.Len() <= maxSmoothed) {
+		p.Lag, p.Closing = geom.Vec3{}, 0
+	}
+}
+
+func (c *client[W, S]) stepProxies(frame sim.Frame, dt, now time.Duration) {
+	for _, p := range c.Proxies {
+		p.begin()
+		if frame.Start-p.Heard >= staleAfter {
+			p.Pose.Accel = geom.Vec3{}
+		}
+		if c.mover.Proxy != nil && dt > 0 {
+			c.stepProxy(p, dt, now)
+		}
+		row := p.finish(sim.Simulated, c.boxesMove)
+		row.Has |= sim.HasMove
+		row.Move = p.Moves
+		if p.close(frame.End - frame.Start); p.Closing > 0 {
+			row.Has |= sim.HasShown
+			row.Shown = p.Pose.Pos.Add(p.Lag)
+		}
+	}
+}
+
+// stepProxy lets a proxy meet other proxies, but not the client's own pawn: that is ahead of them in time, and may be
+// a little off for good.
+func (c *client[W, S]) stepProxy(p *proxy, dt, now time.Duration) {
+	c.others = c.others[:0]
+	for _, other := range c.Proxies {
+		if other != p && c.blocks(p.player) {
+			c.see(&other.actor)
+		}
+	}
+	c.about(p.Name, 0, false)
+	m := c.newMove(p.player, sim.Input{}, dt, now)
+	c.mover.Proxy(c.world, &p.Pose, m)
+	p.follow(m, false)
+}
+
+func (p *proxy) close(dt time.Duration) {
+	if dt >= p.Closing {
+		p.Lag, p.Closing = geom.Vec3{}, 0
+		return
+	}
+	p.Lag = p.Lag.Scale(float64(p.Closing-dt) / float64(p.Closing))
+	p.Closing -= dt
+}
+
+func (p *proxy) adopt(row *sim.Row) {
+	p.Pose.Pos, p.Pose.Vel, p.Pose.Mode, p.Pose.Base = row.Pos, row.Vel, row.Mode, row.Base
+	p.Pose.Height = row.Height
+}
