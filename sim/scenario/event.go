@@ -1,0 +1,116 @@
+package scenario
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/retick/retick/sim"
+	"github.com/retick/retick/sim/geom"
+	"github.com/retick/retick/sim/scenario/internal/tomltree"
+)
+
+// events may be written in any order, such as by entity. Those of equal time keep theirs.
+func (s schema) events() codec[[]sim.Event] {
+	c := timeline(maxLongList, s.event().codec(), func(e *sim.Event) time.Duration { return e.Time })
+	read := c.read
+	c.read = func(v *value, dst *[]sim.Event) error {
+		if v.Kind == tomltree.List {
+			// It is the document that is sorted, so that an event's index still leads to its line.
+			slices.SortStableFunc(v.Items, func(a, b *value) int { return cmp.Compare(writtenTime(a), writtenTime(b)) })
+		}
+		return read(v, dst)
+	}
+	return c
+}
+
+func writtenTime(event *value) (t time.Duration) {
+	if v := event.Get("time"); v != nil {
+		_ = instant.read(v, &t) // reported when the event is read
+	}
+	return t
+}
+
+func (s schema) event() table[sim.Event] {
+	type S = sim.Event
+	actions := table[S]{keys: []key[S]{
+		action(sim.Teleport, point, eventVector),
+		action(sim.Impulse, vector(1e6), eventVector),
+		action(sim.WeaponPenalty, number(0, 1), eventValue),
+		action(sim.Fly, zeroOrOne, eventValue),
+		action(sim.Buff, boostTable.codec(), func(e *S) *sim.Boost { return &e.Buff }),
+	}}
+	for _, kind := range s.game.Events {
+		if kind != sim.Join && kind != sim.Leave && !slices.Contains(actions.names(), string(kind)) {
+			actions.keys = append(actions.keys, action(kind, ownEvent(), func(e *S) *S { return e }))
+		}
+	}
+	kinds := actions.names()
+	common := []key[S]{
+		required("time", instant, func(e *S) *time.Duration { return &e.Time }),
+		required("entity", name, func(e *S) *string { return &e.Entity }),
+	}
+	return table[S]{
+		keys: slices.Concat(common, actions.keys),
+		finish: func(v *value, _ *S) error {
+			if len(v.Items) != len(common)+1 {
+				return fmt.Errorf("needs exactly one of %s", anyOf(kinds))
+			}
+			return nil
+		},
+		verify: func(e *S) error {
+			switch kind := string(e.Kind); {
+			case !slices.Contains(kinds, kind):
+				return mustBe("of the kind "+anyOf(kinds), tomltree.NewString(kind))
+			case !slices.Contains(s.game.Events, e.Kind):
+				return faultf(kind, "the game %q has no handler for this event", s.game.Name)
+			}
+			return nil
+		},
+	}
+}
+
+func eventVector(e *sim.Event) *geom.Vec3 { return &e.Vector }
+
+func eventValue(e *sim.Event) *float64 { return &e.Value }
+
+// action is a key whose presence gives an event its kind.
+func action[T any](kind sim.EventKind, c codec[T], field func(*sim.Event) *T) key[sim.Event] {
+	return key[sim.Event]{name: string(kind), codec: codec[sim.Event]{
+		read: func(v *value, e *sim.Event) error {
+			e.Kind = kind
+			return c.read(v, field(e))
+		},
+		write: func(e *sim.Event) *value {
+			if e.Kind != kind {
+				return nil
+			}
+			return c.write(field(e))
+		},
+		check: func(e *sim.Event) error {
+			if e.Kind != kind {
+				return nil
+			}
+			return c.check(field(e))
+		},
+	}}
+}
+
+var boostTable = table[sim.Boost]{
+	initial: sim.Boost{Acceleration: 1, Speed: 1},
+	keys: []key[sim.Boost]{
+		optional("acceleration", number(0, 1000), func(b *sim.Boost) *float64 { return &b.Acceleration }),
+		optional("speed", number(0, 1000), func(b *sim.Boost) *float64 { return &b.Speed }),
+		required("seconds", instant, func(b *sim.Boost) *time.Duration { return &b.Duration }),
+	},
+}
+
+// ownEvent is what an event of a game's own kind carries.
+func ownEvent() codec[sim.Event] {
+	t := table[sim.Event]{keys: []key[sim.Event]{
+		optional("vector", vector(maxCoordinate), eventVector),
+		optional("value", number(-1e15, 1e15), eventValue),
+	}}
+	return codec[sim.Event]{read: t.patch, write: t.write, check: t.check}
+}

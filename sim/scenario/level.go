@@ -1,0 +1,149 @@
+package scenario
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"time"
+
+	"github.com/retick/retick/sim"
+	"github.com/retick/retick/sim/geom"
+	"github.com/retick/retick/sim/scenario/internal/tomltree"
+)
+
+func (s schema) levelKeys() []key[sim.Level] {
+	type S = sim.Level
+	return []key[S]{
+		optional("mesh", headed(list(maxMeshes, s.mesh())), func(l *S) *[]sim.Mesh { return &l.Meshes }),
+		optional("box", headed(list(maxShapes, boxTable.codec())), func(l *S) *[]sim.Box { return &l.Boxes }),
+		optional("polygon", headed(list(maxShapes, polygonTable.codec())), func(l *S) *[]sim.Polygon { return &l.Polygons }),
+	}
+}
+
+// mesh is either a file with the way to read it, or the triangles themselves.
+func (s schema) mesh() codec[sim.Mesh] {
+	type S = sim.Mesh
+	triangle := tuple("three points", 3, point, func(t *geom.Triangle, i int) *geom.Vec3 { return &t[i] }, anything)
+	inline := table[S]{keys: []key[S]{
+		required("triangles", list(maxLoaded, triangle), func(m *S) *[]geom.Triangle { return &m.Triangles }),
+	}}
+	up := convert(choice("y", "z"),
+		func(yUp bool) string { return map[bool]string{true: "y", false: "z"}[yUp] },
+		func(axis string) bool { return axis == "y" })
+	filed := table[S]{
+		initial: S{Space: geom.Space{YUp: true, Unit: 100}},
+		keys: []key[S]{
+			required("file", s.files.path(), func(m *S) *string { return &m.File }),
+			optional("up", up, func(m *S) *bool { return &m.Space.YUp }),
+			optional("scale", number(1e-6, 1e6), func(m *S) *float64 { return &m.Space.Unit }),
+			optional("left_handed", boolean, func(m *S) *bool { return &m.Space.LeftHanded }),
+		},
+		finish: func(_ *value, m *S) error { return inKey("file", s.files.fillMesh(m)) },
+	}
+	return codec[S]{
+		read: func(v *value, m *S) error {
+			if v.Get("triangles") == nil {
+				return filed.read(v, m)
+			}
+			for _, other := range filed.names() {
+				if err := oneOrOther(v, "triangles", other); err != nil {
+					return err
+				}
+			}
+			return inline.read(v, m)
+		},
+		write: func(src *S) *value {
+			m := *src
+			if m.Space.Unit == 0 {
+				m.Space.Unit = 1
+			}
+			if filed.check(&m) == nil && s.files.holdsMesh(&m) {
+				return filed.write(&m)
+			}
+			return inline.write(&m)
+		},
+		check: inline.check,
+	}
+}
+
+var boxTable = table[sim.Box]{
+	keys: []key[sim.Box]{
+		optional("name", orUnset(name), func(b *sim.Box) *string { return &b.Name }),
+		required("min", point, func(b *sim.Box) *geom.Vec3 { return &b.Min }),
+		required("max", point, func(b *sim.Box) *geom.Vec3 { return &b.Max }),
+		optional("kind", boxKind(), func(b *sim.Box) *sim.BoxKind { return &b.Kind }),
+		optional("step_up", negated, func(b *sim.Box) *bool { return &b.NoStepUp }),
+		optional("spin", number(-maxSpin, maxSpin), func(b *sim.Box) *float64 { return &b.Spin }),
+		optional("path", timeline(maxLongList, waypointTable.codec(), func(w *sim.Waypoint) time.Duration { return w.Time }),
+			func(b *sim.Box) *[]sim.Waypoint { return &b.Path }),
+	},
+	verify: verifyBox,
+}
+
+func boxKind() codec[sim.BoxKind] {
+	const solid = "solid"
+	c := orUnset(convert(choice(solid, string(sim.TriggerBox), string(sim.WaterBox)),
+		func(kind sim.BoxKind) string { return string(kind) },
+		func(word string) sim.BoxKind {
+			if word == solid {
+				return sim.SolidBox
+			}
+			return sim.BoxKind(word)
+		}))
+	check := c.check
+	c.check = func(kind *sim.BoxKind) error {
+		if *kind == solid {
+			return errors.New("a solid box has the kind sim.SolidBox, which is empty")
+		}
+		return check(kind)
+	}
+	return c
+}
+
+var waypointTable = table[sim.Waypoint]{keys: []key[sim.Waypoint]{
+	required("time", instant, func(w *sim.Waypoint) *time.Duration { return &w.Time }),
+	required("offset", vector(2*maxCoordinate), func(w *sim.Waypoint) *geom.Vec3 { return &w.Offset }),
+}}
+
+func verifyBox(b *sim.Box) error {
+	for i, letter := range "xyz" {
+		if low, high := *axis(&b.Min, i), *axis(&b.Max, i); low > high {
+			return faultf("min", "is above max in %c: %v > %v", letter, tomltree.NewNumber(low), tomltree.NewNumber(high))
+		}
+	}
+	world := geom.Bounds{}.Grow(maxCoordinate)
+	for i, w := range b.Path {
+		if !world.Contains(b.Min.Add(w.Offset)) || !world.Contains(b.Max.Add(w.Offset)) {
+			return inKey("path", inItem(i, faultf("offset", "takes the box more than 1000 km from the origin")))
+		}
+	}
+	return nil
+}
+
+var polygonTable = table[sim.Polygon]{
+	keys:   []key[sim.Polygon]{required("points", list(maxCorners, point), func(p *sim.Polygon) *[]geom.Vec3 { return &p.Points })},
+	verify: func(p *sim.Polygon) error { return inKey("points", checkFlat(p.Points)) },
+}
+
+// checkFlat catches a mistyped corner, and lets rounded ones pass.
+func checkFlat(points []geom.Vec3) error {
+	const leastSlack, slackPerSize = 1, 0.01
+	if len(points) < 3 {
+		return fmt.Errorf("needs at least 3 corners, not %d", len(points))
+	}
+	var normal geom.Vec3
+	var size float64
+	for i := 1; i < len(points); i++ {
+		normal = normal.Add(points[i-1].Sub(points[0]).Cross(points[i].Sub(points[0])))
+		size = max(size, points[i].Dist(points[0]))
+	}
+	normal = normal.Unit()
+	var off float64
+	for _, p := range points {
+		off = max(off, math.Abs(p.Sub(points[0]).Dot(normal)))
+	}
+	if len(points) > 3 && off > max(leastSlack, size*slackPerSize) {
+		return fmt.Errorf("must lie in one plane, but are up to %.1f cm out of it", off)
+	}
+	return nil
+}

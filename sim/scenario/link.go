@@ -1,0 +1,165 @@
+package scenario
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/retick/retick/sim"
+	"github.com/retick/retick/sim/link"
+	"github.com/retick/retick/sim/scenario/internal/tomltree"
+)
+
+// link is a preset's name, or a table of keys for both directions, which those under up and down replace.
+func (s schema) link() codec[sim.Link] {
+	type S = sim.Link
+	channel := s.channel()
+	direction := codec[sim.Channel]{read: channel.patch, write: channel.write, check: channel.check}
+	t := table[S]{keys: []key[S]{readOnly("preset", readPreset)}}
+	for _, k := range channel.keys {
+		t.keys = append(t.keys, readOnly(k.name, func(v *value, l *S) error {
+			if err := k.read(v, &l.Up); err != nil {
+				return err
+			}
+			return k.read(v, &l.Down)
+		}))
+	}
+	t.keys = append(t.keys,
+		optional("up", direction, func(l *S) *sim.Channel { return &l.Up }),
+		optional("down", direction, func(l *S) *sim.Channel { return &l.Down }))
+	return codec[S]{
+		read: func(v *value, l *S) error {
+			switch {
+			case v.Kind == tomltree.String:
+				return readPreset(v, l)
+			case v.Kind != tomltree.Table:
+				return mustBe("a preset's name or a table", v)
+			case v.Inline:
+				return t.read(v, l)
+			}
+			return t.patch(v, l) // an override of link.KEY keeps the rest
+		},
+		write: func(l *S) *value { return writeLink(channel, l) },
+		check: t.check,
+	}
+}
+
+func readPreset(v *value, l *sim.Link) error {
+	var name string
+	err := choice(link.Presets()...).read(v, &name)
+	*l, _ = link.Preset(name)
+	return err
+}
+
+// writeLink writes a preset as its name, and only once what both directions have in common.
+func writeLink(channel table[sim.Channel], l *sim.Link) *value {
+	up, down := channel.write(&l.Up), channel.write(&l.Down)
+	for _, name := range link.Presets() {
+		if p, _ := link.Preset(name); tomltree.Equal(up, channel.write(&p.Up)) && tomltree.Equal(down, channel.write(&p.Down)) {
+			return tomltree.NewString(name)
+		}
+	}
+	out := tomltree.NewTable()
+	for _, v := range up.Items {
+		if tomltree.Equal(v, down.Get(v.Key)) {
+			out.Add(v.Key, v)
+		}
+	}
+	addRest := func(name string, direction *value) {
+		direction.Items = slices.DeleteFunc(direction.Items, func(v *value) bool { return out.Get(v.Key) != nil })
+		if len(direction.Items) > 0 {
+			out.Add(name, direction)
+		}
+	}
+	addRest("up", up)
+	addRest("down", down)
+	return out
+}
+
+func (s schema) channel() table[sim.Channel] {
+	type S = sim.Channel
+	return table[S]{keys: []key[S]{
+		optional("delay_ms", inMilliseconds(0, maxDelay), func(c *S) *time.Duration { return &c.Delay }),
+		optional("jitter_ms", inMilliseconds(0, maxDelay), func(c *S) *time.Duration { return &c.Jitter }),
+		optional("loss", number(0, 1), func(c *S) *float64 { return &c.Loss }),
+		optional("duplicate", number(0, 1), func(c *S) *float64 { return &c.Duplicate }),
+		optional("damage", number(0, 1), func(c *S) *float64 { return &c.Damage }),
+		optional("heal", orUnset(inSeconds(1, maxTime)), func(c *S) *time.Duration { return &c.Heal }),
+		optional("outages", list(maxShortList, span), func(c *S) *[]sim.Span { return &c.Outages }),
+		optional("trace", orUnset(s.trace()), func(c *S) **sim.LinkTrace { return &c.Trace }),
+	}}
+}
+
+var span = tuple("[from, to]", 2, instant,
+	func(s *sim.Span, i int) *time.Duration { return [...]*time.Duration{&s.From, &s.To}[i] },
+	func(s *sim.Span) error {
+		if s.To < s.From {
+			return fmt.Errorf("ends at %v, before it starts at %v", instant.write(&s.To), instant.write(&s.From))
+		}
+		return nil
+	})
+
+// trace is a file's path, or a table that holds what the file would.
+func (s schema) trace() codec[*sim.LinkTrace] {
+	inline, path := orNil(traceTable.codec()), s.files.path()
+	return codec[*sim.LinkTrace]{
+		read: func(v *value, dst **sim.LinkTrace) (err error) {
+			if v.Kind == tomltree.Table {
+				err = inline.read(v, dst)
+			} else {
+				*dst, err = s.files.trace(v)
+			}
+			if err != nil {
+				return err
+			}
+			return inline.check(dst)
+		},
+		write: func(src **sim.LinkTrace) *value {
+			if s.files.holdsTrace(*src) {
+				return path.write(&(*src).File)
+			}
+			return inline.write(src)
+		},
+		check: inline.check,
+	}
+}
+
+// maxPeriod is more than maxTime, since a measured trace may be longer than any match.
+const maxPeriod = 366 * 24 * time.Hour
+
+var traceTable = table[sim.LinkTrace]{
+	keys: []key[sim.LinkTrace]{
+		required("seconds", inSeconds(time.Microsecond, maxPeriod), func(t *sim.LinkTrace) *time.Duration { return &t.Period }),
+		optional("probes", timeline(maxLoaded, probeTable.codec(), func(p *sim.Probe) time.Duration { return p.Time }),
+			func(t *sim.LinkTrace) *[]sim.Probe { return &t.Probes }),
+		optional("slots_ms", timeline(maxLoaded, whole[int32](math.MaxInt32), slotTime),
+			func(t *sim.LinkTrace) *[]int32 { return &t.Slots }),
+	},
+	verify: verifyTrace,
+}
+
+var probeTable = table[sim.Probe]{keys: []key[sim.Probe]{
+	required("time", inSeconds(0, maxPeriod), func(p *sim.Probe) *time.Duration { return &p.Time }),
+	optional("round_trip_ms", inMilliseconds(0, 24*time.Hour), func(p *sim.Probe) *time.Duration { return &p.RoundTrip }),
+	optional("lost", boolean, func(p *sim.Probe) *bool { return &p.Lost }),
+}}
+
+func slotTime(slot *int32) time.Duration { return time.Duration(*slot) * time.Millisecond }
+
+func verifyTrace(t *sim.LinkTrace) error {
+	var last time.Duration
+	switch {
+	case (len(t.Probes) == 0) == (len(t.Slots) == 0):
+		return errors.New("needs exactly one of probes and slots_ms")
+	case len(t.Probes) > 0:
+		last = t.Probes[len(t.Probes)-1].Time
+	default:
+		last = max(slotTime(&t.Slots[len(t.Slots)-1]), time.Millisecond)
+	}
+	if t.Period < last {
+		return faultf("seconds", "must be at least %v, to hold the last entry", instant.write(&last))
+	}
+	return nil
+}
