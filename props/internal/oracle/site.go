@@ -1,0 +1,180 @@
+package oracle
+
+import (
+	"math"
+	"time"
+
+	"github.com/retick/retick/sim"
+	"github.com/retick/retick/sim/geom"
+)
+
+// Site asks a world questions. It remembers what lies round the last place asked about, so keep one for each thing that
+// moves. It is not safe for concurrent use.
+type Site struct {
+	// Time is the match time that places moving boxes.
+	Time time.Duration
+
+	world *World
+	// faces and boxes are all that can meet region.
+	region geom.Bounds
+	known  bool
+	faces  []*Face
+	boxes  []*block
+
+	// posed holds the sides of moving boxes, as last asked for.
+	posed map[*block]*pose
+	found []int32
+	near  []*Face
+}
+
+type pose struct {
+	time  time.Duration
+	sides [12]Face
+}
+
+// Site returns a new site, at time zero.
+func (w *World) Site() *Site { return &Site{world: w} }
+
+// regionMargin, in centimetres, is a few ticks of running: more means more faces to reject, less means more searches.
+const regionMargin = 48
+
+func (s *Site) visit(box *geom.Bounds) {
+	r := &s.region
+	if s.known && r.Min.X <= box.Min.X && r.Min.Y <= box.Min.Y && r.Min.Z <= box.Min.Z &&
+		box.Max.X <= r.Max.X && box.Max.Y <= r.Max.Y && box.Max.Z <= r.Max.Z {
+		return
+	}
+	w := s.world
+	s.region, s.known = box.Grow(regionMargin), true
+	s.found = w.index.appendMeeting(s.found[:0], s.region)
+	s.faces, s.boxes = s.faces[:0], s.boxes[:0]
+	for _, item := range s.found {
+		if i := int(item); i < len(w.faces) {
+			s.faces = append(s.faces, &w.faces[i])
+		} else {
+			s.boxes = append(s.boxes, &w.boxes[i-len(w.faces)])
+		}
+	}
+}
+
+// facesIn returns the faces whose bounds meet the box, those of moving boxes included. The slice is reused.
+func (s *Site) facesIn(box geom.Bounds) []*Face {
+	s.visit(&box)
+	s.near = s.near[:0]
+	for _, f := range s.faces {
+		if meet(&f.bounds, &box) {
+			s.near = append(s.near, f)
+		}
+	}
+	for _, b := range s.boxes {
+		if b.solid() && b.Moves() && meet(&b.roams, &box) {
+			sides := s.sides(b)
+			for i := range sides {
+				if meet(&sides[i].bounds, &box) {
+					s.near = append(s.near, &sides[i])
+				}
+			}
+		}
+	}
+	return s.near
+}
+
+func (s *Site) sides(b *block) *[12]Face {
+	p, ok := s.posed[b]
+	if !ok {
+		if s.posed == nil {
+			s.posed = map[*block]*pose{}
+		}
+		p = &pose{}
+		s.posed[b] = p
+	}
+	if !ok || p.time != s.Time {
+		p.time = s.Time
+		at, centre := b.At(s.Time), b.Centre()
+		x := geom.V(1, 0, 0).Turn(at.Yaw)
+		y := up.Cross(x)
+		for i, t := range b.Triangles() {
+			for j, corner := range t {
+				d := corner.Sub(centre)
+				t[j] = centre.Add(at.Offset).AddScaled(x, d.X).AddScaled(y, d.Y).AddScaled(up, d.Z)
+			}
+			p.sides[i] = newFace(t, b.Name)
+			p.sides[i].NoStepUp, p.sides[i].Moves = b.NoStepUp, true
+		}
+	}
+	return &p.sides
+}
+
+// AppendContacts appends a contact for each face that is within reach of the hull. A hull whose centre is in a solid
+// box gets one more, as deep as the shortest way out.
+func (s *Site) AppendContacts(contacts []Contact, h Hull, reach float64) []Contact {
+	for _, f := range s.facesIn(h.Bounds().Grow(reach)) {
+		if c, ok := h.contact(f, reach); ok {
+			contacts = append(contacts, c)
+		}
+	}
+	for _, b := range s.boxes {
+		if b.solid() && b.roams.Contains(h.Centre) {
+			if depth := -s.distance(b, h.Centre); depth > 0 {
+				inside := &Face{Shape: b.Name, Moves: b.Moves()}
+				contacts = append(contacts, Contact{Gap: -depth - h.Core(), Point: h.Centre, Face: inside})
+			}
+		}
+	}
+	return contacts
+}
+
+// Clear reports whether the hull overlaps nothing.
+func (s *Site) Clear(h Hull) bool {
+	var room [8]Contact
+	return Nearest(s.AppendContacts(room[:0], h, 0)).Gap >= 0
+}
+
+// Nearest returns the contact with the least gap. With none, the gap is infinite.
+func Nearest(contacts []Contact) Contact {
+	nearest := Contact{Gap: math.Inf(1)}
+	for i := range contacts {
+		if contacts[i].Gap < nearest.Gap {
+			nearest = contacts[i]
+		}
+	}
+	return nearest
+}
+
+func (s *Site) distance(b *block, p geom.Vec3) float64 {
+	if b.Moves() {
+		p = b.At(s.Time).ToLocal(p)
+	}
+	return outside(b.Bounds, p)
+}
+
+// Surroundings is what, besides still faces, could have acted on something.
+type Surroundings struct {
+	// Movers counts the solid boxes that move, of which Mover is one.
+	Movers int
+	Mover  *sim.Box
+	// Speed is the sum of their top speeds.
+	Speed float64
+	Water bool
+}
+
+// Around returns what was within the bounds at any time from since until now. It errs toward finding too much.
+func (s *Site) Around(box geom.Bounds, since time.Duration) Surroundings {
+	var found Surroundings
+	s.visit(&box)
+	for _, b := range s.boxes {
+		if b.solid() && !b.Moves() || !meet(&b.roams, &box) {
+			continue
+		}
+		speed := b.topSpeed()
+		if s.distance(b, box.Centre()) > box.Max.Dist(box.Min)/2+speed*(s.Time-since).Abs().Seconds() {
+			continue
+		}
+		if b.solid() {
+			found.Movers, found.Mover, found.Speed = found.Movers+1, &b.Box, found.Speed+speed
+		} else {
+			found.Water = true
+		}
+	}
+	return found
+}
