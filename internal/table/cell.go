@@ -39,7 +39,7 @@ func (r *Reader) Number(column int) (float64, error) {
 	if err == nil && !strings.ContainsAny(plain, "xX_") {
 		return number, nil
 	}
-	if on, ok := switchWord(plain); ok {
+	if on, ok := SwitchWord(plain); ok {
 		return on, nil
 	}
 	return 0, r.refuse(column, "is not a number")
@@ -91,8 +91,8 @@ func (r *Reader) refuse(column int, why string) error {
 	return r.Errorf("column %s: %.60q %s", title, r.Cell(column), why)
 }
 
-// switchWord knows the words that spreadsheets in several languages save for a switch.
-func switchWord(word string) (float64, bool) {
+// SwitchWord knows the words that spreadsheets in several languages save for a switch.
+func SwitchWord(word string) (float64, bool) {
 	switch strings.ToLower(word) {
 	case "true", "yes", "y", "on", "wahr", "vrai", "verdadero", "vero", "waar", "verdadeiro":
 		return 1, true
@@ -121,7 +121,7 @@ func isWord(name string) bool {
 		}
 	}
 	lower := strings.ToLower(name)
-	_, isSwitch := switchWord(lower)
+	_, isSwitch := SwitchWord(lower)
 	return name != "" && !isSwitch && lower != "nan" && lower != "inf" && lower != "infinity" && !isDate(lower)
 }
 

@@ -62,7 +62,7 @@ func New(channel sim.Channel, seed uint64, player string, direction Direction) *
 // Send puts a copy of data on the line.
 func (l *Line) Send(now time.Duration, data []byte) {
 	luck := l.luckAt(now)
-	if InOutage(l.channel, now) || happens(luck, drawLoss, l.channel.Loss) {
+	if InOutage(l.channel, now) || l.happens(luck, drawLoss, l.channel.Loss) {
 		return
 	}
 	leaves := now
@@ -74,7 +74,7 @@ func (l *Line) Send(now time.Duration, data []byte) {
 	}
 	delay := l.channel.Delay + probeAt(l.channel.Trace, now).RoundTrip/2
 	l.launch(luck, leaves, delay, data)
-	if happens(luck, drawDuplicate, l.channel.Duplicate) {
+	if l.happens(luck, drawDuplicate, l.channel.Duplicate) {
 		l.launch(luck.With(drawTwin), leaves, delay, data)
 	}
 }
@@ -109,8 +109,10 @@ func (l *Line) luckAt(now time.Duration) chance.Source {
 	return l.source.With(uint64(now)).With(l.ordinal)
 }
 
-func happens(luck chance.Source, draw uint64, likelihood float64) bool {
-	return likelihood > 0 && luck.With(draw).Unit() < likelihood
+// happens draws a fault for the packet being sent.
+func (l *Line) happens(luck chance.Source, draw uint64, likelihood float64) bool {
+	healed := l.channel.Heal > 0 && l.lastSend >= l.channel.Heal
+	return likelihood > 0 && !healed && luck.With(draw).Unit() < likelihood
 }
 
 func (l *Line) launch(luck chance.Source, leaves, delay time.Duration, data []byte) {
@@ -121,7 +123,7 @@ func (l *Line) launch(luck chance.Source, leaves, delay time.Duration, data []by
 		delay += time.Duration(uint64(luck.With(drawJitter))%(2*uint64(jitter)+1)) - jitter
 	}
 	sent := packet{arrival: leaves + max(delay, 0), data: append(l.buffer(), data...)}
-	if len(data) > 0 && happens(luck, drawDamage, l.channel.Damage) {
+	if len(data) > 0 && l.happens(luck, drawDamage, l.channel.Damage) {
 		bit := uint64(luck.With(drawBit)) % uint64(8*len(data))
 		sent.data[bit/8] ^= 1 << (bit % 8)
 	}

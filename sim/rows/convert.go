@@ -1,0 +1,96 @@
+package rows
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+
+	"github.com/retick/retick/sim"
+	"github.com/retick/retick/sim/geom"
+)
+
+// convert takes a row from the log's space to retick's. With no options it changes no bit.
+func (o *Options) convert(row *sim.Row) error {
+	if o.Space != (geom.Space{}) {
+		o.convertLengths(row)
+		o.convertTurns(row)
+	}
+	if o.Radians {
+		row.Spin = row.Spin.Scale(geom.Degrees(1))
+	}
+	if row.Has.All(sim.HasInput) && (o.Radians || o.Space.LeftHanded || o.Front != 0) {
+		o.convertInput(&row.Input)
+	}
+	if row.Mode == sim.Awake || row.Mode == sim.Asleep || slices.Contains(o.Bodies, row.Entity) {
+		return nil
+	}
+	if o.Front != 0 && row.Has.All(sim.HasRot) {
+		row.Rot = row.Rot.Mul(geom.YawQuat(o.Front))
+	}
+	if o.Centre {
+		return lowerToFeet(row, cmp.Or(row.Height, o.Height))
+	}
+	return nil
+}
+
+func (o *Options) convertLengths(row *sim.Row) {
+	point := func(p *geom.Vec3) { *p = o.Space.From(p.X, p.Y, p.Z) }
+	point(&row.Pos)
+	point(&row.Vel)
+	point(&row.Shown)
+	for i := range row.Via {
+		point(&row.Via[i])
+	}
+	if row.Correction != nil {
+		point(&row.Correction.Error)
+	}
+	unit := cmp.Or(o.Space.Unit, 1)
+	row.Height, row.Cap = float64(row.Height*unit), float64(row.Cap*unit)
+}
+
+// convertTurns treats axes of rotation as directions, except that a mirror also reverses the turn about them.
+func (o *Options) convertTurns(row *sim.Row) {
+	axis := func(x, y, z float64) geom.Vec3 {
+		v := geom.Space{YUp: o.Space.YUp, LeftHanded: o.Space.LeftHanded}.From(x, y, z)
+		if o.Space.LeftHanded {
+			return geom.Vec3{}.Sub(v)
+		}
+		return v
+	}
+	v := axis(row.Rot.X, row.Rot.Y, row.Rot.Z)
+	row.Rot.X, row.Rot.Y, row.Rot.Z = v.X, v.Y, v.Z
+	row.Spin = axis(row.Spin.X, row.Spin.Y, row.Spin.Z)
+}
+
+func (o *Options) convertInput(in *sim.Input) {
+	in.Yaw, in.Pitch = o.degrees(in.Yaw), o.degrees(in.Pitch)
+	if o.Space.LeftHanded {
+		in.Yaw = 0 - in.Yaw
+		if o.Space.YUp {
+			in.Pitch = 0 - in.Pitch // there, a positive turn about X looks down
+		}
+	}
+	in.Yaw = geom.WrapAngle(in.Yaw + o.Front)
+}
+
+func (o *Options) degrees(angle float64) float64 {
+	if o.Radians {
+		return geom.Degrees(angle)
+	}
+	return angle
+}
+
+func lowerToFeet(row *sim.Row, height float64) error {
+	if height == 0 {
+		return errors.New("positions are centres, so the pawn's height is needed: log it, or give --height")
+	}
+	half := float64(height / 2)
+	row.Pos.Z -= half
+	if row.Has.All(sim.HasShown) {
+		row.Shown.Z -= half
+	}
+	for i := range row.Via {
+		row.Via[i].Z -= half
+	}
+	return nil
+}

@@ -1,0 +1,170 @@
+package rows
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"regexp"
+	"strings"
+	"time"
+
+	"github.com/retick/retick/internal/rowfield"
+	"github.com/retick/retick/internal/seconds"
+	"github.com/retick/retick/sim"
+	"github.com/retick/retick/sim/geom"
+)
+
+// setFields gives a row all but what identifies it, still in the log's own space.
+func (r *record) setFields(row *sim.Row, o *Options) error {
+	if r.count(posSlot, 3) == 0 {
+		return errors.New("the row has no position; name it with --column pos=COLUMN, or with pos.x, pos.y and pos.z")
+	}
+	for _, first := range vectorSlots {
+		if n := r.count(first, 3); n == 1 || n == 2 {
+			return fmt.Errorf("%s needs x, y and z, and has only %d of them", vectorName(first), n)
+		}
+	}
+	for s := firstFieldSlot; int(s) < len(r.cells); s++ {
+		if !r.has(s) {
+			continue
+		}
+		if err := r.setField(row, s, o); err != nil {
+			return err
+		}
+	}
+	if row.Extra, row.Input.Extra = r.extras, r.inputs; len(r.inputs) > 0 {
+		row.Has |= sim.HasInput
+	}
+	return errors.Join(r.setMode(row, o), r.setAngles(row, o))
+}
+
+var holdsText = func() (text []bool) {
+	for _, name := range slotNames {
+		text = append(text, rowfield.IsText(name))
+	}
+	return text
+}()
+
+func (r *record) setField(row *sim.Row, s slot, o *Options) (err error) {
+	switch text := r.cells[s].text; {
+	case s == baseTimeSlot:
+		row.Has |= sim.HasBaseTime
+		row.BaseTime, err = r.time(s, o.TimePower)
+	case s == dtSlot:
+		row.Has |= sim.HasDt
+		row.Dt, err = r.time(s, o.TimePower)
+	case s == viaSlot:
+		row.Via, err = parseVia(text)
+	case s == eventsSlot && jsonList.MatchString(text):
+		row.Events, err = parseEvents(text)
+	case holdsText[s]:
+		err = rowfield.Set(row, sim.Text(slotNames[s], text))
+	default:
+		var number float64
+		if number, err = r.number(s); err == nil {
+			err = rowfield.Set(row, sim.Number(slotNames[s], number))
+		}
+	}
+	return err
+}
+
+func (r *record) time(s slot, power int) (time.Duration, error) {
+	t, ok := seconds.ParseScaled(r.cells[s].text, power)
+	if !ok {
+		return 0, fmt.Errorf("%s: %.40q is not a number of seconds; for other units, see --time-unit", slotNames[s], r.cells[s].text)
+	}
+	return t, nil
+}
+
+func parseVia(text string) (points []geom.Vec3, err error) {
+	numerals := appendNumerals(nil, text)
+	for ; len(numerals) >= 3; numerals = numerals[3:] {
+		x, okX := parseNumber(numerals[0])
+		y, okY := parseNumber(numerals[1])
+		z, okZ := parseNumber(numerals[2])
+		if !okX || !okY || !okZ {
+			break
+		}
+		points = append(points, geom.V(x, y, z))
+	}
+	if len(numerals) > 0 {
+		return nil, fmt.Errorf("via: %.60q is not a list of points", text)
+	}
+	return points, nil
+}
+
+// jsonList tells events in JSON from the short form that CSV has.
+var jsonList = regexp.MustCompile(`^\[\s*[{"\]]`)
+
+// parseEvents takes a list of notices, or of their kinds alone.
+func parseEvents(text string) (notices []sim.Notice, err error) {
+	if json.Unmarshal([]byte(text), &notices) == nil {
+		return notices, nil
+	}
+	var kinds []sim.EventKind
+	if json.Unmarshal([]byte(text), &kinds) != nil {
+		return nil, fmt.Errorf(`events: %.60q is not a list such as [{"kind":"teleport"}]`, text)
+	}
+	notices = nil
+	for _, kind := range kinds {
+		notices = append(notices, sim.Notice{Kind: kind})
+	}
+	return notices, nil
+}
+
+var modeWords = map[string]sim.Mode{
+	"walking": sim.Walking, "navwalking": sim.Walking, "falling": sim.Falling, "flying": sim.Flying,
+	"swimming": sim.Swimming, "awake": sim.Awake, "asleep": sim.Asleep,
+}
+
+func (r *record) setMode(row *sim.Row, o *Options) error {
+	if !r.has(modeSlot) && r.has(groundedSlot) {
+		grounded, err := r.number(groundedSlot)
+		if row.Has, row.Mode = row.Has|sim.HasMode, sim.Falling; grounded != 0 {
+			row.Mode = sim.Walking
+		}
+		return err
+	}
+	if chosen, ok := o.Modes[string(row.Mode)]; ok {
+		row.Mode = chosen
+	} else if known, ok := modeWords[bareWord(string(row.Mode), "move_")]; ok {
+		row.Mode = known
+	}
+	return nil
+}
+
+// bareWord turns the likes of "EMovementMode::MOVE_Walking" into "walking".
+func bareWord(word, prefix string) string {
+	return strings.TrimPrefix(strings.ToLower(word[strings.LastIndexByte(word, ':')+1:]), prefix)
+}
+
+// setAngles makes a quaternion where the log has angles instead: roll first, then pitch, then yaw.
+func (r *record) setAngles(row *sim.Row, o *Options) error {
+	// Which axis each of roll, pitch and yaw is about.
+	axes := [3]slot{0, 1, 2}
+	if o.Space.YUp {
+		axes = [3]slot{2, 0, 1}
+	}
+	switch parts := r.count(rotSlot, 3); {
+	case r.has(rotSlot+3) && parts < 3:
+		return errors.New("rot has a w, so it needs x, y and z too")
+	case r.has(rotSlot + 3), parts == 0 && !r.has(yawSlot):
+		return nil
+	}
+	row.Has, row.Rot = row.Has|sim.HasRot, geom.Quat{W: 1}
+	for i, axis := range axes {
+		from := rollSlot + slot(i)
+		if r.has(rotSlot + axis) {
+			from = rotSlot + axis
+		}
+		angle, err := r.number(from)
+		if err != nil {
+			return err
+		}
+		if o.Space.LeftHanded && !o.Space.YUp && i < 2 {
+			angle = -angle // as Unreal counts roll and pitch
+		}
+		row.Rot = geom.AxisAngle([3]geom.Vec3{{X: 1}, {Y: 1}, {Z: 1}}[axis], o.degrees(angle)).Mul(row.Rot)
+	}
+	return nil
+}

@@ -1,0 +1,194 @@
+package rows
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/retick/retick/internal/nearest"
+	"github.com/retick/retick/internal/rowfield"
+)
+
+// slot numbers a value that a line may give: first those that need work of their own, then the fields of rowfield.
+type slot int
+
+const (
+	nodeSlot slot = iota
+	tickSlot
+	timeSlot
+	timeMillisSlot
+	entitySlot
+	roleSlot
+	groundedSlot
+	rollSlot
+	pitchSlot
+	yawSlot
+	firstFieldSlot
+)
+
+var slotNames = append(
+	[]string{"node", "tick", "time", "time_ms", "entity", "role", "grounded", "roll", "pitch", "yaw"}, rowfield.Names()...)
+
+func slotOf(name string) slot { return slot(slices.Index(slotNames, name)) }
+
+var (
+	posSlot, rotSlot, modeSlot   = slotOf("pos.x"), slotOf("rot.x"), slotOf("mode")
+	viaSlot, eventsSlot          = slotOf("via"), slotOf("events")
+	baseTimeSlot, dtSlot         = slotOf("base_time"), slotOf("dt")
+	correctionSlot, errorVecSlot = slotOf("correction"), slotOf("correction.error.x")
+	vectorSlots                  = []slot{posSlot, slotOf("vel.x"), slotOf("shown.x"), slotOf("spin.x"), errorVecSlot}
+)
+
+// kind is what a column holds.
+type kind uint8
+
+const (
+	unknownKind kind = iota
+	numberKind
+	textKind
+	vectorKind // all of a vector's numbers, in one cell
+	ownKind    // one of the game's own fields
+	objectKind // the game's own fields, as a JSON object
+)
+
+// target is where a column's values go.
+type target struct {
+	kind kind
+	slot slot
+	// own is the full name of one of the game's own fields, or the prefix of all of them.
+	own string
+	// rank decides between two columns for one slot: the higher wins.
+	rank int
+}
+
+const (
+	chosenRank = 200
+	ownRank    = 100 // retick's own name; each synonym is one lower
+)
+
+// synonyms are what other programs call the fields, best first.
+var synonyms = map[string][]string{
+	"node":       {"machine", "peer"},
+	"tick":       {"frame", "framenumber", "framecount", "physicsframe"},
+	"time":       {"times", "seconds", "timeseconds", "gametime", "worldtime", "t", "timestamp"},
+	"time_ms":    {"timestampms", "ticksmsec"},
+	"entity":     {"actor", "pawn", "player", "character", "name", "entityid", "playerid", "netid", "id"},
+	"role":       {"localrole", "netrole"},
+	"mode":       {"movementmode", "movemode"},
+	"grounded":   {"isgrounded", "onground", "onfloor", "isonfloor"},
+	"correction": {"correctionnumber"},
+	"pos":        {"position", "location", "loc", "globalposition", "actorlocation", "origin", "p", ""},
+	"vel":        {"velocity", "linearvelocity", "v"},
+	"rot":        {"rotation", "quaternion", "quat", "orientation", "actorrotation", "q"},
+}
+
+// naming finds the target of each name in a log.
+type naming struct {
+	squashed map[string]target
+	seen     map[string]target
+}
+
+func newNaming(o *Options) (*naming, error) {
+	n := &naming{squashed: map[string]target{}, seen: map[string]target{}}
+	for _, field := range fieldNames() {
+		for i, name := range append([]string{field}, synonyms[field]...) {
+			n.add(field, name, ownRank-i)
+		}
+	}
+	for _, field := range slices.Sorted(maps.Keys(o.Columns)) {
+		if !n.add(field, o.Columns[field], chosenRank) {
+			return nil, fmt.Errorf("a row has no field %q; the nearest is %q", field, nearest.Name(field, fieldNames()))
+		}
+	}
+	return n, nil
+}
+
+// fieldNames returns the names of the slots, and of the vectors that they make up.
+func fieldNames() []string {
+	names := slices.Clone(slotNames)
+	for _, name := range slotNames {
+		if vector, ok := strings.CutSuffix(name, ".x"); ok {
+			names = append(names, vector)
+		}
+	}
+	return names
+}
+
+// add makes name stand for a field, and reports whether there is such a field.
+func (n *naming) add(field, name string, rank int) bool {
+	name = squash(name)
+	if first := slotOf(field + ".x"); first >= 0 {
+		n.addVector(field, first, name, rank)
+		return true
+	}
+	to := target{kind: numberKind, slot: slotOf(field), rank: rank}
+	switch {
+	case isOwn(field):
+		to = target{kind: ownKind, own: field, rank: rank}
+	case to.slot < 0:
+		return false
+	case to.slot == nodeSlot, to.slot == entitySlot, to.slot == roleSlot, rowfield.IsText(field):
+		to.kind = textKind
+	}
+	n.squashed[name] = to
+	return true
+}
+
+func (n *naming) addVector(field string, first slot, name string, rank int) {
+	if name != "" {
+		n.squashed[name] = target{kind: vectorKind, slot: first, rank: rank}
+	}
+	parts := []string{"x", "y", "z"}
+	if first == rotSlot {
+		parts = append(parts, "w")
+		for _, angle := range []string{"roll", "pitch", "yaw"} {
+			n.add(angle, name+angle, rank+1)
+		}
+	}
+	for _, part := range parts {
+		n.add(field+"."+part, name+part, rank)
+	}
+}
+
+func isOwn(name string) bool {
+	return strings.HasPrefix(name, rowfield.ExtraPrefix) || strings.HasPrefix(name, rowfield.InputPrefix)
+}
+
+// squash drops case and all but letters and digits, so that "Pos X", "pos_x" and "pos.x" are one name.
+func squash(name string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsLetter(r) || unicode.IsDigit(r) {
+			return unicode.ToLower(r)
+		}
+		return -1
+	}, name)
+}
+
+// find looks a name up, and remembers the answer for the first few thousand.
+func (n *naming) find(name []byte) target {
+	to, ok := n.seen[string(name)]
+	if !ok {
+		if to = n.resolve(string(name)); len(n.seen) < 4096 && len(name) < 256 {
+			n.seen[string(name)] = to
+		}
+	}
+	return to
+}
+
+func (n *naming) resolve(name string) target {
+	to := n.squashed[squash(name)]
+	if to.rank >= chosenRank {
+		return to
+	}
+	for _, prefix := range []string{rowfield.ExtraPrefix, rowfield.InputPrefix} {
+		if strings.EqualFold(name+".", prefix) {
+			return target{kind: objectKind, own: prefix}
+		}
+		if len(name) >= len(prefix) && strings.EqualFold(name[:len(prefix)], prefix) {
+			return target{kind: ownKind, own: prefix + name[len(prefix):]}
+		}
+	}
+	return to
+}

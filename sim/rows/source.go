@@ -1,0 +1,216 @@
+package rows
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/retick/retick/internal/seconds"
+	"github.com/retick/retick/internal/textfile"
+	"github.com/retick/retick/sim"
+)
+
+const (
+	maxTracks = 1 << 18
+	maxName   = 1024
+)
+
+// lineReader is a format's side of reading.
+type lineReader interface {
+	next(*record) error
+	line() int
+}
+
+// source turns one file's lines into rows.
+type source struct {
+	file    string
+	lines   lineReader
+	options *Options
+	// chosenNode replaces what the rows say, and defaultNode stands in where they say nothing.
+	chosenNode, defaultNode string
+
+	record record
+	tracks map[[2]string]*track // by node and entity
+	latest time.Duration
+}
+
+// track is how far an entity has got on one node.
+type track struct {
+	node, entity string
+	time         time.Duration
+}
+
+func newSource(text io.Reader, file string, options *Options, alone bool) (*source, error) {
+	names, err := newNaming(options)
+	if err != nil {
+		return nil, err
+	}
+	s := &source{
+		file: file, options: options, defaultNode: sim.ServerName, latest: math.MinInt64,
+		chosenNode: cmp.Or(options.Nodes[file], options.Nodes[filepath.Base(file)], options.Nodes[""]),
+		tracks:     map[[2]string]*track{},
+	}
+	if !alone {
+		s.defaultNode = nodeOfFile(file)
+	}
+	buffered := bufio.NewReader(text)
+	if isJSON(buffered, file) {
+		s.lines = &jsonLines{lines: textfile.NewLines(buffered, file), parser: jsonParser{naming: names}}
+		return s, nil
+	}
+	s.lines, err = newCSVLines(buffered, file, names)
+	return s, err
+}
+
+// nodeOfFile returns "a" for a.csv, match.a.jsonl and match.a.log.csv.
+func nodeOfFile(path string) string {
+	name := strings.TrimSuffix(strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)), ".log")
+	return name[strings.LastIndexByte(name, '.')+1:]
+}
+
+func isJSON(text *bufio.Reader, file string) bool {
+	head, _ := text.Peek(text.Size()) // an error comes up again when the text is read
+	if bytes.HasPrefix(bytes.TrimLeft(head, " \t\n["), []byte("{")) {
+		return true
+	}
+	if format, known := FormatOf(file); known {
+		return format == JSONL
+	}
+	return bytes.Contains(head, []byte(`{"`))
+}
+
+// read returns the next row, or io.EOF.
+func (s *source) read(row *sim.Row) error {
+	s.record.reset()
+	err := s.lines.next(&s.record)
+	switch {
+	case errors.Is(err, io.EOF):
+		return io.EOF
+	case err == nil:
+		err = s.understand(row)
+	}
+	return textfile.At(s.file, s.lines.line(), err)
+}
+
+func (s *source) understand(row *sim.Row) error {
+	if err := s.record.setFields(row, s.options); err != nil {
+		return err
+	}
+	if err := s.setNames(row); err != nil {
+		return err
+	}
+	if err := s.setTime(row); err != nil {
+		return err
+	}
+	if err := s.follow(row); err != nil {
+		return err
+	}
+	return s.options.convert(row)
+}
+
+func (s *source) name(of slot, fallback string) string {
+	name := fallback
+	if s.record.has(of) {
+		name = s.record.cells[of].text
+	}
+	return cmp.Or(s.options.Names[name], name)
+}
+
+var roleWords = map[string]sim.Role{
+	"authority": sim.Authority, "server": sim.Authority,
+	"autonomous": sim.Autonomous, "autonomousproxy": sim.Autonomous, "owner": sim.Autonomous, "predicted": sim.Autonomous,
+	"simulated": sim.Simulated, "simulatedproxy": sim.Simulated, "proxy": sim.Simulated, "remote": sim.Simulated,
+}
+
+func (s *source) setNames(row *sim.Row) error {
+	row.Node = cmp.Or(s.chosenNode, s.name(nodeSlot, s.defaultNode))
+	word := s.record.cells[roleSlot].text
+	// A player may be called Server, so a client's role in retick's own spelling keeps the name as it is.
+	isClient := word == string(sim.Autonomous) || word == string(sim.Simulated)
+	if strings.EqualFold(row.Node, sim.ServerName) && !isClient {
+		row.Node, row.Entity, row.Role = sim.ServerName, s.name(entitySlot, cmp.Or(s.options.Entity, "player")), sim.Authority
+	} else if row.Entity, row.Role = s.name(entitySlot, row.Node), sim.Simulated; row.Entity == row.Node {
+		row.Role = sim.Autonomous
+	}
+	row.Base = cmp.Or(s.options.Names[row.Base], row.Base)
+	if len(row.Node) > maxName || len(row.Entity) > maxName {
+		return fmt.Errorf("a name is longer than the limit of %d bytes", maxName)
+	}
+	if word != "" {
+		if row.Role = roleWords[bareWord(word, "role_")]; row.Role == "" {
+			return fmt.Errorf("the role %.40q is not authority, autonomous or simulated", word)
+		}
+	}
+	if row.Role != sim.Authority && row.Node == sim.ServerName && s.chosenNode == "" && !s.record.has(nodeSlot) {
+		return fmt.Errorf("a row in the role %s comes from a client; say which with --log-node NAME", row.Role)
+	}
+	return nil
+}
+
+func (s *source) setTime(row *sim.Row) (err error) {
+	r, o := &s.record, s.options
+	if r.has(tickSlot) {
+		if row.Tick, err = parseTick(r.cells[tickSlot].text); err != nil {
+			return err
+		}
+	}
+	switch {
+	case r.has(timeSlot):
+		row.Time, err = r.time(timeSlot, o.TimePower)
+	case r.has(timeMillisSlot):
+		row.Time, err = r.time(timeMillisSlot, -3)
+	case r.has(tickSlot) && o.Hz > 0:
+		end := math.Floor(float64(row.Tick+1) * 1e9 / o.Hz)
+		if math.Abs(end) > 1<<62 {
+			return fmt.Errorf("tick %d is out of range", row.Tick)
+		}
+		row.Time = time.Duration(end)
+	default:
+		return errors.New("the row has no time; name it with --column time=COLUMN, or give --hz to count it from the tick")
+	}
+	offset, ok := o.Offsets[row.Node]
+	if !ok {
+		offset = o.Offsets[""]
+	}
+	if row.Time += offset; row.Has.All(sim.HasBaseTime) {
+		row.BaseTime += offset
+	}
+	return err
+}
+
+// parseTick also takes 12.0, which is how some programs write every number.
+func parseTick(text string) (int64, error) {
+	whole, fraction, _ := strings.Cut(text, ".")
+	tick, err := strconv.ParseInt(whole, 10, 64)
+	if err != nil || strings.Trim(fraction, "0") != "" {
+		return 0, fmt.Errorf("tick: %.40q is not a whole number", text)
+	}
+	return tick, nil
+}
+
+// follow checks that an entity's time never goes back.
+func (s *source) follow(row *sim.Row) error {
+	entity := s.tracks[[2]string{row.Node, row.Entity}]
+	if entity == nil {
+		if len(s.tracks) == maxTracks {
+			return fmt.Errorf("the log has more than the limit of %d pairs of node and entity", maxTracks)
+		}
+		entity = &track{node: strings.Clone(row.Node), entity: strings.Clone(row.Entity), time: row.Time}
+		s.tracks[[2]string{entity.node, entity.entity}] = entity
+	}
+	if row.Time < entity.time {
+		return fmt.Errorf("the time of %q on %q goes back from %s to %s; sort the log by time, and keep one match to a file",
+			row.Entity, row.Node, seconds.Append(nil, entity.time), seconds.Append(nil, row.Time))
+	}
+	// The track's copies of the names don't keep the whole line in memory.
+	entity.time, s.latest, row.Node, row.Entity = row.Time, row.Time, entity.node, entity.entity
+	return nil
+}
