@@ -1,4 +1,5 @@
-// Package harness is retick's front door. [Main] gives a game a command line with every retick command.
+// Package harness is retick's front door. [Test] runs a folder of scenarios and recordings from go test, and [Main]
+// gives a game a command line with every retick command.
 package harness
 
 import (
@@ -8,15 +9,27 @@ import (
 	"syscall"
 
 	"github.com/retick/retick/harness/internal/cli"
+	"github.com/retick/retick/props"
 	"github.com/retick/retick/sim"
 )
 
+// Config is a game with its additions to the harness. [Main] and [Test] are short for a Config with only a game.
+type Config struct {
+	// Game is the code under test.
+	Game *sim.Game
+	// Rules are the game's own invariants, applied wherever the built-in ones are.
+	Rules []props.Rule
+}
+
 // Main runs the command that os.Args names on the game, and exits: with 0 if all holds, 1 after a finding, and 2 after
 // bad usage or input.
-func Main(game *sim.Game) {
+func Main(game *sim.Game) { Config{Game: game}.Main() }
+
+// Main is like the function [Main].
+func (c Config) Main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	// The first Ctrl-C lets the command clean up; a second one ends the process at once.
 	context.AfterFunc(ctx, stop)
-	config := cli.Config{Game: game, Program: cli.ProgramName(), Stdout: os.Stdout, Stderr: os.Stderr}
+	config := cli.Config{Game: c.Game, Rules: c.Rules, Program: cli.ProgramName(), Stdout: os.Stdout, Stderr: os.Stderr}
 	os.Exit(cli.Run(ctx, config, os.Args[1:]))
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/retick/retick/harness/internal/finding"
+	"github.com/retick/retick/props"
 	"github.com/retick/retick/sim"
 )
 
@@ -25,6 +26,8 @@ const (
 type Config struct {
 	// Game is the code under test.
 	Game *sim.Game
+	// Rules are the user's own invariants.
+	Rules []props.Rule
 	// Program is how the user starts this program, for the commands that it prints.
 	Program string
 	// Stdout takes results, and Stderr errors and progress.

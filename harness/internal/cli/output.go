@@ -61,14 +61,4 @@ func (a *app) showError(err error, args []string) {
 	}
 }
 
-// count gives a number with its noun, such as "1 row" or "12,000 rows".
-func count[N int | int64](n N, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	digits := fmt.Sprint(n)
-	for i := len(digits) - 3; i > 0; i -= 3 {
-		digits = digits[:i] + "," + digits[i:]
-	}
-	return digits + " " + noun
-}
+func count[N int | int64](n N, noun string) string { return finding.Count(n, noun) }

@@ -98,3 +98,15 @@ func Command(program string, args ...string) string {
 	}
 	return strings.Join(words, " ")
 }
+
+// Count gives a number with its noun, such as "1 row" or "12,000 rows".
+func Count[N int | int64](n N, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	digits := fmt.Sprint(n)
+	for i := len(digits) - 3; i > 0; i -= 3 {
+		digits = digits[:i] + "," + digits[i:]
+	}
+	return digits + " " + noun
+}
