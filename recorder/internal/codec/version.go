@@ -1,0 +1,37 @@
+package codec
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/retick/retick/recorder"
+	"github.com/zeebo/xxh3"
+)
+
+// Version is the version of the formats that this release writes, and the newest that it reads.
+const Version = 1
+
+// StartSize is the size of what [Start] returns.
+const StartSize = 16
+
+// Start returns the first bytes of a file: its 8 bytes of magic, the version, and a checksum. They keep this form in
+// every version, so that a newer file is told from a damaged one.
+func Start(magic string, version uint32) []byte {
+	start := le.AppendUint32([]byte(magic), version)
+	return le.AppendUint32(start, uint32(xxh3.Hash(start)))
+}
+
+// CheckStart refuses a file that this release cannot read.
+func CheckStart(data []byte, magic string) error {
+	if len(data) < StartSize || string(data[:len(magic)]) != magic {
+		return fmt.Errorf("this is not a file of retick's, or its start is %w", recorder.ErrDamaged)
+	}
+	switch version := le.Uint32(data[len(magic):]); {
+	case version == 0 || !slices.Equal(data[:StartSize], Start(magic, version)):
+		return Damaged("its format version reads %d (this build reads up to version %d), but fails its checksum", version, Version)
+	case version > Version:
+		return fmt.Errorf("%w: it has format version %d, and this build reads up to version %d",
+			recorder.ErrNewerFormat, version, Version)
+	}
+	return nil
+}
