@@ -2,6 +2,7 @@ package table
 
 import (
 	"errors"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -122,7 +123,13 @@ func isWord(name string) bool {
 	}
 	lower := strings.ToLower(name)
 	_, isSwitch := SwitchWord(lower)
-	return name != "" && !isSwitch && lower != "nan" && lower != "inf" && lower != "infinity" && !isDate(lower)
+	return name != "" && !isSwitch && lower != "nan" && lower != "inf" && lower != "infinity" && !isDate(lower) && !isSummary(name)
+}
+
+func isSummary(cell string) bool {
+	return slices.ContainsFunc([]string{"total", "totals", "grand total", "subtotal", "sum", "average"}, func(word string) bool {
+		return strings.EqualFold(strings.TrimSuffix(cell, ":"), word)
+	})
 }
 
 // isDate knows names such as mar1 and sept-2.

@@ -105,7 +105,7 @@ func (r *Reader) Next() bool {
 		line, _ := r.csv.FieldPos(0)
 		r.cells, r.line = tidy(cells), r.above+line
 		if r.holdsData() {
-			r.err = r.checkWidth()
+			r.err = r.checkRow()
 			return r.err == nil
 		}
 	}
@@ -141,7 +141,10 @@ func (r *Reader) holdsData() bool {
 	return slices.ContainsFunc(r.cells, filled) && !isComment && !slices.Equal(r.cells, r.titles)
 }
 
-func (r *Reader) checkWidth() error {
+func (r *Reader) checkRow() error {
+	if first := r.cells[slices.IndexFunc(r.cells, filled)]; r.titles != nil && isSummary(first) {
+		return r.Errorf("this looks like a spreadsheet's summary row; delete it, or if %q is a name, write '%[1]s", first)
+	}
 	if n := len(r.titles); n > 0 && len(r.cells) > n && slices.ContainsFunc(r.cells[n:], filled) {
 		return r.Errorf("the row has %d cells and the header %d; quote any cell that holds %q", len(r.cells), n, r.csv.Comma)
 	}

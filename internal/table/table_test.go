@@ -55,6 +55,7 @@ func TestFaultsHaveLineAndCause(t *testing.T) {
 		"time,top_speed\n0.5,\"1,234\"\n":          `f:2: column top_speed: "1,234" could hold`,
 		"time,top_speed\n0,5,1,5\n":                "f:2: the row has 4 cells and the header 2",
 		"time,top_speed\n\n1,fast\n":               `f:3: column top_speed: "fast" is not a number`,
+		"time,top_speed\n1,1\nTotal,1\n":           "f:3: this looks like a spreadsheet's summary row",
 		"time,top_speed\n1,\n":                     `f:2: column top_speed: "" is empty`,
 		"time,top_speed,jump\n1,1,2\n":             `f:2: column jump: "2" is not a switch`,
 		"time,top_speed\n1,1\n2,\"3\n4,5\n":        "f:3: extraneous or missing",

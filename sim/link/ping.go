@@ -25,6 +25,8 @@ var (
 	failurePattern   = regexp.MustCompile(`(?i)timed out|unreachable|general failure|transmit failed|expired in transit|` +
 		`berschreitung|nicht erreichbar|lai d.+attente|tiempo de espera|esgotado o tempo|richiesta scaduta`)
 	summaryPattern = regexp.MustCompile(`^(\d{1,9}) packets transmitted(?:.*time (\d{1,12}) ?ms)?`)
+	// Sent, received and lost, in any language.
+	windowsSummaryPattern = regexp.MustCompile(`^[^=]+= (\d{1,9}), [^=]+= \d+, [^=]+= (\d{1,9})\b`)
 )
 
 // pingLog gathers the probes of one or more runs of ping.
@@ -49,6 +51,9 @@ func (l *pingLog) started() bool { return len(l.pings) > 0 }
 func (l *pingLog) add(line string) error {
 	if summary := summaryPattern.FindStringSubmatch(line); summary != nil {
 		return l.endRun(whole(summary[1]), summary[2])
+	}
+	if summary := windowsSummaryPattern.FindStringSubmatch(line); summary != nil {
+		return l.endWindowsRun(whole(summary[1]), whole(summary[2]))
 	}
 	if strings.HasPrefix(line, "PING") {
 		l.runStart = len(l.pings)
@@ -143,4 +148,14 @@ func (l *pingLog) endRun(transmitted int, milliseconds string) (err error) {
 	}
 	l.runStart = len(l.pings)
 	return err
+}
+
+// endWindowsRun makes sure that no loss went unseen. Windows numbers no probes, so only its wording tells of one.
+func (l *pingLog) endWindowsRun(sent, lost int) error {
+	seen := len(l.pings) - l.runStart
+	l.runStart = len(l.pings)
+	if missing := sent - seen; 0 < missing && missing <= lost {
+		return fmt.Errorf("%d pings were sent, and only %d lines were understood; write each lost one as \"Request timed out.\"", sent, seen)
+	}
+	return nil
 }

@@ -70,7 +70,8 @@ func TestPingLogs(t *testing.T) {
 
 func TestTraceFaults(t *testing.T) {
 	for text, want := range map[string]string{
-		"\n":                     "f:1: is empty",
+		"\n": "f:1: is empty",
+		"Svar: tid=5 ms\nIngen svar.\nPaket: Skickade = 2, Mottagna = 1, Borta = 1 (50 %)": "f:3: 2 pings were sent, and only 1",
 		"0\n0\n":                 "f:1: the trace lasts no time",
 		"1\n5\n\n4\n":            "f:4: 4 is less than",
 		"1\n2.5\n":               `f:2: "2.5" is not a whole number`,
