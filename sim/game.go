@@ -24,6 +24,9 @@ type Game struct {
 	Traits func(Settings) Traits
 	// NewNode makes the server or one client. Matches run in parallel, so nodes must share nothing that changes.
 	NewNode func(NodeConfig) (Node, error)
+	// TickLimit is how long, on the wall clock, one tick may take before it counts as a runaway loop. Zero means 20 s,
+	// and a negative value no limit.
+	TickLimit time.Duration
 }
 
 // Traits are a game's shape, limits and abilities. A limit of zero is not declared, and rules that need it are reported
