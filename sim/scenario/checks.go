@@ -125,6 +125,9 @@ func tolerances() codec[map[string]float64] {
 	amount, fields := number(0, math.Inf(1)), fieldsAndGroups()
 	c := dictionary[map[string]float64](func(field string) (codec[float64], error) {
 		own := strings.HasPrefix(field, rowfield.ExtraPrefix) || strings.HasPrefix(field, rowfield.InputPrefix)
+		if rowfield.IsText(field) {
+			return amount, faultf(field, "is text, so it can only be equal or not")
+		}
 		if own && checkProse(field) == nil || slices.Contains(fields, field) {
 			return amount, nil
 		}

@@ -3,6 +3,7 @@ package scenario
 import (
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -18,9 +19,30 @@ import (
 type files struct {
 	// dir is where relative paths start. If it is empty, nothing is written as a path.
 	dir string
-	// loaded counts triangles, cues, probes and slots.
+	// loaded counts triangles, cues, probes and slots, and bytes the sizes of their files.
 	loaded int
+	bytes  int64
 	traces map[string]*sim.LinkTrace
+}
+
+// beside returns the files of the scenario at path. Links are followed first, so that ".." means what it does in a shell.
+func beside(path string) *files {
+	dir := filepath.Dir(path)
+	if resolved, err := filepath.EvalSymlinks(dir); err == nil {
+		dir = resolved
+	}
+	return &files{dir: dir}
+}
+
+func realPath(path string) (string, error) {
+	if filepath.IsAbs(path) {
+		return filepath.EvalSymlinks(path)
+	}
+	here, err := os.Getwd()
+	if err != nil {
+		return "", err
+	}
+	return filepath.EvalSymlinks(here + string(filepath.Separator) + path) // Join would drop a link before ".."
 }
 
 // path is relative to the scenario in its file, and to the working directory in memory.
@@ -34,8 +56,8 @@ func (f *files) path() codec[string] {
 }
 
 func (f *files) relative(path string) string {
-	from, fromErr := filepath.Abs(f.dir)
-	to, toErr := filepath.Abs(filepath.Dir(path))
+	from, fromErr := realPath(f.dir)
+	to, toErr := realPath(filepath.Dir(path))
 	relative, err := filepath.Rel(from, to)
 	if errors.Join(fromErr, toErr, err) != nil {
 		relative = to // such as on another drive
@@ -53,11 +75,27 @@ func (f *files) reachable(path string) (string, bool) {
 }
 
 func (f *files) count(n int) error {
-	f.loaded += n
-	return checkLoaded(f.loaded)
+	if f.loaded += n; f.loaded > maxLoaded {
+		return fmt.Errorf("the scenario's files hold more than %d triangles, input rows and trace lines in all", maxLoaded)
+	}
+	return nil
+}
+
+// admit is called before a file is read, and leaves it to the reader to say why one can't be.
+func (f *files) admit(path string) error {
+	if info, err := os.Stat(path); err == nil {
+		f.bytes += min(info.Size(), maxLoadedBytes+1)
+	}
+	if f.bytes > maxLoadedBytes {
+		return fmt.Errorf("%s: the scenario's files are larger than %d GiB in all", path, maxLoadedBytes>>30)
+	}
+	return nil
 }
 
 func (f *files) fillMesh(m *sim.Mesh) error {
+	if err := f.admit(m.File); err != nil {
+		return err
+	}
 	loaded, err := mesh.Load(m.File, m.Space)
 	if err != nil {
 		return err
@@ -95,6 +133,9 @@ func (f *files) trace(v *value) (*sim.LinkTrace, error) {
 func (f *files) loadTrace(path string) (*sim.LinkTrace, error) {
 	if t := f.traces[path]; t != nil {
 		return t, nil
+	}
+	if err := f.admit(path); err != nil {
+		return nil, err
 	}
 	t, err := link.LoadTrace(path)
 	if err != nil {

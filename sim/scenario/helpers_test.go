@@ -1,9 +1,13 @@
 package scenario
 
 import (
+	"math"
 	"os"
 	"path/filepath"
 	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/retick/retick/sim"
 )
@@ -54,4 +58,60 @@ func writeFile(t *testing.T, path, text string) {
 	if err := os.WriteFile(path, []byte(text), 0o644); err != nil {
 		t.Fatal(err)
 	}
+}
+
+func loadEverything(tb testing.TB) *sim.Scenario {
+	tb.Helper()
+	sc, err := Load("testdata/everything.toml", fullGame())
+	if err != nil {
+		tb.Fatal(err)
+	}
+	return sc
+}
+
+// reporter is a testing.T or a rapid.T.
+type reporter interface {
+	Helper()
+	Errorf(format string, args ...any)
+}
+
+var sameBits = cmp.Comparer(func(a, b float64) bool { return math.Float64bits(a) == math.Float64bits(b) })
+
+func wantSame[T any](t reporter, got, want T, options ...cmp.Option) {
+	t.Helper()
+	if diff := cmp.Diff(want, got, sameBits, cmp.Options(options)); diff != "" {
+		t.Errorf("-want +got:\n%s", diff)
+	}
+}
+
+func wantError(t *testing.T, err error, want string) {
+	t.Helper()
+	if err == nil || err.Error() != want {
+		t.Errorf("\n got %v\nwant %s", err, want)
+	}
+}
+
+// ignorePlaces leaves out where things were written, which the simulation never sees.
+var ignorePlaces = cmp.Options{
+	cmpopts.EquateEmpty(),
+	cmpopts.IgnoreFields(sim.Mesh{}, "File", "Space"),
+	cmpopts.IgnoreFields(sim.LinkTrace{}, "File"),
+	cmpopts.IgnoreFields(sim.Expect{}, "Line"),
+	cmpopts.IgnoreFields(sim.RuleOptions{}, "Line"),
+	cmpopts.IgnoreFields(sim.KnownFailure{}, "Line"),
+}
+
+func wantRoundTrip(t reporter, sc *sim.Scenario) {
+	t.Helper()
+	data, err := Marshal(sc, fullGame())
+	if err != nil {
+		t.Errorf("Marshal: %v", err)
+		return
+	}
+	again, err := Parse("s.toml", data, fullGame())
+	if err != nil {
+		t.Errorf("%v\n%s", err, data)
+		return
+	}
+	wantSame(t, again, sc, ignorePlaces)
 }

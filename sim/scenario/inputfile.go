@@ -18,6 +18,9 @@ func (f *files) script(v *value, t table[sim.Cue]) ([]sim.Cue, error) {
 	if err := f.path().read(v, &path); err != nil {
 		return nil, err
 	}
+	if err := f.admit(path); err != nil {
+		return nil, err
+	}
 	text, err := textfile.Open(path)
 	if err != nil {
 		return nil, err

@@ -1,7 +1,7 @@
 package scenario
 
 import (
-	"fmt"
+	"errors"
 	"time"
 
 	"github.com/retick/retick/sim"
@@ -25,12 +25,14 @@ const (
 	maxShapes      = 1 << 20
 	maxMovingBoxes = 1024
 	maxCorners     = 1024
+	maxCornerWork  = 1 << 26
 	// maxShortList is for the lists that are searched at every tick or packet, and maxLongList for the others.
 	maxShortList = 1 << 16
 	maxLongList  = 1 << 23
 
 	// maxLoaded bounds the triangles, cues, probes and slots that all of a scenario's files hold together.
-	maxLoaded = 1 << 24
+	maxLoaded      = 1 << 24
+	maxLoadedBytes = 1 << 30
 	// maxRows bounds the work of a match. An hour of 64 players at 60 Hz has 900 million.
 	maxRows = 4e9
 )
@@ -73,9 +75,13 @@ func tickRate(c sim.Clock, traits sim.Traits) float64 {
 	return 60
 }
 
-func checkLoaded(n int) error {
-	if n > maxLoaded {
-		return fmt.Errorf("the scenario's files hold more than %d triangles, input rows and trace lines in all", maxLoaded)
-	}
-	return nil
+// checkCornerWork bounds the time that cutting polygons into triangles takes, which grows as the square of their corners.
+func checkCornerWork(polygons []sim.Polygon) error {
+	work := 0
+	return each("polygon", polygons, func(p *sim.Polygon) error {
+		if work += len(p.Points) * len(p.Points); work > maxCornerWork {
+			return errors.New("too many polygons with many corners; use a mesh")
+		}
+		return nil
+	})
 }

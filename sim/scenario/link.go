@@ -127,7 +127,7 @@ func (s schema) trace() codec[*sim.LinkTrace] {
 }
 
 // maxPeriod is more than maxTime, since a measured trace may be longer than any match.
-const maxPeriod = 366 * 24 * time.Hour
+const maxPeriod = 100 * 24 * time.Hour
 
 var traceTable = table[sim.LinkTrace]{
 	keys: []key[sim.LinkTrace]{

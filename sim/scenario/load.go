@@ -5,8 +5,6 @@
 package scenario
 
 import (
-	"path/filepath"
-
 	"github.com/retick/retick/internal/textfile"
 	"github.com/retick/retick/sim"
 	"github.com/retick/retick/sim/scenario/internal/tomltree"
@@ -25,7 +23,7 @@ func Load(path string, game *sim.Game, sets ...string) (*sim.Scenario, error) {
 // Parse is [Load] for text in memory. The path names it in errors, and its folder is where relative paths start.
 func Parse(path string, data []byte, game *sim.Game, sets ...string) (*sim.Scenario, error) {
 	data = textfile.Clean(data)
-	t := schema{game, &files{dir: filepath.Dir(path)}}.scenario()
+	t := schema{game, beside(path)}.scenario()
 	sc, err := parse(path, data, t)
 	if err != nil {
 		return nil, err

@@ -2,7 +2,6 @@ package scenario
 
 import (
 	"fmt"
-	"path/filepath"
 
 	"github.com/retick/retick/internal/atomicfile"
 	"github.com/retick/retick/sim"
@@ -16,7 +15,7 @@ func Marshal(sc *sim.Scenario, game *sim.Game) ([]byte, error) { return marshal(
 // Save writes a scenario to a file, atomically. Unlike [Marshal], it refers to a mesh or a trace by a relative path if
 // its File still holds exactly that data. It reads those files to find out.
 func Save(path string, sc *sim.Scenario, game *sim.Game) error {
-	data, err := marshal(sc, game, &files{dir: filepath.Dir(path)})
+	data, err := marshal(sc, game, beside(path))
 	if err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}

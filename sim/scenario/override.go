@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/retick/retick/internal/rowfield"
 	"github.com/retick/retick/sim"
 	"github.com/retick/retick/sim/scenario/internal/tomltree"
 )
@@ -14,7 +15,7 @@ import (
 // Override returns a copy of sc with each KEY=VALUE applied in turn, and validated. It is what --set does.
 //
 // A KEY is seconds, seed, counter_start, server.KEY, tuning.NAME, player.NAME.KEY, body.NAME.KEY, rules.NAME.KEY or
-// tolerance.FIELD. The NAME * stands for every player, every body, or every rule that the scenario names. A VALUE is
+// tolerance.FIELD. A * stands for every player, body or field, or every rule that the scenario names. A VALUE is
 // written as in a file, but text needs no quotes, and paths start from the working directory. The copy shares with sc
 // whatever it leaves alone.
 func Override(sc *sim.Scenario, game *sim.Game, sets ...string) (*sim.Scenario, error) {
@@ -61,8 +62,13 @@ func (s schema) apply(sc *sim.Scenario, set string) error {
 		return s.applyToRules(sc, keys)
 	}
 	keys, v := splitSet(set)
-	if len(keys) > 2 && head == "tuning" {
+	switch path := strings.Join(keys, "."); {
+	case path == "tolerance.*":
+		return applyToTolerances(sc, v)
+	case len(keys) > 2 && head == "tuning":
 		keys = []string{head, strings.Join(keys[1:], ".")}
+	case slices.Contains(settingNames(s.game.Settings), path) && !slices.Contains(s.scenario().names(), keys[0]):
+		return fmt.Errorf("write a setting as tuning.%s", path)
 	}
 	return s.overridable(keys).patch(nest(keys, v), sc)
 }
@@ -89,6 +95,18 @@ func (s schema) applyToRules(sc *sim.Scenario, set string) error {
 	for _, rule := range slices.Sorted(maps.Keys(sc.Rules)) {
 		if err := checksTable.patch(nest(append([]string{"rules", rule}, keys...), v), &sc.Checks); err != nil {
 			return err
+		}
+	}
+	return nil
+}
+
+func applyToTolerances(sc *sim.Scenario, v *value) error {
+	for _, field := range slices.AppendSeq(fieldsAndGroups(), maps.Keys(sc.Tolerances)) {
+		_, named := sc.Tolerances[field]
+		if named || !strings.Contains(field, ".") && !rowfield.IsText(field) {
+			if err := checksTable.patch(nest([]string{"tolerance", field}, v), &sc.Checks); err != nil {
+				return err
+			}
 		}
 	}
 	return nil

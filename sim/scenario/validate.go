@@ -43,6 +43,7 @@ func (s schema) verify(sc *sim.Scenario) error {
 		each("expect", sc.Expects, c.checkExpect),
 		game.checkLevel(sc.Level),
 		each("player", sc.Players, game.checkPlayer),
+		checkCornerWork(sc.Level.Polygons),
 		checkWork(sc, traits),
 	)
 }
