@@ -54,7 +54,7 @@ func findHeader(head string, header Header) (headerPlace, error) {
 // declaredSeparator reads Excel's "sep=;" line.
 func declaredSeparator(line string) (string, bool) {
 	rest, ok := strings.CutPrefix(strings.ToLower(strings.TrimLeft(line, `"`)), "sep=")
-	if !ok || rest == "" || !strings.Contains(",;\t|: ", rest[:1]) {
+	if !ok || rest == "" || !strings.ContainsAny(rest[:1], ",;\t|: ") {
 		return "", false
 	}
 	return rest[:1], true

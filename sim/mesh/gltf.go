@@ -15,9 +15,9 @@ import (
 
 const (
 	glbMagic = "glTF"
-	// maxValues bounds the objects and list entries in the JSON, which take far more room decoded than written.
-	maxValues = 1 << 23
-	maxItems  = 1 << 20
+	// Values in the JSON, and above all nodes and the like, take far more room decoded than written.
+	maxValues = 1 << 22
+	maxItems  = 1 << 19
 )
 
 // document is the part of glTF 2.0 that holds geometry.
@@ -84,8 +84,8 @@ func parseGLB(data []byte, path string) ([]geom.Triangle, error) {
 }
 
 func parseGLTF(text, blob []byte, path string) ([]geom.Triangle, error) {
-	if bytes.Count(text, []byte("{")) > maxItems || bytes.Count(text, []byte(",")) > maxValues {
-		return nil, fmt.Errorf("the JSON has more than the limit of %d objects or %d values", maxItems, maxValues)
+	if err := checkCounts(text); err != nil {
+		return nil, err
 	}
 	var doc document
 	err := json.Unmarshal(text, &doc)
@@ -104,6 +104,19 @@ func parseGLTF(text, blob []byte, path string) ([]geom.Triangle, error) {
 		}
 	}
 	return buildScene(&doc, &buffers{doc: &doc, blob: blob, folder: filepath.Dir(path)})
+}
+
+// checkCounts decodes the long lists into elements of no size, which costs no memory.
+func checkCounts(text []byte) error {
+	if bytes.Count(text, []byte(",")) > maxValues {
+		return fmt.Errorf("the JSON has more than the limit of %d values", maxValues)
+	}
+	var lists struct{ Scenes, Nodes, Meshes, Accessors, BufferViews, Buffers []struct{} }
+	_ = json.Unmarshal(text, &lists) // decoding in earnest reports any error
+	if len(lists.Scenes)+len(lists.Nodes)+len(lists.Meshes)+len(lists.Accessors)+len(lists.BufferViews)+len(lists.Buffers) > maxItems {
+		return fmt.Errorf("the file has more than the limit of %d nodes, meshes, accessors and views", maxItems)
+	}
+	return nil
 }
 
 func explainJSON(err error, text []byte, path string) error {

@@ -145,6 +145,7 @@ func TestGLTFFaults(t *testing.T) {
 		square(`"scenes"`, `"extensionsRequired":["EXT_meshopt_compression"],"x"`):    "meshopt",
 		square(`"scenes"`, `"extensionsRequired":["KHR_draco_mesh_compression"],"x"`): "Draco",
 		square(squareURI, "missing.bin"):                                              `can't read "missing.bin"`,
+		square(plainNode, strings.Repeat("{},", maxItems)+"{}"):                       "nodes, meshes, accessors and views",
 		squareGLB()[:100]:                                                             "cut off",
 	} {
 		_, err := Load(write(t, t.TempDir(), "m.gltf", text), geom.Space{})
