@@ -28,10 +28,10 @@ func TestMistakesInAMoverAreNamed(t *testing.T) {
 		Pose:  func(toy.World, *withFunc) sim.Pose { return sim.Pose{} },
 	}
 	for want, game := range map[string]*sim.Game{
-		"Step and Pose must be set":     netcode.NewGame(noStep),
-		"a Radius and a Height":         netcode.NewGame(noShape),
-		"both Encode and Decode":        netcode.NewGame(half),
-		"withFunc.onLand holds a func ": netcode.NewGame(opaque),
+		"Step and Pose must be set":       netcode.NewGame(noStep),
+		"a Radius and a Height":           netcode.NewGame(noShape),
+		"both Encode and Decode":          netcode.NewGame(half),
+		"withFunc.onLand is of type func": netcode.NewGame(opaque),
 	} {
 		if _, err := tryPlay(t, game, "seconds = 1"); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)

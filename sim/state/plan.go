@@ -92,8 +92,8 @@ func (seen planner) plan(typ reflect.Type, path string) (p *plan, err error) {
 		}
 	case reflect.Func, reflect.Chan, reflect.Interface, reflect.UnsafePointer, reflect.Uintptr,
 		reflect.Complex64, reflect.Complex128:
-		err = fmt.Errorf("%s holds a %s (%s), which is not plain data: leave it out with the tag `retick:\"-\"`, "+
-			"or give the mover its own Encode and Decode", path, typ.Kind(), typ)
+		err = fmt.Errorf("%s is of type %s, which is not plain data: leave it out with the tag `retick:\"-\"`, "+
+			"or give the mover its own Encode and Decode", path, typ)
 	}
 	return p, err
 }

@@ -118,7 +118,7 @@ func (d *decoder) elements(p *plan, items [][]byte, v reflect.Value) error {
 		v.Set(reflect.MakeSlice(p.typ, len(items), len(items)))
 	}
 	if len(items) != v.Len() {
-		return fmt.Errorf("%d elements don't fit a %s", len(items), p.typ)
+		return fmt.Errorf("%d elements don't fit %s", len(items), p.typ)
 	}
 	for i, item := range items {
 		if err := d.value(p.elem, item, v.Index(i)); err != nil {
@@ -186,7 +186,7 @@ func setParsed[T any](v reflect.Value, s string, set func(T)) func(T, error) err
 }
 
 func mismatch(data []byte, v reflect.Value) error {
-	return fmt.Errorf("%.40s doesn't fit a %s", data, v.Type())
+	return fmt.Errorf("%.40s doesn't fit %s", data, v.Type())
 }
 
 func unquote(data []byte) string {
