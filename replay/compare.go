@@ -97,7 +97,7 @@ func (c *Comparer) differences(want, got *sim.Row, newFieldsPass bool) []FieldDi
 		}
 	}
 	for i, g := range c.got {
-		if _, ok := fieldOf(c.want, g.Name, i); !ok && !(newFieldsPass && isGamesOwn(g.Name)) {
+		if _, ok := fieldOf(c.want, g.Name, i); !ok && (!newFieldsPass || !isGamesOwn(g.Name)) {
 			fields = append(fields, FieldDifference{g.Name, absent, describe(g)})
 		}
 	}

@@ -16,7 +16,7 @@ func TestAFastClockGainsOnlyTheAllowance(t *testing.T) {
 				t.Fatalf("at rate %v, %v s were granted by %v", rate, granted, r.Time)
 			}
 		}
-		last := m.last("server", "a")
+		last := m.last("server")
 		near(t, "time granted", last.Extra.Number("Seconds"), 5.2, 0.06)
 		near(t, "moves run or dropped", last.Extra.Number("Steps")+float64(last.Dropped), float64(last.Move), 0)
 	}
@@ -31,7 +31,7 @@ func TestDriftHitchesAndShortSilencesDropNothing(t *testing.T) {
 		"[server]\nhitches = [{time = 1, seconds = 1}]",
 		"[server]\nhz = 10",
 	} {
-		if last := play(t, toyGame(), runner(4, keys)).last("server", "a"); last.Dropped != 0 || last.Move < 170 {
+		if last := play(t, toyGame(), runner(4, keys)).last("server"); last.Dropped != 0 || last.Move < 170 {
 			t.Errorf("with %s, %d of %d moves were dropped", keys, last.Dropped, last.Move)
 		}
 	}
@@ -46,10 +46,10 @@ func TestASilentPlayerIsSteppedWithNoInputAndGainsNoTime(t *testing.T) {
 		near(t, "when the server steps in", first.Time.Seconds(), 1.04+0.25, 0.04)
 		near(t, "its input", first.Input.Forward, 0, 0)
 
-		last := m.last("server", "a")
+		last := m.last("server")
 		near(t, "time stepped", last.Extra.Number("Seconds"), 9-0.05, 0.04)
 		near(t, "moves dropped", float64(last.Dropped), (end-1-0.25)*60, 3)
-		near(t, "corrections", float64(m.corrections("a", "a")), 1, 0)
+		near(t, "corrections", float64(m.corrections("a")), 1, 0)
 		if settled := m.at("server", "a", end+0.2); settled.Dropped != last.Dropped {
 			t.Errorf("%d more moves were dropped on a healthy link", last.Dropped-settled.Dropped)
 		}
@@ -58,12 +58,12 @@ func TestASilentPlayerIsSteppedWithNoInputAndGainsNoTime(t *testing.T) {
 
 func TestAClientKeepsTwoSecondsOfMoves(t *testing.T) {
 	m := play(t, toyGame(), runner(3, "link = {loss = 1}"))
-	near(t, "moves given up", float64(m.last("a", "a").Dropped), 60, 1)
+	near(t, "moves given up", float64(m.last("a").Dropped), 60, 1)
 }
 
 func TestAClientWhoseClockFellBehindIsForgiven(t *testing.T) {
 	m := play(t, toyGame(), runner(7, "clock_rate = 0.2\nlink = {outages = [[1, 5]]}"))
-	if before, after := m.at("server", "a", 5.5), m.last("server", "a"); before.Dropped != after.Dropped || after.Ran != 1 {
+	if before, after := m.at("server", "a", 5.5), m.last("server"); before.Dropped != after.Dropped || after.Ran != 1 {
 		t.Errorf("still dropping moves: %d, then %d", before.Dropped, after.Dropped)
 	}
 }

@@ -57,8 +57,9 @@ func (m *match) of(node, entity string) (rows []sim.Row) {
 	return rows
 }
 
-func (m *match) last(node, entity string) sim.Row {
-	rows := m.of(node, entity)
+// last returns the last row of player a on a node.
+func (m *match) last(node string) sim.Row {
+	rows := m.of(node, "a")
 	return rows[len(rows)-1]
 }
 
@@ -72,8 +73,8 @@ func (m *match) at(node, entity string, seconds float64) sim.Row {
 	panic("no such row")
 }
 
-func (m *match) corrections(node, entity string) (n int) {
-	for _, r := range m.of(node, entity) {
+func (m *match) corrections(node string) (n int) {
+	for _, r := range m.of(node, "a") {
 		if r.Correction != nil {
 			n++
 		}

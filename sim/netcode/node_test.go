@@ -45,7 +45,7 @@ func TestRowsShowTheCornersOfThePath(t *testing.T) {
 		m.Via = append(m.Via, p.Pos.Add(geom.V(5, 0, 0)), p.Pos.Add(geom.V(10, 0, 0)))
 		p.Pos = p.Pos.Add(geom.V(10, 10, 0))
 	}
-	row := play(t, netcode.NewGame(mover), runner(1, "")).last("a", "a")
+	row := play(t, netcode.NewGame(mover), runner(1, "")).last("a")
 	if len(row.Via) != 1 || row.Via[0] != row.Pos.Sub(geom.V(0, 10, 0)) {
 		t.Errorf("went to %v via %v", row.Pos, row.Via)
 	}

@@ -41,8 +41,8 @@ func TestServerRunsEachMoveOnceWithTheClientsBits(t *testing.T) {
 					t.Fatalf("%v Hz from %d: after move %d the server has %v, the client had %v", hz, start, r.Move, r, predicted[r.Move])
 				}
 			}
-			near(t, "moves run", float64(m.last("server", "a").Move), 2.9*hz, 0.15*hz)
-			near(t, "corrections", float64(m.corrections("server", "a")), 0, 0)
+			near(t, "moves run", float64(m.last("server").Move), 2.9*hz, 0.15*hz)
+			near(t, "corrections", float64(m.corrections("server")), 0, 0)
 			near(t, "sends", float64(m.sends["a"]), 3*min(hz, 60), 1)
 		}
 	}
@@ -57,8 +57,8 @@ func TestABacklogOfMovesGoesInSeveralPackets(t *testing.T) {
 	if len(m.sent["a"]) <= m.sends["a"] || slices.Max(m.sent["a"]) > wire.MaxPacket {
 		t.Errorf("%d packets in %d sends, the largest of %d bytes", len(m.sent["a"]), m.sends["a"], slices.Max(m.sent["a"]))
 	}
-	near(t, "moves run", m.last("server", "a").Extra.Number("Steps"), 1780, 30)
-	near(t, "corrections", float64(m.corrections("server", "a")), 0, 0)
+	near(t, "moves run", m.last("server").Extra.Number("Steps"), 1780, 30)
+	near(t, "corrections", float64(m.corrections("server")), 0, 0)
 }
 
 const teleport = "[[event]]\ntime = 1\nentity = 'a'\nteleport = [0, 3000, 0]\n"
@@ -66,10 +66,10 @@ const teleport = "[[event]]\ntime = 1\nentity = 'a'\nteleport = [0, 3000, 0]\n"
 func TestOneEventIsOneCorrectionOnAnyLink(t *testing.T) {
 	for _, link := range []string{`"perfect"`, `"average"`, `"bad"`, `{delay_ms = 30, down = {outages = [[0.9, 1.8]]}}`} {
 		m := play(t, toyGame(), runner(3, "link = "+link)+teleport)
-		if server, client := m.corrections("server", "a"), m.corrections("a", "a"); server != 1 || client != 1 {
+		if server, client := m.corrections("server"), m.corrections("a"); server != 1 || client != 1 {
 			t.Errorf("on %s the server issued %d and the client applied %d", link, server, client)
 		}
-		own := m.last("a", "a")
+		own := m.last("a")
 		near(t, "y", own.Pos.Y, 3000, 0)
 		near(t, "steps after replaying saved moves", own.Extra.Number("Steps"), 180, 0)
 	}
@@ -85,8 +85,8 @@ func TestAStateLargerThanAPacketIsCorrectedWhole(t *testing.T) {
 		return err
 	}
 	m := play(t, netcode.NewGame(mover), runner(3, `link = "bad"`)+teleport)
-	near(t, "y", m.last("a", "a").Pos.Y, 3000, 0)
-	near(t, "corrections", float64(m.corrections("a", "a")), 1, 0)
+	near(t, "y", m.last("a").Pos.Y, 3000, 0)
+	near(t, "corrections", float64(m.corrections("a")), 1, 0)
 
 	padding = 44_000
 	if _, err := tryPlay(t, netcode.NewGame(mover), runner(3, "")+teleport); err == nil || !strings.Contains(err.Error(), "a correction holds at most") {
@@ -104,7 +104,7 @@ func TestErrorIsCorrectedOnlyPastTheCorrectionDistance(t *testing.T) {
 				p.Pos.Y += miss
 			}
 		}
-		if got := play(t, netcode.NewGame(mover), runner(2, `link = "bad"`)).corrections("a", "a"); got != want {
+		if got := play(t, netcode.NewGame(mover), runner(2, `link = "bad"`)).corrections("a"); got != want {
 			t.Errorf("%v cm off gave %d corrections, want %d", miss, got, want)
 		}
 	}
@@ -126,9 +126,9 @@ func TestAFixedTickGetsItsOwnDtAndEveryPress(t *testing.T) {
 			at = [0, 0, 0]
 			hz = %d
 			script = [{time = 1.011, jump = true}, {time = 1.012, jump = false}]`, hz))
-		near(t, "steps", m.last("a", "a").Extra.Number("Steps"), 60, 0)
-		near(t, "jumps", m.last("server", "a").Extra.Number("Jumps"), 1, 0)
-		near(t, "corrections", float64(m.corrections("server", "a")), 0, 0)
+		near(t, "steps", m.last("a").Extra.Number("Steps"), 60, 0)
+		near(t, "jumps", m.last("server").Extra.Number("Jumps"), 1, 0)
+		near(t, "corrections", float64(m.corrections("server")), 0, 0)
 	}
 }
 
@@ -150,7 +150,7 @@ func TestMovesCarryTheMatchTimeAtWhichTheServerRunsThem(t *testing.T) {
 	mover := toy.Mover()
 	mover.Step = func(_ toy.World, p *toy.Puck, m *sim.Move) { p.Seconds = m.Time.Seconds() }
 	for _, delay := range []int{0, 50, 200} {
-		row := play(t, netcode.NewGame(mover), runner(4, fmt.Sprintf("link = {delay_ms = %d}", delay))).last("server", "a")
+		row := play(t, netcode.NewGame(mover), runner(4, fmt.Sprintf("link = {delay_ms = %d}", delay))).last("server")
 		near(t, "the move's time", row.Extra.Number("Seconds"), row.Time.Seconds(), 0.001)
 	}
 }

@@ -49,7 +49,7 @@ func TestAProxyStopsAcceleratingWithoutSnapshots(t *testing.T) {
 	mover.Pose = func(_ toy.World, p *toy.Puck) sim.Pose { return sim.Pose{Pos: p.Pos, Accel: geom.V(500, 0, 0)} }
 	mover.Proxy = func(_ toy.World, p *sim.Pose, m *sim.Move) { p.Vel = p.Vel.AddScaled(p.Accel, m.Dt.Seconds()) }
 	m := play(t, netcode.NewGame(mover), runner(3, "")+watcher("link = {outages = [[1, 3]]}"))
-	near(t, "speed", m.last("b", "a").Vel.X, 500*0.5, 0.01)
+	near(t, "speed", m.last("b").Vel.X, 500*0.5, 0.01)
 }
 
 func TestPlayersComeAndGoInACrowdOfManyPackets(t *testing.T) {

@@ -41,7 +41,7 @@ func sample() everything {
 	return everything{
 		pos: [3]float32{0.1, float32(math.Inf(-1)), math.SmallestNonzeroFloat32}, zero: math.Copysign(0, -1),
 		huge: math.MaxUint64, low: math.MinInt64, name: "a \"b\",\n[é]: \\", raw: "\xff\x00", bytes: []byte{0, 255},
-		empty: []cell{}, visited: map[cell][]string{{1, 2}: {"x"}, {-1, 0}: nil, {3, 3}: {"y", "z"}},
+		none: nil, empty: []cell{}, visited: map[cell][]string{{1, 2}: {"x"}, {-1, 0}: nil, {3, 3}: {"y", "z"}},
 		chain: link{next: &holder{link{next: &holder{link{value: 3}}}}}, long: [20]uint8{19: 7}, grounded: true,
 	}
 }
@@ -104,7 +104,7 @@ func TestARefactorKeepsOldStateAndAMissingFieldIsNamed(t *testing.T) {
 
 func TestWhatCannotBeSavedOrReadIsNamed(t *testing.T) {
 	type pawn struct {
-		parts []struct{ shape fmt.Stringer }
+		Parts []struct{ Shape fmt.Stringer }
 	}
 	cyclic := link{next: new(holder)}
 	cyclic.next.link = cyclic
@@ -114,7 +114,7 @@ func TestWhatCannotBeSavedOrReadIsNamed(t *testing.T) {
 		err  error
 		want string
 	}{
-		{state.Check[pawn](), "pawn.parts.shape is of type fmt.Stringer"},
+		{state.Check[pawn](), "pawn.Parts.Shape is of type fmt.Stringer"},
 		{marshalErr, "cyclic"},
 		{cloneErr, "cyclic"},
 		{state.Unmarshal([]byte(`{"x": 40000, "y": 0}`), new(cell)), "saved field x: 40000 doesn't fit int16"},
