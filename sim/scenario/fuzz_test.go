@@ -71,4 +71,3 @@ func FuzzInputFile(f *testing.F) {
 		}
 	})
 }
-

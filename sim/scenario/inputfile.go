@@ -1,6 +1,7 @@
 package scenario
 
 import (
+	"cmp"
 	"errors"
 	"io"
 	"slices"
@@ -49,17 +50,32 @@ func (f *files) readScript(text io.Reader, path string, t table[sim.Cue]) ([]sim
 			cues = append(cues, cue)
 		}
 	}
-	if file.Err() == nil && len(cues) == 0 {
+	if err := cmp.Or(file.Err(), file.checkStrays()); err != nil {
+		return nil, err
+	}
+	if len(cues) == 0 {
 		return nil, textfile.Errorf(path, 0, "has a header but no rows")
 	}
-	return cues, file.Err()
+	return cues, nil
 }
 
 // inputFile is a CSV file whose columns are the keys of a cue.
 type inputFile struct {
 	*csv.Reader
 	columns []inputColumn
+	strays  []strayColumn
 }
+
+// strayColumn has a name that is no input's. If it holds text it is someone's remarks, but if it holds only numbers it
+// is probably an input under the wrong name, and passing over it would lose that input without a word.
+type strayColumn struct {
+	index               int
+	hasNumbers, hasText bool
+	err                 error
+}
+
+// counters are the columns that number the rows. The one with no name is a data frame's index, or a margin.
+var counters = []string{"", "frame", "tick", "index"}
 
 type inputColumn struct {
 	key[sim.Cue]
@@ -81,9 +97,12 @@ func newInputFile(text io.Reader, path string, t table[sim.Cue]) (*inputFile, er
 	file := &inputFile{Reader: r}
 	for i, column := range r.Keys() {
 		switch k := keyOf(column); {
-		case column == "": // a spreadsheet's margin, or a data frame's index
+		case k < 0 && slices.Contains(counters, column):
 		case k < 0:
-			return nil, r.Errorf("%w", unknown("column", r.Titles()[i], t.names()))
+			file.strays = append(file.strays, strayColumn{index: i, err: r.Errorf("%w", unknown("column", r.Titles()[i], t.names()))})
+			if len(file.strays) > maxStrayColumns {
+				return nil, file.strays[0].err
+			}
 		case r.Column(column) != i:
 			return nil, r.Errorf("the column %q is there twice", column)
 		default:
@@ -113,6 +132,22 @@ func (f *inputFile) read(cue *sim.Cue) error {
 		}
 		if err := c.read(v, cue); err != nil {
 			return f.Errorf("%s: %w", c.name, err)
+		}
+	}
+	for i := range f.strays {
+		if s := &f.strays[i]; !s.hasText && f.Cell(s.index) != "" {
+			_, err := f.Number(s.index)
+			_, isSwitch := csv.SwitchWord(f.Cell(s.index))
+			s.hasNumbers, s.hasText = true, err != nil && !isSwitch
+		}
+	}
+	return nil
+}
+
+func (f *inputFile) checkStrays() error {
+	for _, s := range f.strays {
+		if s.hasNumbers && !s.hasText {
+			return s.err
 		}
 	}
 	return nil

@@ -9,14 +9,15 @@ import (
 
 // The limits of a scenario.
 const (
-	maxTime       = 7 * 24 * time.Hour
-	maxDelay      = time.Minute
-	maxCoordinate = 1e8
-	maxAngle      = 1e9
-	maxSpin       = 36000
-	maxHz         = 10000
-	maxName       = 64
-	maxProse      = 4096
+	maxTime         = 7 * 24 * time.Hour
+	maxDelay        = time.Minute
+	maxCoordinate   = 1e8
+	maxAngle        = 1e9
+	maxSpin         = 36000
+	maxHz           = 10000
+	maxName         = 64
+	maxStrayColumns = 64
+	maxProse        = 4096
 
 	maxPlayers     = 256
 	maxBodies      = 256

@@ -132,6 +132,7 @@ func TestInputFilesAsPeopleSaveThem(t *testing.T) {
 		"clean":       clean,
 		"powershell":  utf16(strings.ReplaceAll(clean, "\n", "\r\n")),
 		"spreadsheet": "\ufeffMy run\n\nGear; Time ;Forward;JUMP;Sprint;\n1;0;0,5;FALSE;FALSE;\n;;;;;\n1;1,5;0,5;TRUE;TRUE;\n-1;2;0;TRUE;TRUE;",
+		"remarks":     "frame,time,forward,jump,sprint,gear,Notes\n0,0,0.5,0,0,1,\n90,1.5,0.5,1,1,1,3\n120,2,0,1,1,-1,backs up\n",
 		"sparse":      "time,forward,jump,sprint,gear\n0,0.5\n1.5,,1,1,\n2,0,,,reverse\n",
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"unicode/utf8"
 
 	"github.com/pelletier/go-toml/v2/unstable"
 )
@@ -103,6 +104,10 @@ func (b *builder) syntaxError() error {
 			end = min(end, cap(b.data)-cap(syntax.Highlight))
 		}
 		b.advance(end)
+		// The parser would name only the first byte of a curly quote or a no-break space.
+		if r, size := utf8.DecodeRune(b.data[end:]); size > 1 {
+			return b.errorf("not valid TOML: unexpected character %#U", r)
+		}
 	}
 	return b.errorf("not valid TOML: %v", err)
 }
