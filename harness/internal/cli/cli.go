@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/retick/retick/harness/internal/finding"
+	"github.com/retick/retick/harness/internal/source"
 	"github.com/retick/retick/props"
 	"github.com/retick/retick/sim"
 )
@@ -40,6 +41,8 @@ type app struct {
 	store string
 	json  bool
 	sets  []string
+	// sources is made on first use, by opener.
+	sources *source.Opener
 	// shown is set once a result has gone to standard output.
 	shown bool
 }
@@ -64,6 +67,11 @@ func (a *app) execute(ctx context.Context, args []string) (err error) {
 	defer func() {
 		if p := recover(); p != nil {
 			err = fmt.Errorf("internal error, please report it: %v\n%s", p, debug.Stack())
+		}
+		if a.sources != nil {
+			if closing := a.sources.Close(); closing != nil {
+				err = closing
+			}
 		}
 	}()
 	root := a.root()

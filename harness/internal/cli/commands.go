@@ -10,16 +10,23 @@ type commandGroup struct {
 
 var commandGroups = []commandGroup{
 	{"Start", []func(*app) *cobra.Command{
+		initCommand,
 		versionCommand,
 	}},
 	{"Run and test", []func(*app) *cobra.Command{
-		// run, record, replay, test, check, merge
+		runCommand,
+		recordCommand,
+		replayCommand,
+		testCommand,
+		checkCommand,
+		mergeCommand,
 	}},
 	{"Search and measure", []func(*app) *cobra.Command{
 		// fuzz, compare, level, portable
 	}},
 	{"Find the cause", []func(*app) *cobra.Command{
-		// dump, diff, explain, shrink, bisect, view
+		dumpCommand,
+		// diff, explain, shrink, bisect, view
 	}},
 	{"Keep recordings", []func(*app) *cobra.Command{
 		// ls, export, import, rm, fsck

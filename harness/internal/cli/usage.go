@@ -74,3 +74,14 @@ func (w *window) check(cmd *cobra.Command) error {
 	}
 	return nil
 }
+
+// args returns the flags as they were given.
+func (w *window) args() (args []string) {
+	if w.From != 0 {
+		args = append(args, "--from", (*seconds)(&w.From).String())
+	}
+	if w.To != 0 {
+		args = append(args, "--to", (*seconds)(&w.To).String())
+	}
+	return args
+}

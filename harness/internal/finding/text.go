@@ -104,9 +104,14 @@ func Count[N int | int64](n N, noun string) string {
 	if n != 1 {
 		noun += "s"
 	}
-	digits := fmt.Sprint(n)
+	return Grouped(int64(n)) + " " + noun
+}
+
+// Grouped writes a count with commas between its thousands.
+func Grouped(n int64) string {
+	digits := strconv.FormatInt(n, 10)
 	for i := len(digits) - 3; i > 0; i -= 3 {
 		digits = digits[:i] + "," + digits[i:]
 	}
-	return digits + " " + noun
+	return digits
 }

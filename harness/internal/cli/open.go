@@ -1,0 +1,113 @@
+package cli
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/schollz/progressbar/v3"
+
+	"github.com/retick/retick/harness/internal/finding"
+	"github.com/retick/retick/harness/internal/source"
+	"github.com/retick/retick/recorder"
+	"github.com/retick/retick/sim"
+	"github.com/retick/retick/sim/scenario"
+)
+
+// opener returns the one opener of this run, which holds the store until the command ends.
+func (a *app) opener() *source.Opener {
+	if a.sources == nil {
+		a.sources = &source.Opener{Game: a.Game, StoreDir: a.store, Sets: a.sets}
+	}
+	return a.sources
+}
+
+// open opens any SOURCE. The caller closes it.
+func (a *app) open(name string) (*source.Source, error) { return a.opener().Open(name) }
+
+// openRows opens one SOURCE, or the rows files of one match, read as the flags say. For those, the scenario gives the
+// level and may be "".
+func (a *app) openRows(names []string, logs *logFlags, scenarioPath string) (*source.Source, error) {
+	if len(names) == 1 && source.KindOf(names[0]) != source.Log && !isLogFile(names[0]) {
+		if given := logs.args(); len(given) > 0 {
+			return nil, fmt.Errorf("%s is for rows files, and %s is not one", given[0], names[0])
+		}
+		return a.openWithScenario(names[0], scenarioPath)
+	}
+	for _, name := range names {
+		if source.KindOf(name) != source.Log && !isLogFile(name) {
+			return nil, fmt.Errorf("%s is not a rows file, and only those can be read together", name)
+		}
+	}
+	sc, err := a.loadScenario(scenarioPath)
+	if err != nil {
+		return nil, err
+	}
+	options, err := logs.options(a.Game, sc)
+	if err != nil {
+		return nil, err
+	}
+	return a.opener().OpenLogs(sc, options, names...), nil
+}
+
+// isLogFile knows the names that engines give their logs, beside those of retick's own rows files.
+func isLogFile(name string) bool {
+	return slices.Contains([]string{".log", ".txt", ".tsv", ".json"}, strings.ToLower(filepath.Ext(name)))
+}
+
+func (a *app) openWithScenario(name, scenarioPath string) (*source.Source, error) {
+	sc, err := a.loadScenario(scenarioPath)
+	if err != nil {
+		return nil, err
+	}
+	if sc != nil && source.KindOf(name) == source.Scenario {
+		return nil, fmt.Errorf("%s is a scenario itself, so it takes no other", name)
+	}
+	src, err := a.open(name)
+	if err == nil && sc != nil {
+		src.Scenario = sc
+	}
+	return src, err
+}
+
+// loadScenario loads a scenario with the overrides. An empty path gives nil.
+func (a *app) loadScenario(path string) (*sim.Scenario, error) {
+	if path == "" {
+		return nil, nil
+	}
+	return scenario.Load(path, a.Game, a.sets...)
+}
+
+// see returns the command that shows a finding of a scenario or a recording. The arguments are those that found it.
+func (a *app) see(_ sim.Finding, args ...string) string { return a.command(args...) }
+
+// matchBar shows how far a match has got.
+type matchBar struct {
+	*progressbar.ProgressBar
+	next time.Duration
+}
+
+func (a *app) matchBar(src *source.Source) *matchBar {
+	length := src.Summary.Total().To
+	if src.Kind == source.Scenario {
+		length = src.Scenario.Duration
+	}
+	total := int64(length/time.Second) + 1
+	if length == 0 {
+		total = -1
+	}
+	return &matchBar{ProgressBar: a.progress(finding.Printable(src.Name), total)}
+}
+
+func (b *matchBar) Write(e *recorder.Entry) error {
+	if e.Frame.End >= b.next {
+		b.next = e.Frame.End + time.Second
+		_ = b.Set64(int64(e.Frame.End / time.Second)) // a bar that can't be drawn is no reason to stop
+	}
+	return nil
+}
+
+// Close takes the bar off the screen.
+func (b *matchBar) Close() error { return b.Finish() }

@@ -1,0 +1,140 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/retick/retick/harness/internal/finding"
+	"github.com/retick/retick/harness/internal/source"
+	"github.com/retick/retick/props"
+	"github.com/retick/retick/recorder"
+	"github.com/retick/retick/recorder/rtk"
+	"github.com/retick/retick/recorder/store"
+	"github.com/retick/retick/replay"
+)
+
+type recordFlags struct {
+	name, out   string
+	force, lean bool
+	labels      []string
+	keyframes   time.Duration
+}
+
+type recordResult struct {
+	verdict
+	// Recording is the SOURCE that names what was recorded.
+	Recording string  `json:"recording"`
+	Seconds   float64 `json:"seconds"`
+	Replay    string  `json:"replay"`
+}
+
+// recordingWriter is a recording under way, in a file or in the store.
+type recordingWriter interface {
+	recorder.Sink
+	io.Closer
+	Commit() error
+}
+
+func recordCommand(a *app) *cobra.Command {
+	flags := recordFlags{keyframes: source.Keyframes}
+	cmd := &cobra.Command{
+		Use:   "record SCENARIO --name NAME",
+		Short: "Run a scenario and keep its recording",
+		Long: `Do what run does, and keep the recording: in the store, or with --out in a file.
+A match with findings is kept too; after an error or Ctrl-C nothing is.`,
+		Example: a.examples("record match.toml --name monday --label map=docks", "record match.toml --out match.rtk"),
+		Args:    cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			r, err := a.record(cmd.Context(), args[0], flags)
+			if errors.Is(err, fs.ErrExist) && !strings.Contains(err.Error(), "--force") {
+				return fmt.Errorf("%w; --force replaces it", err)
+			} else if err != nil {
+				return err
+			}
+			return a.show(r, r.print)
+		},
+	}
+	cmd.Flags().StringVar(&flags.name, "name", "", "keep it in the store as `NAME`")
+	cmd.Flags().StringVar(&flags.out, "out", "", "write it to `FILE.rtk`, and not to the store")
+	cmd.Flags().BoolVar(&flags.force, "force", false, "replace a recording of the same name")
+	cmd.Flags().BoolVar(&flags.lean, "lean", false, "keep hashes in place of rows and outgoing packets")
+	cmd.Flags().StringArrayVar(&flags.labels, "label", nil, "attach a `KEY=VALUE`; repeatable")
+	cmd.Flags().Var((*seconds)(&flags.keyframes), "keyframes", "save each node's state every `T` seconds; 0 for never")
+	cmd.MarkFlagsMutuallyExclusive("name", "out")
+	cmd.MarkFlagsOneRequired("name", "out")
+	return cmd
+}
+
+func (a *app) record(ctx context.Context, path string, flags recordFlags) (*recordResult, error) {
+	src, err := a.opener().OpenScenario(path)
+	if err != nil {
+		return nil, err
+	}
+	// A misspelt rule is found before the store is touched.
+	if _, err := props.NewChecker(a.Game, src.Scenario, props.Options{Rules: a.Rules}); err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	header := replay.NewHeader(a.Game, src.Scenario)
+	if header.Labels, err = parseLabels(flags.labels); err != nil {
+		return nil, err
+	}
+	header.Lean = flags.lean
+	writer, err := a.createRecording(header, flags)
+	if err != nil {
+		return nil, err
+	}
+	defer writer.Close()
+	trial := source.Trial{Run: replay.Options{Keyframes: flags.keyframes}, Sinks: []recorder.Sink{writer}}
+	v, err := a.judge(ctx, src, trial, "run", path)
+	if err != nil {
+		return nil, err
+	}
+	name := cmp.Or(flags.name, flags.out)
+	// The overrides are in the recording now.
+	plain := app{Config: a.Config, store: a.store}
+	r := &recordResult{verdict: v, Recording: name, Seconds: finding.Seconds(src.Scenario.Duration), Replay: plain.command("replay", name)}
+	return r, writer.Commit()
+}
+
+func (a *app) createRecording(header *recorder.Header, flags recordFlags) (recordingWriter, error) {
+	isFile := func(name string) bool { return strings.EqualFold(filepath.Ext(name), ".rtk") }
+	switch {
+	case flags.out != "" && !isFile(flags.out):
+		return nil, fmt.Errorf("--out %s must end in .rtk, or it would be taken for a name in the store", flags.out)
+	case flags.out != "":
+		return rtk.Create(flags.out, header, rtk.Options{Force: flags.force})
+	case isFile(flags.name) || isLogFile(flags.name) || source.KindOf(flags.name) != source.Recording:
+		return nil, fmt.Errorf("--name %s would be taken for a file: leave out the extension, or use --out", flags.name)
+	}
+	st, err := a.opener().Store()
+	if err != nil {
+		return nil, err
+	}
+	return st.Create(flags.name, header, store.Options{Force: flags.force})
+}
+
+func parseLabels(pairs []string) (map[string]string, error) {
+	labels := map[string]string{}
+	for _, pair := range pairs {
+		key, value, found := strings.Cut(pair, "=")
+		if !found || key == "" {
+			return nil, fmt.Errorf("--label %q must be KEY=VALUE", pair)
+		}
+		labels[key] = value
+	}
+	return labels, nil
+}
+
+func (r *recordResult) print(w io.Writer) {
+	r.verdict.print(w)
+	fmt.Fprintf(w, "recorded %v s as %s; replay it with: %s\n", r.Seconds, r.Recording, r.Replay)
+}

@@ -1,0 +1,244 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/spf13/cobra"
+
+	"github.com/retick/retick/harness/internal/finding"
+	"github.com/retick/retick/harness/internal/source"
+	"github.com/retick/retick/props"
+	"github.com/retick/retick/recorder"
+	"github.com/retick/retick/replay"
+	"github.com/retick/retick/sim"
+)
+
+type replayFlags struct {
+	window
+	linked     bool
+	node, dump string
+}
+
+type replayResult struct {
+	outcome
+	Case string `json:"case"`
+	Mode string `json:"mode"`
+	Rows int64  `json:"rows"`
+	// Roles counts the rows compared in each role.
+	Roles         map[sim.Role]int64 `json:"roles"`
+	MovedDefaults []movedDefault     `json:"moved_defaults"`
+	Change        *finding.Change    `json:"change,omitempty"`
+	// Tracks are those that differ.
+	Tracks []track  `json:"tracks,omitempty"`
+	Notes  []string `json:"notes,omitempty"`
+}
+
+type movedDefault struct {
+	Name string  `json:"name"`
+	Then float64 `json:"then"`
+	Now  float64 `json:"now"`
+}
+
+// track is how one entity differs on one node.
+type track struct {
+	Node      string   `json:"node"`
+	Entity    string   `json:"entity"`
+	Role      sim.Role `json:"role"`
+	Rows      int64    `json:"rows"`
+	Differing int64    `json:"differing"`
+	From      float64  `json:"from"`
+	To        float64  `json:"to"`
+	Distance  float64  `json:"distance"`
+	Healed    bool     `json:"healed"`
+}
+
+func replayCommand(a *app) *cobra.Command {
+	var flags replayFlags
+	cmd := &cobra.Command{
+		Use:   "replay SOURCE",
+		Short: "Run a recording again, and compare with the states recorded",
+		Long: `Run a recording again on today's code, and compare every bit with what was recorded.
+
+By default each node is replayed alone, on the packets that it recorded, so a difference belongs to that node.
+With --linked, packets are made anew, which shows what a change would have done to the whole match.
+A scenario is first recorded as it is written, and then replayed with the overrides.`,
+		Example: a.examples("replay monday", "replay match.rtk --node server --from 40 --to 45", "replay monday --linked --set tuning.max_step=20"),
+		Args:    cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if err := flags.check(cmd); err != nil {
+				return err
+			}
+			r, err := a.replay(cmd.Context(), args[0], flags)
+			if err != nil {
+				return err
+			}
+			return a.show(r, r.print)
+		},
+	}
+	cmd.Flags().BoolVar(&flags.linked, "linked", false, "keep input, events and links, and make the packets anew")
+	cmd.Flags().StringVar(&flags.node, "node", "", "compare only the node `N`: server, or a player's name")
+	cmd.Flags().StringVar(&flags.dump, "dump", "", "write the replay's rows to `FILE`: CSV if it ends in .csv, else JSON Lines")
+	flags.addFlags(cmd)
+	return cmd
+}
+
+// args returns the command that replays the same part in the same way.
+func (f replayFlags) args(name string) []string {
+	args := []string{"replay", name}
+	if f.linked {
+		args = append(args, "--linked")
+	}
+	if f.node != "" {
+		args = append(args, "--node", f.node)
+	}
+	return append(args, f.window.args()...)
+}
+
+func (a *app) replay(ctx context.Context, name string, flags replayFlags) (*replayResult, error) {
+	src, err := a.opener().OpenRecorded(ctx, name)
+	if err != nil {
+		return nil, err
+	}
+	defer src.Close()
+	file, err := createRowsFile(flags.dump)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	bar := a.matchBar(src)
+	defer bar.Close()
+	// Tolerances are for goldens: a replay is exact.
+	var comparer replay.Comparer
+	others := source.FanOut(append(file.sinks(), bar))
+	err = src.Replay(ctx, flags.linked, replay.Options{Node: flags.node, From: flags.From, To: flags.To},
+		func(recorded, got *recorder.Entry) error {
+			comparer.AddEntries(recorded, got)
+			return others.Write(got)
+		})
+	findings, err := a.replayFindings(src, comparer.Result(), err)
+	if err != nil {
+		return nil, err
+	}
+	r := newReplayResult(src, flags.linked, comparer.Result())
+	for _, f := range findings {
+		r.Findings = append(r.Findings, finding.Of(name, a.see(f, flags.args(name)...), f)...)
+	}
+	return r, file.Commit()
+}
+
+// replayFindings gives the first difference, and the crash if the replay ended in one.
+func (a *app) replayFindings(src *source.Source, d replay.Difference, ended error) ([]sim.Finding, error) {
+	var findings []sim.Finding
+	if f, differs := d.Finding(sim.RuleReplay, "differs from its recording"); differs {
+		f.Cause = src.Changes()
+		findings = append(findings, f)
+	}
+	if crash := (*replay.Crash)(nil); errors.As(ended, &crash) {
+		crashed, err := a.crashFindings(src.Scenario, crash)
+		return append(findings, crashed...), err
+	}
+	if span := src.Summary.Total(); ended == nil && d.Rows == 0 && len(findings) == 0 {
+		ended = fmt.Errorf("no row to compare: %s runs from %.3f s to %.3f s", src.Name, span.From.Seconds(), span.To.Seconds())
+	}
+	return findings, ended
+}
+
+// crashFindings words a crash as run and test would.
+func (a *app) crashFindings(sc *sim.Scenario, crash *replay.Crash) ([]sim.Finding, error) {
+	bare := *sc
+	bare.Checks = sim.Checks{}
+	checker, err := props.NewChecker(a.Game, &bare, props.Options{Only: []string{"finite"}})
+	if err != nil {
+		return nil, err
+	}
+	report, err := checker.Finish(crash)
+	if err != nil {
+		return nil, err
+	}
+	return report.Findings, nil
+}
+
+func newReplayResult(src *source.Source, linked bool, d replay.Difference) *replayResult {
+	r := &replayResult{
+		Case: src.Name, Mode: "isolated", Rows: d.Rows, Roles: map[sim.Role]int64{},
+		MovedDefaults: []movedDefault{}, Change: finding.ChangeOf(d),
+	}
+	if linked {
+		r.Mode = "linked"
+	}
+	for _, moved := range src.MovedDefaults() {
+		r.MovedDefaults = append(r.MovedDefaults, movedDefault(moved))
+	}
+	for _, t := range d.Tracks {
+		if t.Role != "" {
+			r.Roles[t.Role] += t.Rows
+		}
+		if t.Differing > 0 {
+			r.Tracks = append(r.Tracks, track{
+				Node: t.Node, Entity: t.Entity, Role: t.Role, Rows: t.Rows, Differing: t.Differing,
+				From: finding.Seconds(t.From), To: finding.Seconds(t.To), Distance: finding.Finite(t.Distance), Healed: t.Healed,
+			})
+		}
+	}
+	if src.Recording.Header().Lean {
+		r.Notes = append(r.Notes, "the recording is lean, so hashes were compared, which name the tick but not the field")
+	}
+	if gaps := src.Summary.Total().Gaps; gaps > 0 {
+		r.Notes = append(r.Notes, fmt.Sprintf("the recording has %s; replay went on from the next keyframe", count(gaps, "gap")))
+	}
+	if src.Summary.Unfinished {
+		r.Notes = append(r.Notes, "the recording was never finished, so its last moments may be missing")
+	}
+	return r
+}
+
+func (r *replayResult) print(w io.Writer) {
+	if r.failed() {
+		r.Findings.Print(w)
+		r.printTracks(w)
+	} else {
+		fmt.Fprintf(w, "ok   %s  replayed %s; %s compared, every bit equal%s\n",
+			finding.Printable(r.Case), r.Mode, count(r.Rows, "row"), r.byRole())
+		for _, moved := range r.MovedDefaults {
+			fmt.Fprintf(w, "note the default of %s has moved from %v to %v, which made no difference here\n", moved.Name, moved.Then, moved.Now)
+		}
+	}
+	for _, note := range r.Notes {
+		fmt.Fprintln(w, "note", note)
+	}
+}
+
+func (r *replayResult) byRole() string {
+	var parts []string
+	for _, role := range []sim.Role{sim.Authority, sim.Autonomous, sim.Simulated} {
+		if n := r.Roles[role]; n > 0 {
+			parts = append(parts, fmt.Sprintf("%s %s", finding.Grouped(n), role))
+		}
+	}
+	if parts == nil {
+		return ""
+	}
+	return " (" + strings.Join(parts, ", ") + ")"
+}
+
+func (r *replayResult) printTracks(w io.Writer) {
+	const most = 20
+	if len(r.Tracks) == 0 {
+		return
+	}
+	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
+	fmt.Fprint(table, "\nNODE\tENTITY\tROLE\tFROM\tROWS\tUP TO\tHEALS\n")
+	for _, t := range r.Tracks[:min(len(r.Tracks), most)] {
+		fmt.Fprint(table, finding.Printable(fmt.Sprintf("%s\t%s\t%s\t%.3f s\t%d of %d\t%s\t%s\n",
+			t.Node, t.Entity, t.Role, t.From, t.Differing, t.Rows, finding.Distance(t.Distance), finding.Heals(t.Healed, t.To))))
+	}
+	_ = table.Flush() // show sees a failed write
+	if len(r.Tracks) > most {
+		fmt.Fprintf(w, "and %d more; --json lists all\n", len(r.Tracks)-most)
+	}
+}

@@ -1,0 +1,136 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/retick/retick/harness/internal/finding"
+	"github.com/retick/retick/harness/internal/suite"
+	"github.com/retick/retick/internal/atomicfile"
+	"github.com/retick/retick/sim"
+)
+
+const defaultCorpus = "corpus"
+
+type testFlags struct {
+	update bool
+	only   []string
+	shard  shard
+	junit  string
+}
+
+type testResult struct {
+	outcome
+	sharded
+	Cases   int           `json:"cases"`
+	Rows    int64         `json:"rows"`
+	Results suite.Results `json:"results"`
+	Orphans []string      `json:"orphans,omitempty"`
+	Error   string        `json:"error,omitempty"`
+}
+
+func testCommand(a *app) *cobra.Command {
+	var flags testFlags
+	cmd := &cobra.Command{
+		Use:   "test [DIR]",
+		Short: "Run a corpus against its goldens, invariants and expectations",
+		Long: `Run every scenario (.toml) and recording (.rtk) in DIR and below it, on all cores, and compare the rows with
+the goldens in the folder "golden" beside each. DIR is "corpus" if there is one, and else the present folder.
+It may also be a single case.`,
+		Example: a.examples("test corpus", "test corpus --only 'stairs-*' --update", "test corpus --shard 2/4 --junit shard2.xml"),
+		Args:    cobra.MaximumNArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			r, err := a.test(cmd.Context(), corpusRoot(args), flags)
+			if err != nil {
+				return err
+			}
+			return cmp.Or(writeJUnit(flags.junit, r.Results), failure(r.Error, a.show(r, r.print)))
+		},
+	}
+	cmd.Flags().BoolVar(&flags.update, "update", false, "approve the rows of each case that breaks no rule or expectation")
+	cmd.Flags().StringArrayVar(&flags.only, "only", nil, "run only the cases whose name, file or folder matches `GLOB`; repeatable")
+	cmd.Flags().Var(&flags.shard, "shard", "run only the I-th of N parts of the cases, counting from 1")
+	cmd.Flags().StringVar(&flags.junit, "junit", "", "also write the results to `FILE` as JUnit XML")
+	return cmd
+}
+
+func corpusRoot(args []string) string {
+	if len(args) > 0 {
+		return args[0]
+	}
+	if info, err := os.Stat(defaultCorpus); err == nil && info.IsDir() {
+		return defaultCorpus
+	}
+	return "."
+}
+
+func (a *app) test(ctx context.Context, root string, flags testFlags) (*testResult, error) {
+	corpus, err := suite.Find(root)
+	if err != nil {
+		return nil, err
+	}
+	if err := corpus.Only(flags.only...); err != nil {
+		return nil, err
+	}
+	var names []string
+	var cases []suite.Case
+	for i, c := range corpus.Cases {
+		if names = append(names, c.Name); flags.shard.has(i) {
+			cases = append(cases, c)
+		}
+	}
+	bar := a.progress("testing", int64(len(cases)))
+	results := a.runner(root, flags.update).RunAll(ctx, cases, func() { _ = bar.Add(1) })
+	_ = bar.Finish()
+	r := &testResult{
+		outcome: outcome{results.Findings()}, sharded: a.sharded("test", flags.shard, names...),
+		Cases: len(results), Rows: results.Rows(), Results: results, Orphans: corpus.Orphans,
+	}
+	if n := results.Count(suite.Broken); n > 0 {
+		first := results[slices.IndexFunc(results, func(r suite.Result) bool { return r.Status == suite.Broken })]
+		r.Error = fmt.Sprintf("%s could not be run: %s", count(n, "case"), first.Error)
+	}
+	return r, ctx.Err()
+}
+
+func (a *app) runner(root string, update bool) *suite.Runner {
+	return &suite.Runner{
+		Opener: a.opener(), Rules: a.Rules, Update: update,
+		See:    func(c suite.Case, f sim.Finding) string { return a.see(f, "test", filepath.ToSlash(c.Path)) },
+		Accept: a.command("test", root, "--update"),
+	}
+}
+
+func (r *testResult) print(w io.Writer) {
+	printOrphans(w, r.Orphans)
+	r.Results.Print(w)
+}
+
+func printOrphans(w io.Writer, orphans []string) {
+	for _, orphan := range orphans {
+		fmt.Fprintf(w, "note %s belongs to no case: delete it, or bring its case back\n", finding.Printable(orphan))
+	}
+}
+
+func writeJUnit(path string, results suite.Results) error {
+	if path == "" {
+		return nil
+	}
+	return atomicfile.Write(path, func(w io.Writer) error { return results.WriteJUnit(w, "retick") })
+}
+
+// failure lets a case that could not be run outrank the findings of the others.
+func failure(message string, shown error) error {
+	if message != "" {
+		return errors.New(message)
+	}
+	return shown
+}

@@ -1,0 +1,58 @@
+package finding
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/retick/retick/replay"
+)
+
+// Change says from when two runs differ, and by how much.
+type Change struct {
+	Tick  int64   `json:"tick"`
+	Time  float64 `json:"time"`
+	Node  string  `json:"node"`
+	Field string  `json:"field"`
+	// Differing counts the rows that differ, out of Rows.
+	Differing int64 `json:"differing"`
+	Rows      int64 `json:"rows"`
+	// Distance is the farthest that any entity is from where it was.
+	Distance float64 `json:"distance"`
+	// Last is the time of the last row that differs, and Healed says that all agree at the end.
+	Last   float64 `json:"last"`
+	Healed bool    `json:"healed"`
+}
+
+// ChangeOf sums up a difference. It returns nil if the runs agree.
+func ChangeOf(d replay.Difference) *Change {
+	if d.First == nil {
+		return nil
+	}
+	c := &Change{
+		Tick: d.First.Tick, Time: Seconds(d.First.Time), Node: d.First.Node, Field: d.Fields[0].Field,
+		Differing: d.Differing, Rows: d.Rows, Distance: Finite(d.Distance()), Healed: d.Healed(),
+	}
+	for _, track := range d.Tracks {
+		c.Last = max(c.Last, Seconds(track.To))
+	}
+	return c
+}
+
+// Finite caps a distance at the largest number that JSON can hold.
+func Finite(distance float64) float64 { return min(distance, math.MaxFloat64) }
+
+// Distance gives a length with about three digits.
+func Distance(cm float64) string {
+	if cm >= 100 && cm < 1e9 {
+		return fmt.Sprintf("%.0f cm", cm)
+	}
+	return fmt.Sprintf("%.3g cm", cm)
+}
+
+// Heals says whether a difference healed, given the time of its last row.
+func Heals(healed bool, last float64) string {
+	if healed {
+		return fmt.Sprintf("after %.3f s", last)
+	}
+	return "no"
+}

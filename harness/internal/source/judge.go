@@ -1,0 +1,71 @@
+package source
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/retick/retick/props"
+	"github.com/retick/retick/recorder"
+	"github.com/retick/retick/replay"
+	"github.com/retick/retick/sim"
+)
+
+// Trial says how to judge a source.
+type Trial struct {
+	Checks props.Options
+	// AsRecorded judges the rows that a recording holds, and not those of today's code.
+	AsRecorded bool
+	// Run is passed on to whatever is played.
+	Run replay.Options
+	// Sinks get each entry too. Of bare rows, they get entries with one row and nothing else.
+	Sinks []recorder.Sink
+}
+
+// Judge applies the invariants and the scenario's expectations to what Play gives, or else to the rows.
+func (s *Source) Judge(ctx context.Context, trial Trial) (*props.Report, error) {
+	if s.Scenario == nil {
+		return nil, cmp.Or(s.unplayable, fmt.Errorf("%s can't be judged without a scenario that gives its level", s.Name))
+	}
+	checker, err := props.NewChecker(s.opener.Game, s.Scenario, trial.Checks)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", s.Name, err)
+	}
+	// The sinks come first, so that a recording holds the tick at which a checker stops.
+	all := FanOut(append(slices.Clone(trial.Sinks), checker))
+	switch {
+	case s.Playable() != nil || s.Kind == Recording && trial.AsRecorded:
+		err = s.judgeRows(ctx, trial, checker)
+	case s.Mode() == "isolated":
+		err = s.Replay(ctx, false, trial.Run, func(recorded, got *recorder.Entry) error {
+			return all.Write(got)
+		})
+	default:
+		err = s.Play(ctx, trial.Run, all)
+	}
+	return checker.Finish(err)
+}
+
+func (s *Source) judgeRows(ctx context.Context, trial Trial, checker *props.Checker) error {
+	entry := recorder.Entry{Rows: make([]sim.Row, 1)}
+	return s.Rows(ctx, trial.Run, func(row *sim.Row) error {
+		entry.Node, entry.Frame.Tick, entry.Frame.End, entry.Rows[0] = row.Node, row.Tick, row.Time, *row
+		if err := FanOut(trial.Sinks).Write(&entry); err != nil {
+			return err
+		}
+		return checker.WriteRow(row)
+	})
+}
+
+// FanOut is a sink that writes to several, in order.
+type FanOut []recorder.Sink
+
+func (sinks FanOut) Write(e *recorder.Entry) error {
+	for _, sink := range sinks {
+		if err := sink.Write(e); err != nil {
+			return err
+		}
+	}
+	return nil
+}

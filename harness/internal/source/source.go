@@ -1,0 +1,166 @@
+// Package source opens whatever a command is pointed at, and gives its rows, plays it, or judges it.
+package source
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/retick/retick/recorder"
+	"github.com/retick/retick/recorder/rtk"
+	"github.com/retick/retick/recorder/store"
+	"github.com/retick/retick/sim"
+	"github.com/retick/retick/sim/rows"
+	"github.com/retick/retick/sim/scenario"
+)
+
+// Kind is what a source is.
+type Kind string
+
+// The kinds of source.
+const (
+	Scenario  Kind = "scenario"
+	Recording Kind = "recording"
+	Log       Kind = "log"
+	Golden    Kind = "golden"
+)
+
+// KindOf tells a source's kind by its name. What has no known extension is a recording in the store.
+func KindOf(name string) Kind {
+	name = strings.ToLower(name)
+	_, isLog := rows.FormatOf(name)
+	switch {
+	case strings.HasSuffix(name, ".toml"):
+		return Scenario
+	case isLog:
+		return Log
+	case strings.HasSuffix(strings.TrimSuffix(name, ".zst"), ".golden"):
+		return Golden
+	}
+	return Recording
+}
+
+// Source is an open scenario, recording, set of logs or golden.
+type Source struct {
+	// Name is how the user named it.
+	Name string
+	Kind Kind
+	// Scenario is valid for the game, with the side file and the overrides applied. It is nil for bare rows, and for
+	// a recording that this game can't play.
+	Scenario *sim.Scenario
+	// Recording and Summary are set for that kind only.
+	Recording recorder.Recording
+	Summary   recorder.Summary
+
+	opener *Opener
+	// unplayable is why a recording has no Scenario.
+	unplayable error
+	logs       []string
+	logOptions rows.Options
+	closer     io.Closer
+	// temporary is a folder to remove on Close.
+	temporary string
+}
+
+// Close releases the source's file.
+func (s *Source) Close() error {
+	if s.closer == nil {
+		return nil
+	}
+	return errors.Join(s.closer.Close(), os.RemoveAll(s.temporary))
+}
+
+// Opener opens sources for one game. Files may be opened concurrently; names in the store may not.
+type Opener struct {
+	Game *sim.Game
+	// StoreDir is the folder of the store.
+	StoreDir string
+	// Sets are the overrides, as KEY=VALUE.
+	Sets []string
+
+	// store is shared by all sources, because it can be opened only once at a time.
+	store *store.Store
+}
+
+// Store returns the store, which the opener keeps open until it is closed.
+func (o *Opener) Store() (_ *store.Store, err error) {
+	if o.store == nil {
+		o.store, err = store.Open(o.StoreDir)
+	}
+	return o.store, err
+}
+
+// Close closes the store, if that was opened.
+func (o *Opener) Close() error {
+	s := o.store
+	if o.store = nil; s == nil {
+		return nil
+	}
+	return s.Close()
+}
+
+// Open opens a scenario, an .rtk file, a rows file in retick's own terms, a golden, or a recording in the store.
+func (o *Opener) Open(name string) (*Source, error) {
+	switch KindOf(name) {
+	case Scenario:
+		return o.OpenScenario(name)
+	case Log:
+		return o.OpenLogs(nil, rows.Options{}, name), nil
+	case Golden:
+		return &Source{Name: name, Kind: Golden, opener: o}, nil
+	}
+	if strings.EqualFold(filepath.Ext(name), ".rtk") {
+		return o.openFile(name)
+	}
+	return o.openStored(name)
+}
+
+// OpenScenario opens a file as a scenario, whatever its extension.
+func (o *Opener) OpenScenario(path string) (*Source, error) {
+	sc, err := scenario.Load(path, o.Game, o.Sets...)
+	if err != nil {
+		return nil, err
+	}
+	return &Source{Name: path, Kind: Scenario, Scenario: sc, opener: o}, nil
+}
+
+// OpenLogs makes one source of the rows files of a match. The scenario may be nil. The files are opened when read.
+func (o *Opener) OpenLogs(sc *sim.Scenario, options rows.Options, paths ...string) *Source {
+	return &Source{Name: strings.Join(paths, " "), Kind: Log, Scenario: sc, opener: o, logs: paths, logOptions: options}
+}
+
+func (o *Opener) openFile(path string) (*Source, error) {
+	file, err := rtk.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	s := &Source{Name: path, Kind: Recording, Recording: file, Summary: file.Summary(), opener: o, closer: file}
+	if err := o.adopt(s, SideFile(path)); err != nil {
+		file.Close()
+		return nil, err
+	}
+	return s, nil
+}
+
+func (o *Opener) openStored(name string) (*Source, error) {
+	st, err := o.Store()
+	if err != nil {
+		return nil, err
+	}
+	rec, err := st.Recording(name)
+	if _, errFile := os.Stat(name); errors.Is(err, fs.ErrNotExist) && errFile == nil {
+		return nil, fmt.Errorf("%w; to be read as a file, it must end in .toml, .rtk, .jsonl, .csv or .golden", err)
+	}
+	if err != nil {
+		return nil, err
+	}
+	s := &Source{Name: name, Kind: Recording, Recording: rec, Summary: rec.Summary(), opener: o}
+	if err := o.adopt(s, ""); err != nil {
+		return nil, err
+	}
+	return s, nil
+}

@@ -1,0 +1,65 @@
+package harness
+
+import (
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/retick/retick/golden"
+	"github.com/retick/retick/harness/internal/finding"
+	"github.com/retick/retick/harness/internal/source"
+	"github.com/retick/retick/harness/internal/suite"
+	"github.com/retick/retick/sim"
+)
+
+// Test runs each scenario and recording in a folder, and those below it, as a parallel subtest: against its golden, the
+// invariants and its expectations. A folder with no case fails. To approve new rows:
+//
+//	GOLDIE_UPDATE=1 go test -count=1 ./...
+func Test(t *testing.T, game *sim.Game, dir string) {
+	t.Helper()
+	Config{Game: game}.Test(t, dir)
+}
+
+// Test is like the function [Test].
+func (c Config) Test(t *testing.T, dir string) {
+	t.Helper()
+	if c.Game == nil {
+		t.Fatal("harness.Test needs a game")
+	}
+	corpus, err := suite.Find(dir)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, orphan := range corpus.Orphans {
+		t.Logf("%s belongs to no case: delete it, or bring its case back", orphan)
+	}
+	for _, k := range corpus.Cases {
+		t.Run(k.Name, func(t *testing.T) {
+			t.Parallel()
+			again := finding.Command("go", "test", "-count=1", "-run", runPattern(t.Name()))
+			runner := suite.Runner{
+				Opener: &source.Opener{Game: c.Game}, Rules: c.Rules, Update: golden.Updating(),
+				See: func(suite.Case, sim.Finding) string { return again }, Accept: "GOLDIE_UPDATE=1 " + again,
+			}
+			report(t, runner.Run(t.Context(), k))
+		})
+	}
+}
+
+func report(t *testing.T, result suite.Result) {
+	if result.Status == suite.Failed || result.Status == suite.Broken {
+		t.Error("\n" + result.Text())
+	} else {
+		t.Log(result.Summary())
+	}
+}
+
+// runPattern returns the argument of -run that selects one test.
+func runPattern(name string) string {
+	parts := strings.Split(name, "/")
+	for i, part := range parts {
+		parts[i] = "^" + regexp.QuoteMeta(part) + "$"
+	}
+	return strings.Join(parts, "/")
+}
