@@ -1,0 +1,92 @@
+package collide
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/retick/retick/sim/geom"
+)
+
+// Contact is where a solid is nearest to the shape asked about. Its methods hold until the scene's time or actors change.
+type Contact struct {
+	// Point is on the solid, and Normal leads from there to the shape.
+	Point, Normal geom.Vec3
+	// Distance is the space between them; an overlap is negative.
+	Distance float64
+
+	solid *solid
+}
+
+func (s *solid) contact(at approach, radius float64) Contact {
+	return Contact{s.origin.Add(at.point.AddScaled(at.normal, s.round)), at.normal, at.distance - s.round - radius, s}
+}
+
+// Shape returns the name of the mesh, box, polygon or actor.
+func (c *Contact) Shape() string { return c.solid.shape.name }
+
+// Box returns the index in the level's boxes, or −1.
+func (c *Contact) Box() int { return c.solid.shape.box }
+
+// Moving reports whether the solid is a box with a path or a spin.
+func (c *Contact) Moving() bool { return c.solid.shape.moving }
+
+// Actor reports whether the solid is an [Actor].
+func (c *Contact) Actor() bool { return c.solid.shape.actor }
+
+// Top returns the height of the highest point of the triangle, box or actor.
+func (c *Contact) Top() float64 { return c.solid.bounds.Max.Z }
+
+// Face returns the normal of the face that Point is on, on the side of the shape. It differs from Normal at an edge or a
+// corner, where a box gives the most upward of its faces. It is zero for a triangle with no area.
+func (c *Contact) Face() geom.Vec3 {
+	s := c.solid
+	switch {
+	case !s.block && s.facing.Dot(c.Normal) < 0:
+		return geom.Vec3{}.Sub(s.facing)
+	case !s.block:
+		return s.facing
+	case s.round == 0 && c.Normal.Z > 0:
+		return geom.V(0, 0, 1)
+	}
+	return c.Normal
+}
+
+// Triangle returns the index in [sim.Level.Faces], or −1 for a moving box or an actor.
+func (c *Contact) Triangle() int {
+	s := c.solid
+	if s.shape.moving || s.shape.actor {
+		return -1
+	}
+	index, least := 0, math.MaxFloat64
+	if s.block {
+		for i, t := range s.bounds.Triangles() {
+			face := triangleSolid(t, nil, 0)
+			if d := face.nearestToPoint(c.Point.Sub(face.origin)).distance; d < least-arrived {
+				index, least = i, d
+			}
+		}
+	}
+	return int(s.order) + index
+}
+
+// Contacts appends a contact for each solid that is nearer to the capsule than margin, in order of triangle index.
+func (s *Scene) Contacts(dst []Contact, c Capsule, margin float64) []Contact {
+	start := len(dst)
+	region := swept(c.Bounds(), geom.Vec3{}, margin)
+	for _, near := range s.within(&region) {
+		low, length := c.axis(near.origin)
+		if !near.block {
+			if gap, _ := near.planeGap(low, length); gap-c.Radius >= margin {
+				continue
+			}
+		}
+		if at := near.nearest(low, length); at.distance-near.round-c.Radius < margin {
+			dst = append(dst, near.contact(at, c.Radius))
+		}
+	}
+	if len(dst) > start+1 {
+		slices.SortFunc(dst[start:], func(a, b Contact) int { return cmp.Compare(a.solid.order, b.solid.order) })
+	}
+	return dst
+}

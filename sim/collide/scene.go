@@ -1,0 +1,163 @@
+package collide
+
+import (
+	"math"
+	"time"
+
+	"github.com/retick/retick/sim"
+	"github.com/retick/retick/sim/geom"
+)
+
+// Scene answers questions about one level. It is cheap to make, and is for one goroutine at a time.
+type Scene struct {
+	// SkipLevel and SkipActors leave those out of every query.
+	SkipLevel, SkipActors bool
+
+	level *sim.Level
+	still *tree
+	time  time.Duration
+	// moving holds the solid boxes that move, and volumes the boxes that aren't solid.
+	moving, volumes []solid
+	actors          []solid
+	actorShapes     []shape
+
+	nearby *Nearby
+	// These are reused from query to query.
+	found    []*solid
+	contacts []Contact
+	planes   []plane
+}
+
+// Nearby remembers the solids round one place, which saves searching the level for each query. It changes no answer.
+// The zero value is ready to use.
+type Nearby struct {
+	from   *tree
+	region geom.Bounds
+	solids []*solid
+}
+
+// Actor is a capsule that is in the way.
+type Actor struct {
+	Name string
+	Capsule
+}
+
+// Moving boxes, then actors, lose ties to all that stands still.
+const (
+	firstMovingOrder = math.MaxInt32 / 2
+	firstActorOrder  = math.MaxInt32 / 4 * 3
+)
+
+// NewScene returns a scene at time zero, with no actors. The level's index is built once, and shared by its scenes.
+func NewScene(level *sim.Level) *Scene {
+	s := &Scene{level: level, still: treeOf(level), nearby: &Nearby{}}
+	for i := range level.Boxes {
+		box := &level.Boxes[i]
+		if box.Kind == sim.SolidBox && !box.Moves() {
+			continue
+		}
+		block := boxSolid(box.Bounds, &shape{name: level.BoxName(i), box: i, moving: box.Moves()}, firstMovingOrder+i)
+		if box.Kind == sim.SolidBox {
+			s.moving = append(s.moving, block)
+		} else {
+			s.volumes = append(s.volumes, block)
+		}
+	}
+	s.placeBoxes()
+	return s
+}
+
+// SetTime puts the moving boxes where they are at a match time.
+func (s *Scene) SetTime(t time.Duration) {
+	if t != s.time {
+		s.time = t
+		s.placeBoxes()
+	}
+}
+
+func (s *Scene) placeBoxes() {
+	for _, blocks := range [...][]solid{s.moving, s.volumes} {
+		for i := range blocks {
+			if of := blocks[i].shape; of.moving {
+				blocks[i].place(&s.level.Boxes[of.box], s.time)
+			}
+		}
+	}
+}
+
+func (s *solid) place(box *sim.Box, t time.Duration) {
+	at := box.At(t)
+	s.origin, s.a, s.b = at.Pivot.Add(at.Offset), box.Min.Sub(at.Pivot), box.Max.Sub(at.Pivot)
+	if box.Spin != 0 {
+		s.facing.Y, s.facing.X = geom.SinCos(at.Yaw)
+	}
+	cos, sin := math.Abs(s.facing.X), math.Abs(s.facing.Y)
+	half := geom.V(float64(s.b.X*cos)+float64(s.b.Y*sin), float64(s.b.X*sin)+float64(s.b.Y*cos), s.b.Z)
+	s.bounds = geom.Bounds{Min: s.origin.Sub(half), Max: s.origin.Add(half)}
+}
+
+// SetActors replaces the actors. Equal hits go to the earlier one.
+func (s *Scene) SetActors(actors []Actor) {
+	s.actors, s.actorShapes = s.actors[:0], s.actorShapes[:0]
+	for i := range actors {
+		s.actorShapes = append(s.actorShapes, shape{name: actors[i].Name, box: -1, actor: true})
+	}
+	for i := range actors {
+		s.actors = append(s.actors, capsuleSolid(actors[i].Capsule, &s.actorShapes[i], firstActorOrder+i))
+	}
+}
+
+// Use makes later queries keep their solids in n. A scene that moves many actors is quicker with one for each.
+func (s *Scene) Use(n *Nearby) { s.nearby = n }
+
+// within returns the solids whose bounds meet the region, in no order, until the next call.
+func (s *Scene) within(region *geom.Bounds) []*solid {
+	found := s.found[:0]
+	if !s.SkipLevel {
+		if s.nearby.from != s.still || !encloses(&s.nearby.region, region) {
+			s.nearby.refill(s.still, region)
+		}
+		for _, near := range s.nearby.solids {
+			if meet(&near.bounds, region) {
+				found = append(found, near)
+			}
+		}
+		found = appendMeeting(found, s.moving, region)
+	}
+	if !s.SkipActors {
+		found = appendMeeting(found, s.actors, region)
+	}
+	s.found = found
+	return found
+}
+
+func (n *Nearby) refill(from *tree, region *geom.Bounds) {
+	// The margin, in cm, lasts a running pawn some ticks, and covers its steps up and down.
+	margin := geom.V(50, 50, 70)
+	n.from, n.region = from, geom.Bounds{Min: region.Min.Sub(margin), Max: region.Max.Add(margin)}
+	n.solids = from.gather(n.solids[:0], &n.region)
+}
+
+func appendMeeting(dst []*solid, solids []solid, region *geom.Bounds) []*solid {
+	for i := range solids {
+		if meet(&solids[i].bounds, region) {
+			dst = append(dst, &solids[i])
+		}
+	}
+	return dst
+}
+
+// swept returns the box round all that is within margin of a box while it moves.
+func swept(b geom.Bounds, move geom.Vec3, margin float64) geom.Bounds {
+	b.Min.X, b.Max.X = stretch(b.Min.X-margin, b.Max.X+margin, move.X)
+	b.Min.Y, b.Max.Y = stretch(b.Min.Y-margin, b.Max.Y+margin, move.Y)
+	b.Min.Z, b.Max.Z = stretch(b.Min.Z-margin, b.Max.Z+margin, move.Z)
+	return b
+}
+
+func stretch(least, most, by float64) (float64, float64) {
+	if by < 0 {
+		return least + by, most
+	}
+	return least, most + by
+}

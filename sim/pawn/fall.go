@@ -1,0 +1,76 @@
+package pawn
+
+import (
+	"github.com/retick/retick/sim"
+	"github.com/retick/retick/sim/collide"
+	"github.com/retick/retick/sim/geom"
+)
+
+// fall runs a slice in the air, and returns the time that a landing left unused.
+func (p *motion) fall(h float64) (unused float64) {
+	delta, before := p.fallVelocity(h), p.pos.Z
+	p.noteVector(stepFalling, "accelerated", "vel", p.vel)
+	p.walls.reset(delta, p.vel)
+	left := h
+	for range mostBumps {
+		hit, blocked := p.moveBy(stepFalling, delta)
+		if !blocked {
+			p.landInGap(before - p.pos.Z)
+			return 0
+		}
+		delta, left = p.walls.spend(delta, hit.Fraction), float64(left*(1-hit.Fraction))
+		if p.landOn(&hit.Contact) {
+			return left
+		}
+		if delta = p.deflect(delta, &hit.Contact); negligible(delta) {
+			break
+		}
+	}
+	return 0
+}
+
+// fallVelocity applies gravity and air control, and returns the move, which is exact for both.
+func (p *motion) fallVelocity(h float64) geom.Vec3 {
+	level := p.vel.Flat()
+	steered := level.AddScaled(p.accel.Flat(), p.airControl*h).Limit(max(p.cap, level.Len()))
+	delta := level.Add(steered).Scale(h / 2)
+
+	rise := max(p.vel.Z, -p.terminalSpeed)
+	gaining := min(h, (rise+p.terminalSpeed)/p.gravity)
+	steered.Z = max(rise-float64(p.gravity*gaining), -p.terminalSpeed)
+	delta.Z = float64((rise+steered.Z)*gaining/2) + float64(steered.Z*(h-gaining))
+	p.vel = steered
+	return delta
+}
+
+// landOn lands if what was hit is a floor. A pawn that is still rising slides past edges and out of wedges.
+func (p *motion) landOn(c *collide.Contact) bool {
+	var f floor
+	switch {
+	case p.walkable(c.Normal.Z) || p.vel.Z <= 0 && p.isFloorShaped(c):
+		p.setFloor(&f, c, p.pos, 0, 0)
+	case p.vel.Z > 0 || !p.floorInGap(stepFalling, &f):
+		return false
+	}
+	p.land(stepFalling, &f)
+	return true
+}
+
+// landInGap lands a pawn that has just dropped into the floor gap, so that it doesn't dip to the floor and bob up.
+func (p *motion) landInGap(dropped float64) {
+	var f floor
+	if p.vel.Z <= 0 && p.floorInGap(stepFalling, &f) && f.gap+dropped > p.maxGap {
+		p.land(stepFalling, &f)
+	}
+}
+
+func (p *motion) floorInGap(step string, f *floor) bool {
+	return p.findFloor(step, p.pos, p.maxGap, f) && f.gap <= p.maxGap+leastMove
+}
+
+func (p *motion) land(step string, f *floor) {
+	p.mode, p.vel.Z = sim.Walking, 0
+	p.standOn(step, f, true)
+	p.vel = p.vel.Limit(p.cap)
+	p.noteVector(step, "landed", "vel", p.vel)
+}

@@ -1,0 +1,204 @@
+package pawn
+
+import (
+	"math"
+
+	"github.com/retick/retick/sim"
+	"github.com/retick/retick/sim/collide"
+	"github.com/retick/retick/sim/geom"
+)
+
+const (
+	// leastTilt is the Z of a normal up to which it counts as level. An edge must be further under the capsule than
+	// that to hold it.
+	leastTilt = 1e-3
+	// heightSlack, in cm, lets a ledge of exactly max_step be climbed in a mesh that was saved as float32.
+	heightSlack = 1e-3
+	// mostFloorSlides bounds the surfaces that one floor check slides along.
+	mostFloorSlides = 6
+)
+
+// floor is what a sweep down has found.
+type floor struct {
+	contact collide.Contact
+	// normal and height are the contact's, or in a wedge the crease's normal and the lowest contact's height.
+	normal geom.Vec3
+	height float64
+	// gap is how far the sweep's start is above the floor.
+	gap float64
+	// rest is the place on the way down that is nearest to the mean gap, and restGap the gap there.
+	rest    geom.Vec3
+	restGap float64
+	// slid says that the way down was not straight, and wedge that only steep faces hold the pawn.
+	slid, wedge bool
+
+	// first is what the sweep met first, if it met anything. It is set even if there is no floor.
+	first collide.Contact
+	met   bool
+}
+
+// findBase is step 5.
+func (p *motion) findBase(toMean bool) {
+	var f floor
+	if p.findFloor(p.steps.base, p.pos, p.maxStep+p.maxGap, &f) {
+		p.standOn(p.steps.base, &f, toMean)
+		return
+	}
+	p.leaveFloor(sim.Falling)
+	p.noteVector(p.steps.base, "no floor: falls", "vel", p.vel)
+}
+
+// findFloor sweeps down by reach.
+func (p *motion) findFloor(step string, from geom.Vec3, reach float64, f *floor) bool {
+	hit, met := p.sweep(step, "sweep down", from, up(-reach))
+	if f.first, f.met = hit.Contact, met; !met {
+		return false
+	}
+	drop := float64(reach * hit.Fraction)
+	if p.isFloor(&hit.Contact) {
+		p.setFloor(f, &hit.Contact, from, drop, drop)
+		return true
+	}
+	return p.findFloorBehind(step, from, drop, f) || p.slideToFloor(step, from, drop, reach, f)
+}
+
+// findFloorBehind looks for a floor within the gap of where something else stopped the sweep: the top of a step whose
+// riser was met, or the ground at the foot of a steep face.
+func (p *motion) findFloorBehind(step string, from geom.Vec3, room float64, f *floor) bool {
+	down := up(-room - p.maxGap)
+	hit, met := p.scene.SweepIf(p.capsuleAt(from), down, p.skin, func(c collide.Contact) bool { return p.isFloor(&c) })
+	if p.trace != nil {
+		p.noteSweep(step, "sweep down, for floors only", from, down, &hit, met)
+	}
+	if met {
+		p.setFloor(f, &hit.Contact, from, float64(-down.Z*hit.Fraction), room)
+	}
+	return met && f.restGap <= p.maxGap
+}
+
+// setFloor takes a floor met after a straight drop, of which room is free.
+func (p *motion) setFloor(f *floor, c *collide.Contact, from geom.Vec3, drop, room float64) {
+	f.contact, f.normal, f.height = *c, c.Normal, c.Point.Z
+	f.gap = drop + p.gapAt(c.Distance, c.Normal.Z)
+	sink := max(0, min(room, f.gap-p.meanGap()))
+	f.rest, f.restGap = from.Sub(up(sink)), f.gap-sink
+}
+
+// gapAt turns a distance along a normal into a vertical one. Where the normal is so level that the skin alone is more
+// than the gap, the pawn rests at the skin.
+func (p *motion) gapAt(distance, normalZ float64) float64 {
+	return min(distance/max(normalZ, leastTilt), p.meanGap())
+}
+
+// slideToFloor slides on down from what the sweep met, until it finds a floor or a wedge.
+func (p *motion) slideToFloor(step string, from geom.Vec3, drop, reach float64, f *floor) bool {
+	var normals [mostFloorSlides]geom.Vec3
+	way := [mostFloorSlides + 2]geom.Vec3{from, from.Sub(up(drop))}
+	last, bearer, lowest := f.first, f.first, f.first.Point.Z
+	allowance, refused := p.floorSlide, false
+	for i := range mostFloorSlides {
+		normals[i], refused = last.Normal, refused || p.isFloorShaped(&last)
+		fall := collide.Slide(up(-1), normals[:i+1])
+		if !refused && p.walkableFall(fall.Len()) {
+			f.contact, f.normal, f.height, f.wedge = bearer, fall.Add(up(1)).Unit(), lowest, true
+			p.setSlide(f, way[:i+2], &bearer)
+			return true
+		}
+		at := way[i+1]
+		slide := p.slideAlong(fall, allowance, reach-(from.Z-at.Z))
+		hit, met := p.sweep(step, "slide on down", at, slide)
+		if !met {
+			return false
+		}
+		last, way[i+2], allowance = hit.Contact, at.AddScaled(slide, hit.Fraction), float64(allowance*(1-hit.Fraction))
+		if p.isFloor(&last) {
+			f.contact, f.normal, f.height = last, last.Normal, last.Point.Z
+			p.setSlide(f, way[:i+3], &last)
+			return true
+		}
+		if lowest = min(lowest, last.Point.Z); last.Normal.Z > bearer.Normal.Z {
+			bearer = last
+		}
+	}
+	return false
+}
+
+// slideAlong goes down a fall line until it is the allowance both lower and aside, but no more than depth lower.
+func (p *motion) slideAlong(fall geom.Vec3, allowance, depth float64) geom.Vec3 {
+	if fall.Z > -leastMove {
+		return geom.Vec3{}
+	}
+	aside := max(fall.Flat().Len(), leastMove)
+	return fall.Scale(min(allowance/min(aside, -fall.Z), max(depth, p.skin)/-fall.Z, float64(p.radius/2)/aside))
+}
+
+// setSlide finds the place at the mean gap on the way that a slide took.
+func (p *motion) setSlide(f *floor, way []geom.Vec3, bearer *collide.Contact) {
+	ground := way[len(way)-1].Z - p.gapAt(bearer.Distance, bearer.Normal.Z)
+	f.slid, f.gap, f.rest = true, way[0].Z-ground, way[0]
+	for i, z := 1, ground+p.meanGap(); i < len(way) && f.rest.Z > z; i++ {
+		if way[i].Z < z {
+			f.rest = f.rest.Lerp(way[i], (f.rest.Z-z)/(f.rest.Z-way[i].Z))
+			break
+		}
+		f.rest = way[i]
+	}
+	f.restGap = f.rest.Z - ground
+}
+
+// standOn takes the floor as the base. If the gap is out of bounds, or toMean is set, it moves to the mean gap.
+func (p *motion) standOn(step string, f *floor, toMean bool) {
+	p.floorZ = f.height
+	if name := f.contact.Shape(); name != p.base {
+		p.changeBase(name, f.normal)
+		p.noteVector(step, "new base", "normal", f.normal, sim.Text("base", name))
+	}
+	text := "on a floor: the gap is kept"
+	if toMean || f.gap < p.minGap-leastMove || f.gap > p.maxGap+leastMove {
+		text = "on a floor: moved to the mean gap"
+		to := f.rest
+		if rise := up(p.meanGap() - f.restGap); rise.Z > leastMove {
+			ceiling, _ := p.sweep(step, "rise to the mean gap", to, rise)
+			to = to.AddScaled(rise, ceiling.Fraction)
+		}
+		p.advance(to)
+	}
+	if p.trace != nil {
+		p.trace.Note(step, text, sim.Text("base", p.base), sim.Number("gap", f.gap), sim.Number("z", p.pos.Z),
+			sim.Number("floor_z", p.floorZ))
+	}
+}
+
+func (p *motion) isFloor(c *collide.Contact) bool {
+	return p.isFloorShaped(c) && (p.mode != sim.Walking || !p.tooHigh(c))
+}
+
+// isFloorShaped takes a walkable normal, or an edge under the capsule that belongs to a walkable face.
+func (p *motion) isFloorShaped(c *collide.Contact) bool {
+	return p.walkable(c.Normal.Z) || c.Normal.Z > leastTilt && p.walkable(math.Abs(c.Face().Z))
+}
+
+// isRamp reports whether the contact is inside a walkable face, not on an edge.
+func (p *motion) isRamp(c *collide.Contact) bool {
+	return p.walkable(c.Normal.Z) && !c.Actor() && c.Face() == c.Normal
+}
+
+func (p *motion) stepLimit() float64 { return p.floorZ + p.maxStep + heightSlack }
+
+// tooHigh reports whether a walker may not stand on a contact, coming from the one that it last stood on.
+func (p *motion) tooHigh(c *collide.Contact) bool {
+	switch {
+	case p.forbidsStepping(c):
+		return c.Point.Z > p.floorZ+heightSlack
+	case c.Point.Z <= p.stepLimit():
+		return false
+	}
+	// A ramp meets the capsule above its foot, and rises while the pawn moves. Neither is a step, however low
+	// max_step is set.
+	return !p.isRamp(c) || c.Normal.Z == 1 || c.Point.Z > p.floorZ+p.radius
+}
+
+// forbidsStepping holds for other pawns and for boxes that say so, unless the pawn is on them already.
+func (p *motion) forbidsStepping(c *collide.Contact) bool {
+	return (c.Actor() || p.hasNoStep && c.Box() >= 0 && p.level.Boxes[c.Box()].NoStepUp) && c.Shape() != p.base
+}

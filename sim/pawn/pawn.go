@@ -1,0 +1,97 @@
+// Package pawn is the reference game's character: a capsule that walks, falls, flies and swims.
+//
+// It reaches retick only through [sim.Mover], as any game does. The server and the owning client run the same step: cut
+// the move into slices (step 1), and in each work out the velocity (2), move (3), step up or slide when blocked (4), and
+// find the base (5). Other clients run a cheaper step of four parts. Trace lines carry those numbers.
+package pawn
+
+import (
+	"time"
+
+	"github.com/retick/retick/sim"
+	"github.com/retick/retick/sim/geom"
+)
+
+// Mover returns the pawn. Give it to netcode.NewGame for a whole game.
+func Mover() sim.Mover[*World, State] {
+	return sim.Mover[*World, State]{
+		Name:     "reference",
+		Settings: settings(),
+		Traits:   traits,
+		NewWorld: newWorld,
+		Spawn:    spawn,
+		Step:     step,
+		Pose:     pose,
+		Proxy:    stepProxy,
+		Events: map[sim.EventKind]func(*World, *State, sim.Event){
+			sim.Teleport:      teleport,
+			sim.Impulse:       impulse,
+			sim.Fly:           fly,
+			sim.WeaponPenalty: func(_ *World, s *State, e sim.Event) { s.penalty = e.Value },
+			sim.Buff:          func(_ *World, s *State, e sim.Event) { s.buff = e.Buff },
+		},
+		Fields: appendFields,
+		Adopt:  adopt,
+	}
+}
+
+// State is all that changes about one pawn. [sim.Mover.Pose] and [sim.Mover.Fields] show it.
+type State struct {
+	pos geom.Vec3
+	// vel is relative to the base.
+	vel  geom.Vec3
+	mode sim.Mode
+	// yaw is the input's. The pawn faces turned further, by its base, until it next steers.
+	yaw, turned        float64
+	crouched, jumpHeld bool
+
+	base       string
+	baseNormal geom.Vec3
+	// floorZ is the height of the contact point last stood on.
+	floorZ float64
+	// baseTime is the match time at which moving boxes stood when pos was worked out.
+	baseTime time.Duration
+
+	penalty float64
+	// buff's Duration is what is left of it.
+	buff sim.Boost
+	// accel and cap are those of the latest slice, for proxies.
+	accel geom.Vec3
+	cap   float64
+
+	// touching lists the triggers that the pawn is in, as numbers of boxes.
+	touching string
+	// pushedFrom names what a spawn or a teleport was pushed out of, until the next move reports it.
+	pushedFrom string
+
+	build *build `retick:"-"`
+}
+
+// build is what never changes about one pawn.
+type build struct {
+	player *sim.Player
+	// attachments holds the names of each one's three fields.
+	attachments [][3]string
+}
+
+func newBuild(player *sim.Player) *build {
+	b := &build{player: player}
+	for _, a := range player.Attachments {
+		b.attachments = append(b.attachments, [3]string{a.Name + ".x", a.Name + ".y", a.Name + ".z"})
+	}
+	return b
+}
+
+func (s *State) facing() float64 {
+	if s.turned == 0 {
+		return s.yaw
+	}
+	return geom.WrapAngle(s.yaw + s.turned)
+}
+
+func pose(w *World, s *State) sim.Pose {
+	return sim.Pose{
+		Pos: s.pos, Vel: s.vel, Yaw: s.facing(), Mode: s.mode, Base: s.base, Height: w.heightOf(s), Cap: s.cap,
+		Accel: s.accel, BaseTime: s.baseTime,
+	}
+}

@@ -1,0 +1,88 @@
+package pawn
+
+import (
+	"cmp"
+	"math"
+
+	"github.com/retick/retick/sim"
+	"github.com/retick/retick/sim/geom"
+)
+
+// stepProxy advances another player's pawn by one client tick, unsliced.
+func stepProxy(w *World, pose *sim.Pose, m *sim.Move) {
+	s := State{
+		pos: pose.Pos, vel: pose.Vel, mode: pose.Mode, yaw: pose.Yaw, base: pose.Base, baseTime: pose.BaseTime,
+		crouched: pose.Height > 0 && pose.Height < float64((w.height+w.crouchHeight)/2),
+		accel:    pose.Accel, cap: cmp.Or(pose.Cap, w.maxSpeed),
+	}
+	p := w.begin(&s, m.Player, m)
+	p.steps, p.proxy = &proxySteps, true
+	free := p.pushOut()
+	if p.mode == sim.Walking {
+		p.recallFloor()
+	}
+	// A snapshot is from the past, so its base has moved on since.
+	if free = p.followBoxes(m.Time, free); free && !p.refuses() {
+		p.proxyMove(m.Dt.Seconds())
+	}
+	p.reportPath()
+	pose.Pos, pose.Vel, pose.Mode, pose.Yaw, pose.Base, pose.BaseTime = p.pos, p.vel, p.mode, p.facing(), p.base, p.baseTime
+}
+
+func (p *motion) proxyMove(dt float64) {
+	switch p.mode {
+	case sim.Walking:
+		p.proxyWalk(dt)
+	case sim.Falling:
+		if unused := p.fall(dt); unused > 0 {
+			p.proxyWalk(unused)
+		}
+	default:
+		p.float(dt)
+	}
+	if p.mode != sim.Walking {
+		p.checkWater()
+	}
+}
+
+func (p *motion) proxyWalk(dt float64) {
+	// Step 1: a small acceleration counts as none.
+	if p.accel = p.accel.Flat(); p.accel.Len() <= p.proxyMinAcceleration {
+		p.accel = geom.Vec3{}
+	}
+	p.noteVector(stepProxyAcceleration, "took the acceleration", "accel", p.accel)
+
+	// Step 2: friction turns the velocity toward the acceleration, or brakes it.
+	v := p.vel.Flat()
+	v = v.AddScaled(v.Sub(p.accel.Unit().Scale(v.Len())), -min(float64(p.proxyFriction*dt), 1))
+	if _, inWater := p.depth(); inWater {
+		v = v.Scale(p.fluidFactor(dt))
+	}
+	if p.vel = v.AddScaled(p.accel, dt).Limit(p.cap); negligible(p.vel) {
+		p.vel = geom.Vec3{}
+	}
+	p.noteVector(stepProxyFriction, "turned and accelerated", "vel", p.vel)
+
+	// Step 3: the walker's move.
+	start := p.pos
+	p.moveOnFloor(p.vel.Scale(dt))
+
+	// Step 4: the floor. A proxy that stands still keeps the server's gap, or it would never show the server's place.
+	var f floor
+	if p.pos.Dist(start) > p.skin || !p.findFloor(p.steps.base, p.pos, p.maxGap+p.skin, &f) {
+		p.findBase(true)
+	}
+}
+
+// recallFloor works out the contact point last stood on, which snapshots don't carry: the floor under the feet, or
+// failing that any edge that holds the pawn.
+func (p *motion) recallFloor() {
+	var f floor
+	for _, p.floorZ = range [...]float64{p.pos.Z - p.maxGap, math.MaxFloat64} {
+		if p.findFloor(p.steps.base, p.pos, p.maxGap+p.skin, &f) {
+			p.floorZ = f.height
+			return
+		}
+	}
+	p.floorZ = p.pos.Z - p.meanGap()
+}

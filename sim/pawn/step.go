@@ -1,0 +1,123 @@
+package pawn
+
+import (
+	"time"
+
+	"github.com/retick/retick/sim"
+	"github.com/retick/retick/sim/geom"
+)
+
+// step runs one move, on the server and on the pawn's own client.
+func step(w *World, s *State, m *sim.Move) {
+	p := w.begin(s, s.build.player, m)
+	p.reportSpawnPush()
+	p.steer()
+
+	// Step 1: the fewest equal slices.
+	count := p.slices(m.Dt)
+	h := m.Dt.Seconds() / float64(count)
+	if p.trace != nil {
+		p.trace.Note(stepSlice, "cut the move", sim.Number("dt", m.Dt.Seconds()), sim.Number("slices", float64(count)),
+			sim.Number("h", h))
+	}
+	start, span := p.baseTime, max(0, m.Time-p.baseTime)
+	jump := m.Input.Jump && !p.jumpHeld
+	free := p.pushOut()
+	for i := range count {
+		free = p.followBoxes(start+span*(i+1)/count, free)
+		p.touch(p.pos, p.pos)
+		if free && !p.refuses() {
+			p.slice(h, jump && i == 0)
+		}
+		p.spendBuff(m.Dt*(i+1)/count - m.Dt*i/count)
+	}
+	p.jumpHeld = m.Input.Jump
+	p.reportPath()
+	*s = p.State
+}
+
+func (p *motion) slice(h float64, jump bool) {
+	p.crouch()
+	if jump {
+		p.jump()
+	}
+	// A change of mode passes the unused time on. Only a landing leaves any, and a walker uses all that it gets.
+	p.drive()
+	switch p.mode {
+	case sim.Walking:
+		p.walk(h)
+	case sim.Falling:
+		if unused := p.fall(h); unused > 0 {
+			p.walk(unused)
+		}
+	default:
+		p.float(h)
+	}
+	p.checkWater()
+}
+
+// steer takes the input's yaw.
+func (p *motion) steer() {
+	in := &p.move.Input
+	if in.Yaw != p.yaw || in.Forward != 0 || in.Right != 0 {
+		p.yaw, p.turned = in.Yaw, 0
+	}
+	p.wish = in.Wish()
+}
+
+// drive works out the slice's acceleration and speed cap.
+func (p *motion) drive() {
+	factor := 1.0
+	if p.move.Input.Walk {
+		factor = p.walkFactor
+	}
+	if p.crouched {
+		factor = min(factor, p.crouchFactor)
+	}
+	scale := float64((1 - p.penalty) * factor)
+	acceleration, speed, wish := p.acceleration, p.maxSpeed, p.wish
+	switch p.mode {
+	case sim.Flying:
+		speed, wish = p.flySpeed, wishInSpace(&p.move.Input)
+	case sim.Swimming:
+		speed, wish = p.swimSpeed, wishInSpace(&p.move.Input)
+	}
+	if p.buff.Duration > 0 {
+		acceleration, speed = float64(acceleration*p.buff.Acceleration), float64(speed*p.buff.Speed)
+	}
+	p.accel, p.cap = wish.Scale(acceleration*scale), float64(speed*scale)
+}
+
+// wishInSpace tilts forward by the pitch.
+func wishInSpace(in *sim.Input) geom.Vec3 {
+	sin, cos := geom.SinCos(in.Pitch)
+	return geom.V(float64(in.Forward*cos), 0-in.Right, float64(in.Forward*sin)).Limit(1).Turn(in.Yaw)
+}
+
+func (p *motion) spendBuff(dt time.Duration) {
+	if p.buff.Duration -= dt; p.buff.Duration <= 0 {
+		p.buff = sim.Boost{}
+	}
+}
+
+// crouch shortens the capsule from the top, and lets it up again as soon as there is room.
+func (p *motion) crouch() {
+	switch wanted := p.move.Input.Crouch; {
+	case wanted == p.crouched:
+	case wanted:
+		p.crouched = true
+		p.trace.Note(stepCrouch, "crouched")
+	default:
+		_, p.crouched = p.sweep(stepCrouch, "look for room to stand", p.pos, up(p.height-p.crouchHeight))
+	}
+}
+
+func (p *motion) jump() {
+	if p.mode == sim.Walking || p.mode == sim.Swimming && p.atSurface() {
+		p.vel.Z = p.jumpSpeed
+		p.leaveFloor(sim.Falling)
+		p.noteVector(stepJump, "jumped", "vel", p.vel)
+	}
+}
+
+func up(z float64) geom.Vec3 { return geom.Vec3{Z: z} }

@@ -1,0 +1,45 @@
+package pawn
+
+import (
+	"github.com/retick/retick/sim"
+	"github.com/retick/retick/sim/collide"
+	"github.com/retick/retick/sim/geom"
+)
+
+// stepNames are the steps that a walker and a proxy share code for.
+type stepNames struct{ move, stepUp, hitWall, base string }
+
+var (
+	walkSteps  = stepNames{"step 3, move", "step 4, step up", "step 4, hit wall", "step 5, base"}
+	proxySteps = stepNames{"proxy 3, move", "proxy 3, step up", "proxy 3, hit wall", "proxy 4, floor"}
+)
+
+// The other steps that a trace names.
+const (
+	stepSlice             = "step 1, slice"
+	stepVelocity          = "step 2, velocity"
+	stepProxyAcceleration = "proxy 1, acceleration"
+	stepProxyFriction     = "proxy 2, friction"
+	stepFalling           = string(sim.Falling)
+	stepSwimming          = string(sim.Swimming)
+	stepJump              = "jump"
+	stepCrouch            = "crouch"
+	stepCarry             = "moving base"
+	stepPushOut           = "push out"
+)
+
+// noteVector adds a line that holds one vector, and perhaps more.
+func (p *motion) noteVector(step, text, name string, v geom.Vec3, more ...sim.Field) {
+	if p.trace != nil {
+		values := sim.Fields{sim.Number(name+".x", v.X), sim.Number(name+".y", v.Y), sim.Number(name+".z", v.Z)}
+		p.trace.Note(step, text, append(values, more...)...)
+	}
+}
+
+func (p *motion) noteSweep(step, text string, from, delta geom.Vec3, hit *collide.Hit, blocked bool) {
+	line := sim.Sweep{From: from, To: from.Add(delta), End: from.AddScaled(delta, hit.Fraction), Triangle: -1}
+	if blocked {
+		line.Shape, line.Triangle, line.Point, line.Normal = hit.Shape(), hit.Triangle(), hit.Point, hit.Normal
+	}
+	p.trace.NoteSweep(step, text, line)
+}

@@ -1,0 +1,68 @@
+package pawn
+
+import (
+	"github.com/retick/retick/sim"
+	"github.com/retick/retick/sim/geom"
+)
+
+// walk runs steps 2 to 5 for a slice of h seconds.
+func (p *motion) walk(h float64) {
+	// Step 2: this slice's velocity, and how it will decay.
+	p.vel = p.vel.AddScaled(p.accel, h).Flat().Limit(p.cap)
+	kept, travel := p.decays.over(h, p.decay)
+	delta := p.vel.Scale(travel)
+	if p.trace != nil {
+		p.noteVector(stepVelocity, "accelerated", "u", p.vel, sim.Number("cap", p.cap), sim.Number("kept", kept))
+	}
+
+	// Steps 3 and 4, which adjust the velocity as they do the move.
+	p.moveOnFloor(delta)
+
+	// The rest of step 2: the velocity that is stored.
+	if p.vel = p.vel.Scale(kept); p.coastsToStop() {
+		p.vel = geom.Vec3{}
+	}
+	p.noteVector(stepVelocity, "decayed", "v", p.vel)
+
+	// Step 5.
+	p.findBase(false)
+}
+
+func (p *motion) coastsToStop() bool {
+	return p.accel == (geom.Vec3{}) && p.vel.Len() < p.stopSpeed
+}
+
+// moveOnFloor moves a walker (step 3) and, each time that it is blocked, steps up or hits the wall (step 4).
+func (p *motion) moveOnFloor(delta geom.Vec3) {
+	p.walls.reset(delta, p.vel)
+	for range mostBumps {
+		if negligible(delta) {
+			return
+		}
+		hit, blocked := p.moveBy(p.steps.move, delta)
+		if !blocked {
+			return
+		}
+		delta = p.walls.spend(delta, hit.Fraction).Flat()
+		if share, wall := p.stepUp(delta, hit.Contact); share > 0 {
+			delta = p.walls.spend(delta, share)
+		} else {
+			delta = p.hitWall(delta, &wall)
+		}
+	}
+}
+
+// decayOver remembers the latest answer, since slices are nearly always alike.
+type decayOver struct{ h, kept, travel float64 }
+
+// over returns the share of a velocity that is left after h seconds, and the seconds' worth of it that was travelled.
+func (d *decayOver) over(h, rate float64) (kept, travel float64) {
+	if h != d.h || d.kept == 0 {
+		x := float64(rate * h)
+		*d = decayOver{h: h, kept: geom.Exp(-x), travel: h}
+		if x > 1e-8 {
+			d.travel = (1 - d.kept) / rate
+		}
+	}
+	return d.kept, d.travel
+}

@@ -1,0 +1,125 @@
+package pawn
+
+import (
+	"github.com/retick/retick/sim"
+	"github.com/retick/retick/sim/collide"
+	"github.com/retick/retick/sim/geom"
+)
+
+// World is one node's level and settings. What else it keeps between moves only saves work.
+type World struct {
+	tuning
+	level *sim.Level
+	scene *collide.Scene
+	// movingBoxes finds a box that moves by its name. fastestBox is the top speed of any point of a solid one.
+	movingBoxes map[string]*sim.Box
+	fastestBox  float64
+	// These say what the level has, so that a plain level pays for none of it.
+	hasWater, hasTriggers, hasNoStep bool
+
+	nearby map[string]*collide.Nearby
+	decays decayOver
+	motion motion
+}
+
+func newWorld(level *sim.Level, settings sim.Settings) (*World, error) {
+	w := &World{tuning: tuningOf(settings), level: level, nearby: map[string]*collide.Nearby{}}
+	if err := w.check(); err != nil {
+		return nil, err
+	}
+	w.scene, w.movingBoxes = collide.NewScene(level), map[string]*sim.Box{}
+	for i := range level.Boxes {
+		box := &level.Boxes[i]
+		w.hasWater = w.hasWater || box.Kind == sim.WaterBox
+		w.hasTriggers = w.hasTriggers || box.Kind == sim.TriggerBox
+		w.hasNoStep = w.hasNoStep || box.NoStepUp
+		if box.Moves() {
+			w.movingBoxes[level.BoxName(i)] = box
+		}
+		if box.Kind == sim.SolidBox {
+			w.fastestBox = max(w.fastestBox, topSpeed(box))
+		}
+	}
+	return w, nil
+}
+
+func (w *World) heightOf(s *State) float64 {
+	if s.crouched {
+		return w.crouchHeight
+	}
+	return w.height
+}
+
+// nearbyOf gives each pawn its own list of the solids round it.
+func (w *World) nearbyOf(player *sim.Player) *collide.Nearby {
+	const mostKept = 4096 // a server that runs for days meets ever more names
+	nearby := w.nearby[player.Name]
+	if nearby == nil {
+		if len(w.nearby) == mostKept {
+			clear(w.nearby)
+		}
+		nearby = &collide.Nearby{}
+		w.nearby[player.Name] = nearby
+	}
+	return nearby
+}
+
+// motion is one pawn in the middle of a move or an event.
+type motion struct {
+	*World
+	State
+	player *sim.Player
+	move   *sim.Move
+	trace  *sim.Trace
+	// steps names the trace's lines, which differ for a proxy.
+	steps *stepNames
+	proxy bool
+	// wish is the direction that the input asks for, no longer than 1.
+	wish  geom.Vec3
+	walls walls
+
+	// These are reused from move to move.
+	path     []geom.Vec3
+	actors   []collide.Actor
+	touches  []collide.Touch
+	triggers []int
+	// noMove stands in for the move during an event.
+	noMove sim.Move
+}
+
+// begin readies the world's one motion. The move is nil for an event.
+func (w *World) begin(s *State, player *sim.Player, m *sim.Move) *motion {
+	p := &w.motion
+	if m == nil {
+		p.noMove = sim.Move{Notices: p.noMove.Notices[:0]}
+		m = &p.noMove
+	}
+	p.World, p.State, p.player, p.move, p.trace = w, *s, player, m, m.Trace
+	p.steps, p.proxy, p.wish = &walkSteps, false, geom.Vec3{}
+	p.path = append(p.path[:0], s.pos)
+	w.scene.SkipLevel, w.scene.SkipActors = player.PassesWorld, player.PassesActors
+	w.scene.Use(w.nearbyOf(player))
+	w.scene.SetTime(s.baseTime)
+	p.placeOthers()
+	return p
+}
+
+func (p *motion) capsuleAt(feet geom.Vec3) collide.Capsule {
+	return collide.Capsule{Feet: feet, Radius: p.radius, Height: p.heightOf(&p.State)}
+}
+
+// placeOthers puts the other pawns in the scene, each carried by its base to this pawn's time.
+func (p *motion) placeOthers() {
+	p.actors = p.actors[:0]
+	for i := range p.move.Others {
+		other := &p.move.Others[i]
+		feet := other.Pos
+		if box := p.movingBox(other.Base); box != nil {
+			feet = carried(box, feet, other.BaseTime, p.baseTime)
+		}
+		p.actors = append(p.actors, collide.Actor{
+			Name: other.Entity, Capsule: collide.Capsule{Feet: feet, Radius: p.radius, Height: other.Height},
+		})
+	}
+	p.scene.SetActors(p.actors)
+}
