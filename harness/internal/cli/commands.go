@@ -22,6 +22,7 @@ var commandGroups = []commandGroup{
 		mergeCommand,
 	}},
 	{"Search and measure", []func(*app) *cobra.Command{
+		levelCommand,
 		// fuzz, compare, level, portable
 	}},
 	{"Find the cause", []func(*app) *cobra.Command{
