@@ -15,7 +15,7 @@ type Scenario struct {
 	// CounterStart is where the netcode's sequence numbers and timestamps begin, for testing their wrap at 2³².
 	CounterStart uint32
 	Server       Server
-	// Tuning holds only the settings that differ from the game's defaults.
+	// Tuning holds the settings that the scenario names. The rest follow the game's defaults.
 	Tuning  Settings
 	Level   *Level
 	Players []Player
