@@ -3,9 +3,10 @@ package reference
 
 import (
 	"github.com/retick/retick/sim"
+	"github.com/retick/retick/sim/body"
 	"github.com/retick/retick/sim/netcode"
 	"github.com/retick/retick/sim/pawn"
 )
 
 // Game returns the reference game.
-func Game() *sim.Game { return netcode.NewGame(pawn.Mover()) }
+func Game() *sim.Game { return body.With(netcode.NewGame(pawn.Mover())) }

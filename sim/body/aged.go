@@ -1,0 +1,104 @@
+package body
+
+import (
+	"github.com/retick/retick/sim"
+	"github.com/retick/retick/sim/geom"
+)
+
+var agedStrategy = Define[aged](Description{Name: "aged", Simulates: true, Forecasts: true, Settings: []sim.Setting{
+	{Name: "aged_rate", Doc: "aged: how fast an error is closed, per second", Default: 15, Min: 5, Max: 200},
+	{Name: "aged_snap_distance", Doc: "aged: error at which it snaps at once, in cm", Default: 1000, Max: 1e9},
+	errorSeconds,
+}})
+
+// The sizes of error at which aged changes its ways. Each is in centimetres for position and in degrees for rotation.
+const (
+	// slight is an error that a moving body may keep without being thought blocked.
+	slight = 10
+	// nearRest is an error small enough for friction to hold against steering, so the body is eased in instead.
+	nearRest = 3
+	// atRest is too small to see.
+	atRest = 0.05
+	// gentle is the most change of velocity, per second of either unit, that is put down to noise and not to an impact.
+	gentle = 60
+)
+
+// aged steers the body after the forecast, by its velocities alone, so that the client's physics keeps it out of walls.
+type aged struct {
+	Linear, Angular spring
+	Blocked         bool
+	ErrorTime       float64
+}
+
+func (s *aged) Follow(body *State, tick *Tick) Outcome {
+	goal, rate := tick.Forecast, tick.Settings["aged_rate"]
+	offset, turn := goal.Pos.Sub(body.Pos), turnBetween(body.Rot, goal.Rot)
+	size := max(offset.Len(), turn.Len())
+	if goal.Asleep && size < nearRest && !tick.Teleported {
+		*s = aged{}
+		return settle(body, goal, size, 1-geom.Exp(float64(-rate*tick.Dt)))
+	}
+
+	// A packet moves the goal, so its tick says nothing of whether the body is gaining.
+	if !tick.Fresh {
+		tolerated := float64(slight)
+		if goal.Asleep {
+			tolerated = nearRest
+		}
+		s.Blocked = s.Linear.stalled(offset, tolerated, tick.Dt) || s.Angular.stalled(turn, tolerated, tick.Dt)
+	}
+	s.ErrorTime = errorTimeAfter(s.ErrorTime, tick.Dt, s.Blocked && !tick.Pushed)
+	if tick.Teleported || offset.Len() > tick.Settings["aged_snap_distance"] || s.ErrorTime > tick.Settings["error_seconds"] {
+		*body, *s = goal, aged{}
+		return Outcome{Action: HardSnapped}
+	}
+
+	if tick.Fresh {
+		s.Linear.absorb(body.Vel, goal.Vel)
+		s.Angular.absorb(body.Spin, goal.Spin)
+	}
+	body.Vel = goal.Vel.Add(s.Linear.pull(offset, rate, tick.Dt))
+	body.Spin = goal.Spin.Add(s.Angular.pull(turn, rate, tick.Dt))
+	body.Asleep = false
+	return Outcome{Corrected, s.ErrorTime}
+}
+
+// settle takes a body a share of the way to where it will rest.
+func settle(body *State, goal State, size, share float64) Outcome {
+	switch {
+	case *body == goal:
+		return Outcome{}
+	case size < atRest:
+		*body = goal
+		return Outcome{Action: Restored}
+	}
+	*body = State{Pos: body.Pos.Lerp(goal.Pos, share), Rot: body.Rot.Slerp(goal.Rot, share), Asleep: true}
+	return Outcome{Action: Corrected}
+}
+
+// spring is critically damped, and is solved exactly over each tick, so it acts the same at any frame rate.
+type spring struct {
+	// Speed is how fast it is closing the error, and Mean how fast it was over the last tick as a whole.
+	Speed, Mean geom.Vec3
+	// Error is the size of the error at the start of the last tick.
+	Error float64
+}
+
+// pull returns the velocity that closes this tick's part of an error.
+func (s *spring) pull(err geom.Vec3, rate, dt float64) geom.Vec3 {
+	fade := geom.Exp(float64(-rate * dt))
+	lack := err.Scale(rate).Sub(s.Speed)
+	left := err.AddScaled(lack, dt).Scale(fade)
+	*s = spring{Speed: s.Speed.AddScaled(lack, rate*dt).Scale(fade), Mean: err.Sub(left).Scale(1 / dt), Error: err.Len()}
+	return s.Mean
+}
+
+// absorb takes over a small jump in the goal's velocity, so that the body's own stays smooth.
+func (s *spring) absorb(own, goal geom.Vec3) {
+	s.Speed = s.Speed.Add(own.Sub(s.Mean).Sub(goal).Limit(gentle))
+}
+
+// stalled reports whether an error that matters is shrinking by less than its own size each second.
+func (s *spring) stalled(err geom.Vec3, tolerated, dt float64) bool {
+	return err.Len() >= tolerated && s.Error-err.Len() < float64(s.Error*dt)
+}

@@ -1,0 +1,75 @@
+package physics
+
+import (
+	"math"
+	"slices"
+
+	"github.com/retick/retick/sim/geom"
+)
+
+// Detour returns the points that a body passed in the latest step, if the straight way is blocked.
+func (w *World) Detour(i int) []geom.Vec3 {
+	path := w.scratch[i].path
+	if len(path) <= 2 || !w.scenery.blocks(path[0], path[len(path)-1]) {
+		return nil
+	}
+	return append([]geom.Vec3(nil), path[1:len(path)-1]...)
+}
+
+// Teleport moves a body, and wakes it and whatever it may have held up.
+func (w *World) Teleport(i int, to geom.Vec3) {
+	from := w.Bodies[i].Pos
+	for j := range w.Bodies {
+		if b := &w.Bodies[j]; b.Pos.Dist(from) <= w.config.Specs[i].outer()+w.config.Specs[j].outer()+skin {
+			b.Wake()
+		}
+	}
+	w.Bodies[i].Pos = to
+	w.Unbury(i)
+}
+
+// Unbury takes a body whose centre has been put inside a block to the nearest side of it that is in no other. Its faces
+// alone would only keep the body in.
+func (w *World) Unbury(i int) {
+	holder := func(p geom.Vec3) int {
+		return slices.IndexFunc(w.config.Blocks, func(b geom.Bounds) bool { return b.Contains(p) })
+	}
+	from, least := w.Bodies[i].Pos, math.Inf(1)
+	if holder(from) < 0 {
+		return
+	}
+	for _, way := range [6]geom.Vec3{{Z: 1}, {X: 1}, {X: -1}, {Y: 1}, {Y: -1}, {Z: -1}} {
+		to := from
+		for in := holder(to); in >= 0; in = holder(to) {
+			block := w.config.Blocks[in]
+			to = to.AddScaled(way, max(way.Dot(block.Min.Sub(to)), way.Dot(block.Max.Sub(to)))+w.config.Specs[i].inner())
+		}
+		if to.Dist(from) < least {
+			w.Bodies[i].Pos, least = to, to.Dist(from)
+		}
+	}
+}
+
+// moveTo moves a body's centre, unless that would take it through the level.
+func (w *World) moveTo(i int, to geom.Vec3) bool {
+	b := &w.Bodies[i]
+	if to == b.Pos || w.scenery.blocks(b.Pos, to) {
+		return false
+	}
+	b.Pos = to
+	w.scratch[i].path = append(w.scratch[i].path, to)
+	return true
+}
+
+// liftOut ends an overlap with the level that the solver has left, as when something heavy presses on the body.
+func (w *World) liftOut(i int) {
+	const tolerated, tries = 5 * slop, 16
+	placed := place(w.config.Specs[i].Shape, w.Bodies[i].Pos, w.Bodies[i].Rot)
+	for range tries {
+		normal, depth := w.scenery.deepest(&placed)
+		if depth <= tolerated || !w.moveTo(i, placed.pos.AddScaled(normal, depth-slop)) {
+			return
+		}
+		placed.pos = w.Bodies[i].Pos
+	}
+}

@@ -1,0 +1,160 @@
+package physics
+
+import (
+	"math"
+
+	"github.com/retick/retick/sim/geom"
+)
+
+// iterations is how often the solver visits each contact. With fewer, tall stacks sway.
+const iterations = 10
+
+// mass is a body, or anything that it touches, as the solver sees it. Spin is in radians a second.
+type mass struct {
+	solid
+	velocity
+	// inverse and inverseInertia are zero for what contacts can't move.
+	inverse        float64
+	inverseInertia geom.Vec3
+}
+
+type velocity struct{ vel, spin geom.Vec3 }
+
+func (m *mass) turning(torque geom.Vec3) geom.Vec3 {
+	if m.inverse == 0 {
+		return geom.Vec3{}
+	}
+	return m.axes.toWorld(times(m.axes.toLocal(torque), m.inverseInertia))
+}
+
+func (m *mass) moving() bool { return m.velocity != velocity{} }
+
+// line is one direction in which a contact can give an impulse.
+type line struct {
+	direction, armA, armB, turnA, turnB geom.Vec3
+	mass, impulse                       float64
+}
+
+// contact keeps one point of a from going into b.
+type contact struct {
+	a, b *mass
+	// body is the index of a, and other that of b among the world's masses.
+	body, other int
+	// offset goes from the centre of a to the point.
+	offset geom.Vec3
+	gap    float64
+	// The lines are along the normal, and two across it.
+	normal, slip, side line
+	// target is the least speed of parting that the contact allows, and closing the speed before the substep.
+	target, closing float64
+
+	friction, restitution float64
+	// limit is the most impulse that it can give.
+	limit float64
+	// rollingArm times the normal impulse bounds rolled, the angular impulse that resists rolling.
+	rollingArm float64
+	rolled     geom.Vec3
+}
+
+func (c *contact) prepare(normal geom.Vec3, h float64) {
+	offsetB := c.a.pos.Add(c.offset).AddScaled(normal, -c.gap).Sub(c.b.pos)
+	relative := c.a.vel.Add(c.a.spin.Cross(c.offset)).Sub(c.b.vel.Add(c.b.spin.Cross(offsetB)))
+	side := normal.Cross(relative)
+	if side.Len() < tiny {
+		side = anyAcross(normal)
+	}
+	side = side.Unit()
+	c.normal, c.slip, c.side = c.along(normal, offsetB), c.along(side.Cross(normal), offsetB), c.along(side, offsetB)
+	c.closing, c.target = -relative.Dot(normal), -max(c.gap, 0)/h
+}
+
+func anyAcross(v geom.Vec3) geom.Vec3 {
+	if math.Abs(v.X) < 0.5 {
+		return v.Cross(geom.V(1, 0, 0))
+	}
+	return v.Cross(geom.V(0, 1, 0))
+}
+
+func (c *contact) along(direction, offsetB geom.Vec3) line {
+	l := line{direction: direction, armA: c.offset.Cross(direction), armB: offsetB.Cross(direction)}
+	l.turnA, l.turnB = c.a.turning(l.armA), c.b.turning(l.armB)
+	l.mass = 1 / (c.a.inverse + c.b.inverse + l.armA.Dot(l.turnA) + l.armB.Dot(l.turnB))
+	return l
+}
+
+// wanted returns the whole impulse along a line that would bring the speed of parting to a target.
+func (c *contact) wanted(l *line, target float64) float64 {
+	speed := l.direction.Dot(c.a.vel.Sub(c.b.vel)) + l.armA.Dot(c.a.spin) - l.armB.Dot(c.b.spin)
+	return l.impulse + float64((target-speed)*l.mass)
+}
+
+// give changes the whole impulse along a line.
+func (c *contact) give(l *line, impulse float64) {
+	more := impulse - l.impulse
+	l.impulse = impulse
+	if a := c.a; a.inverse != 0 {
+		a.vel, a.spin = a.vel.AddScaled(l.direction, more*a.inverse), a.spin.AddScaled(l.turnA, more)
+	}
+	if b := c.b; b.inverse != 0 {
+		b.vel, b.spin = b.vel.AddScaled(l.direction, -more*b.inverse), b.spin.AddScaled(l.turnB, -more)
+	}
+}
+
+func (c *contact) press() { c.give(&c.normal, max(0, min(c.limit, c.wanted(&c.normal, c.target)))) }
+
+func (c *contact) rub() {
+	grip := geom.V(c.wanted(&c.slip, 0), c.wanted(&c.side, 0), 0).Limit(c.friction * c.normal.impulse)
+	c.give(&c.slip, grip.X)
+	c.give(&c.side, grip.Y)
+}
+
+func (c *contact) resistRolling() {
+	most := func(v geom.Vec3) float64 { return max(v.X, v.Y, v.Z) }
+	inertia := 1 / (most(c.a.inverseInertia) + most(c.b.inverseInertia))
+	whole := c.rolled.AddScaled(c.b.spin.Sub(c.a.spin), inertia).Limit(c.rollingArm * c.normal.impulse)
+	more := whole.Sub(c.rolled)
+	c.rolled, c.a.spin, c.b.spin = whole, c.a.spin.Add(c.a.turning(more)), c.b.spin.Sub(c.b.turning(more))
+}
+
+func solve(contacts []contact) {
+	for range iterations {
+		for i := range contacts {
+			c := &contacts[i]
+			if c.rollingArm > 0 {
+				c.resistRolling()
+			}
+			if c.friction > 0 {
+				c.rub()
+			}
+			c.press()
+		}
+	}
+}
+
+// Support is the force at one contact, from which the next substep starts.
+type Support struct {
+	Body, Other   int
+	Offset, Force geom.Vec3
+}
+
+// warmUp gives a contact the force of the support in its place, if there is one, and uses that support up.
+func (c *contact) warmUp(supports []Support, h float64) {
+	const samePlace = 0.25 // of the body's size
+	for i := range supports {
+		s := &supports[i]
+		if s.Other != c.other || s.Offset.Dist(c.offset) > samePlace*c.a.inner() || s.Force.Dot(c.normal.direction) <= 0 {
+			continue
+		}
+		for _, l := range [3]*line{&c.normal, &c.slip, &c.side} {
+			c.give(l, float64(s.Force.Dot(l.direction)*h))
+		}
+		s.Force = geom.Vec3{}
+		return
+	}
+}
+
+func (c *contact) support(h float64) Support {
+	impulse := c.normal.direction.Scale(c.normal.impulse).
+		AddScaled(c.slip.direction, c.slip.impulse).AddScaled(c.side.direction, c.side.impulse)
+	return Support{c.body, c.other, c.offset, impulse.Scale(1 / h)}
+}
