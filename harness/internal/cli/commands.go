@@ -23,7 +23,8 @@ var commandGroups = []commandGroup{
 	}},
 	{"Search and measure", []func(*app) *cobra.Command{
 		levelCommand,
-		// fuzz, compare, level, portable
+		compareCommand,
+		// fuzz, level, portable
 	}},
 	{"Find the cause", []func(*app) *cobra.Command{
 		dumpCommand,
