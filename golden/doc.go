@@ -28,7 +28,7 @@ const (
 
 	compressedSuffix = ".zst"
 	// plainLimit is the most text that is left uncompressed.
-	plainLimit = 256 << 10
+	plainLimit = 128 << 10
 	// partSize is the size of text at which a part ends, once time moves on.
 	partSize = 2 << 20
 
