@@ -10,6 +10,7 @@ type commandGroup struct {
 
 var commandGroups = []commandGroup{
 	{"Start", []func(*app) *cobra.Command{
+		demoCommand,
 		initCommand,
 		versionCommand,
 	}},

@@ -95,6 +95,11 @@ func (a *app) judge(ctx context.Context, src *source.Source, trial source.Trial,
 }
 
 func (v verdict) print(w io.Writer) {
+	v.printBriefly(w)
+	v.Rules.Print(w)
+}
+
+func (v verdict) printBriefly(w io.Writer) {
 	v.Findings.Print(w)
 	if v.Omitted > 0 {
 		fmt.Fprintf(w, "and %s\n", count(v.Omitted, "more finding"))
@@ -104,7 +109,6 @@ func (v verdict) print(w io.Writer) {
 		word, held = "    ", fmt.Sprintf("%s, %d broken", held, len(v.Rules.With(props.Failed)))
 	}
 	fmt.Fprintf(w, "%s %s  %s checked; %s\n", word, finding.Printable(v.Case), count(v.Rows, "row"), held)
-	v.Rules.Print(w)
 }
 
 func (r runResult) print(w io.Writer) {

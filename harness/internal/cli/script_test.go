@@ -11,14 +11,14 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"github.com/retick/retick/harness"
-	"github.com/retick/retick/sim"
+	"github.com/retick/retick/sim/reference"
 )
 
 func TestMain(m *testing.M) {
 	testscript.Main(m, map[string]func(){
 		"retick": func() {
 			os.Args[0] = "retick"
-			harness.Main(&sim.Game{Name: "reference"})
+			harness.Main(reference.Game())
 		},
 	})
 }
