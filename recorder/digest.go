@@ -13,13 +13,16 @@ import (
 // the same hash on every CPU and in every release, and the order of a row's extra fields makes no difference.
 func DigestOf(e *Entry) Digest {
 	rows, sent := hash(len(e.Rows)), hash(len(e.Sent))
+	var extra, names hash
 	for i := range e.Rows {
 		rows = rows.row(&e.Rows[i])
+		values, keys := sumFields(e.Rows[i].Extra)
+		extra, names = extra.word(values), names.word(keys)
 	}
 	for _, p := range e.Sent {
 		sent = sent.text(p.Peer).word(xxh3.Hash(p.Data))
 	}
-	return Digest{Rows: rows.sum(), Sent: sent.sum()}
+	return Digest{Rows: rows.sum(), Sent: sent.sum(), Extra: extra.sum(), Names: names.sum()}
 }
 
 // hash folds words in order. Lean recordings keep its results, so it must never change: a field that is added to a row
@@ -67,24 +70,25 @@ func (h hash) row(r *sim.Row) hash {
 	for _, notice := range r.Events {
 		h = h.text(string(notice.Kind)).text(notice.Other).flag(notice.Repeat)
 	}
-	return h.fields(r.Extra)
+	return h
 }
 
 func (h hash) input(in *sim.Input) hash {
 	h = h.float(in.Forward).float(in.Right).float(in.Yaw).float(in.Pitch)
-	return h.flag(in.Jump).flag(in.Crouch).flag(in.Walk).fields(in.Extra)
+	extra, _ := sumFields(in.Extra)
+	return h.flag(in.Jump).flag(in.Crouch).flag(in.Walk).word(extra)
 }
 
-// fields adds up the fields' own hashes, so that reordering a game's struct doesn't void its recordings.
-func (h hash) fields(fields sim.Fields) hash {
-	var total hash
+// sumFields adds up the fields' own hashes, so that reordering a game's struct doesn't void its recordings.
+func sumFields(fields sim.Fields) (values, names uint64) {
 	for i := range fields {
 		f := &fields[i]
-		one := hash(0).text(f.Name).float(f.Number)
+		name := xxh3.HashString(f.Name)
+		one := hash(name).float(f.Number)
 		if f.IsText || f.Text != "" {
 			one = one.flag(f.IsText).text(f.Text)
 		}
-		total += one.word(uint64(one >> 32))
+		values, names = values+uint64(one.word(uint64(one>>32))), names+name
 	}
-	return h.word(uint64(total))
+	return values, names
 }

@@ -59,13 +59,28 @@ type Call struct {
 
 // Digest is the hashes of a tick's rows and of the packets that it sent.
 type Digest struct {
+	// Rows leaves out the rows' extra fields.
 	Rows, Sent uint32
+	// Extra covers those, and Names their names alone. Where Names differs, the game's state has been refactored, and
+	// Extra says nothing.
+	Extra, Names uint32
 }
 
 // Sink takes entries, each node's in order. An entry and its Calls, Reads, Sent, Rows and packet data are reused after
 // Write returns; a copy of a [sim.Row] may be kept.
 type Sink interface {
 	Write(*Entry) error
+}
+
+// Writer is a [Sink] that keeps a recording, in a file or a store.
+type Writer interface {
+	Sink
+	// Flush passes on all entries so far. Where the writer has a disk, they are then safe from a crash.
+	Flush() error
+	// Size returns the bytes passed on so far.
+	Size() int64
+	// Commit finishes the recording.
+	Commit() error
 }
 
 // SinkFunc is a function as a [Sink].

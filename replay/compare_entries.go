@@ -53,10 +53,17 @@ func (c *Comparer) addDigest(want recorder.Digest, got *recorder.Entry) {
 	track := c.track(all)
 	track.Rows++
 	c.difference.Rows += int64(len(got.Rows))
-	if track.Healed = digest.Rows == want.Rows && track.Differing > 0; digest.Rows != want.Rows {
+	var differences []FieldDifference
+	if digest.Rows != want.Rows {
+		differences = append(differences, hashes("rows", want.Rows, digest.Rows))
+	}
+	if digest.Extra != want.Extra && digest.Names == want.Names {
+		differences = append(differences, hashes("extra", want.Extra, digest.Extra))
+	}
+	if track.Healed = differences == nil && track.Differing > 0; differences != nil {
 		c.difference.Differing += int64(len(got.Rows))
 		track.differs(all.Time)
-		c.keepIfFirst(all, []FieldDifference{hashes("rows", want.Rows, digest.Rows)})
+		c.keepIfFirst(all, differences)
 	}
 	if digest.Sent != want.Sent {
 		c.addSent(got, hashes("sent", want.Sent, digest.Sent))

@@ -4,9 +4,10 @@
 //
 // Numbers are little-endian, and every checksum is XXH3.
 //
-//	file    = start, header block, chunk blocks..., index block, footer
+//	file    = start, progress, header block, chunk blocks..., index block, footer
 //
 //	start   | "\x89RTK\r\n\x1a\n" | version: 4 | checksum of those 12 bytes, low half: 4 |
+//	progress| reached: 8 | its checksum: 8 |
 //	footer  | offset of the index block: 8 |
 //
 //	block   | "\xb7RTb" | kind: 1 | flags: 1 | node: 2 | seq: 4 | entries: 4 | start: 8 | end: 8 |
@@ -16,6 +17,9 @@
 // low half of the checksum of the 48 bytes before it, so a reader can step from block to block, and sum covers all of
 // the block before it. Owner is the header block's sum, so that no block fits another recording. The index must end
 // where the footer starts, which leaves no byte of a file unchecked, and no shorter file valid.
+//
+// Reached is zero in a finished file. A file that is written in place has no index or footer until it is finished, and
+// reached is then the length that is known to be on the disk: damage before it is an error, and after it a torn end.
 //
 // The header and the index are structs by field name, so later releases can add fields. The index has, for each node,
 // the count and hash of its chunks, and the places of up to a thousand keyframes, evenly spread.

@@ -26,21 +26,29 @@ type File struct {
 	index  index
 	// The chunks lie from first to end.
 	first, end int64
+	unfinished bool
 }
 
-// Open opens the regular file at path.
+// Open opens the regular file at path. One that is still being written is read as far as it has got.
 func Open(path string) (*File, error) {
 	file, size, err := textfile.OpenRaw(path)
 	if err != nil {
 		return nil, err
 	}
-	f, err := Read(file, size, path)
-	if err != nil {
-		file.Close()
-		return nil, err
+	for tries := 3; ; tries-- {
+		f, err := Read(file, size, path)
+		if err == nil {
+			f.closer = file
+			return f, nil
+		}
+		// A file that grew meanwhile may say that it has reached past the size that was seen.
+		info, statErr := file.Stat()
+		if statErr != nil || info.Size() == size || tries == 0 {
+			file.Close()
+			return nil, err
+		}
+		size = info.Size()
 	}
-	f.closer = file
-	return f, nil
 }
 
 // OpenFS reads all of a file, such as an embedded one, into memory.
@@ -55,38 +63,67 @@ func OpenFS(fsys fs.FS, name string) (*File, error) {
 // Read opens a file's bytes, wherever they are. The name is for messages.
 func Read(data io.ReaderAt, size int64, name string) (*File, error) {
 	f := &File{name: name, data: data, end: size}
-	err := f.checkStart()
-	if err == nil {
-		err = f.readHeader()
-	}
-	if err == nil {
-		err = f.readIndex()
-	}
-	if err != nil {
+	if err := f.load(); err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
 	return f, nil
 }
 
-func (f *File) checkStart() error {
-	start, err := f.bytesAt(nil, 0, min(f.end, codec.StartSize))
+func (f *File) load() error {
+	start, err := f.bytesAt(nil, 0, min(f.end, headerOffset))
 	if err != nil {
 		return err
 	}
-	return codec.CheckStart(start, magic)
-}
-
-func (f *File) readHeader() error {
-	block, err := f.blockAt(nil, codec.StartSize, codec.HeaderBlock)
+	if err := codec.CheckStart(start, magic); err != nil {
+		return err
+	}
+	reached, err := codec.ParseCount(start[codec.StartSize:])
 	if err != nil {
 		return err
 	}
-	f.owner, f.first = block.Sum(), codec.StartSize+block.Size()
-	f.header, err = codec.UnpackHeader(block)
-	return err
+	block, err := f.blockAt(nil, headerOffset, codec.HeaderBlock)
+	if err != nil {
+		return err
+	}
+	f.owner, f.first, f.unfinished = block.Sum(), headerOffset+block.Size(), reached != finished
+	if f.header, err = codec.UnpackHeader(block); err != nil {
+		return err
+	}
+	if f.unfinished {
+		return f.buildIndex(reached)
+	}
+	return f.readIndex()
 }
 
-var errCutOff = codec.Damaged("its end is cut off or changed, or it was never finished")
+// buildIndex takes an unfinished file as far as it is sound, which must be as far as it is known to have reached.
+func (f *File) buildIndex(reached uint64) error {
+	x, end, err := f.walk()
+	if err != nil && (uint64(end) < reached || !errors.Is(err, recorder.ErrDamaged)) {
+		return err
+	}
+	if uint64(end) < reached {
+		return codec.Damaged("it is cut off at byte %d, and had reached byte %d", end, reached)
+	}
+	f.index, f.end = x, end
+	return nil
+}
+
+// walk checks and indexes the chunks, up to the first fault.
+func (f *File) walk() (x index, offset int64, err error) {
+	x = newIndex(len(f.header.Nodes))
+	var block codec.Block
+	for offset = f.first; offset < f.end; offset += block.Size() {
+		if block, err = f.blockAt(block.Bytes, offset, codec.ChunkBlock); err == nil {
+			err = x.add(block, offset)
+		}
+		if err != nil {
+			break
+		}
+	}
+	return x, offset, err
+}
+
+var errCutOff = codec.Damaged("its end is cut off or changed")
 
 func (f *File) readIndex() error {
 	footer, err := f.bytesAt(nil, f.end-footerSize, footerSize)
@@ -162,7 +199,9 @@ func (f *File) Header() *recorder.Header { return f.header }
 
 // Summary says how much the file holds.
 func (f *File) Summary() recorder.Summary {
-	return f.index.Tallies.Summary(f.header.Nodes, f.first-codec.StartSize)
+	summary := f.index.Tallies.Summary(f.header.Nodes, f.first-headerOffset)
+	summary.Unfinished = f.unfinished
+	return summary
 }
 
 // Scan implements [recorder.Recording].
@@ -211,19 +250,12 @@ func (f *File) seek(node int, from time.Duration) (int64, error) {
 
 // Verify checks every byte against its checksum, without unpacking any.
 func (f *File) Verify() error {
-	tallies := make(codec.Tallies, len(f.header.Nodes))
-	var block codec.Block
-	for offset := f.first; offset < f.end; offset += block.Size() {
-		var err error
-		if block, err = f.blockAt(block.Bytes, offset, codec.ChunkBlock); err == nil {
-			err = tallies.Add(block)
-		}
-		if err != nil {
-			return fmt.Errorf("%s: %w", f.name, err)
-		}
+	x, _, err := f.walk()
+	if err == nil && !slices.Equal(x.Tallies, f.index.Tallies) {
+		err = codec.Damaged("its chunks are not those that its index lists")
 	}
-	if !slices.Equal(tallies, f.index.Tallies) {
-		return fmt.Errorf("%s: %w", f.name, codec.Damaged("its chunks are not those that its index lists"))
+	if err != nil {
+		return fmt.Errorf("%s: %w", f.name, err)
 	}
 	return nil
 }

@@ -9,8 +9,11 @@ import (
 )
 
 const (
-	magic      = "\x89RTK\r\n\x1a\n"
-	footerSize = 8
+	magic        = "\x89RTK\r\n\x1a\n"
+	headerOffset = codec.StartSize + codec.CountSize
+	footerSize   = 8
+	// finished stands in place of how far a file has reached, if it ends with an index.
+	finished = 0
 	// maxMarks bounds a node's part of the index, so that memory doesn't grow with a recording's length.
 	maxMarks = 1024
 )

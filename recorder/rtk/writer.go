@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
+	"slices"
 	"time"
 
 	"github.com/retick/retick/internal/atomicfile"
@@ -22,28 +24,39 @@ type Options struct {
 
 var errClosed = errors.New("the recording is closed")
 
-// Writer is a [recorder.Sink] that writes a file from front to back, in memory that doesn't grow with its length. In a
+// Writer is a [recorder.Writer] that writes a file from front to back, in memory that doesn't grow with its length. In a
 // lean recording it puts digests in place of rows and sent packets. It is not safe for concurrent use.
 type Writer struct {
 	out io.Writer
-	// file is set if the writer has a file to commit.
+	// file is set by Create, and inPlace by Begin.
 	file    *atomicfile.File
+	inPlace syncedFile
 	owner   uint64
 	size    int64
 	chunker *codec.Chunker
 	index   index
-	closed  bool
+	err     error
+}
+
+type syncedFile interface {
+	io.WriteCloser
+	io.WriterAt
+	Sync() error
 }
 
 // NewWriter starts a recording on any stream.
 func NewWriter(out io.Writer, h *recorder.Header) (*Writer, error) {
+	return newWriter(out, h, finished)
+}
+
+func newWriter(out io.Writer, h *recorder.Header, reached uint64) (*Writer, error) {
 	header, err := codec.PackHeader(h, 0)
 	if err != nil {
 		return nil, err
 	}
 	w := &Writer{out: out, owner: header.Sum(), index: newIndex(len(h.Nodes))}
 	w.chunker = codec.NewChunker(h, w.owner, w.put)
-	if err := w.write(append(codec.Start(magic, codec.Version), header.Bytes...)); err != nil {
+	if err := w.write(slices.Concat(codec.Start(magic, codec.Version), codec.Count(reached), header.Bytes)); err != nil {
 		return nil, err
 	}
 	return w, nil
@@ -67,6 +80,38 @@ func Create(path string, h *recorder.Header, opts Options) (*Writer, error) {
 	return w, nil
 }
 
+// Begin starts a new file that is written in place, so that a crash leaves all that was flushed. It can be opened at
+// any time, and is unfinished until Commit.
+func Begin(path string, h *recorder.Header) (*Writer, error) {
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	if err != nil {
+		return nil, err
+	}
+	w, err := begin(file, h)
+	if err != nil {
+		return nil, errors.Join(err, file.Close(), os.Remove(path))
+	}
+	return w, nil
+}
+
+func begin(file syncedFile, h *recorder.Header) (*Writer, error) {
+	w, err := newWriter(file, h, headerOffset)
+	if err != nil {
+		return nil, err
+	}
+	w.inPlace = file
+	return w, file.Sync()
+}
+
+// reach puts what was written on the disk, and then says so at the start of the file.
+func (w *Writer) reach(offset uint64) error {
+	if err := w.inPlace.Sync(); err != nil {
+		return err
+	}
+	_, err := w.inPlace.WriteAt(codec.Count(offset), codec.StartSize)
+	return err
+}
+
 func (w *Writer) write(data []byte) error {
 	n, err := w.out.Write(data)
 	w.size += int64(n)
@@ -82,39 +127,56 @@ func (w *Writer) put(b codec.Block) error {
 
 // Write adds an entry. After an error the recording cannot be committed.
 func (w *Writer) Write(e *recorder.Entry) error {
-	if w.closed {
-		return errClosed
+	if w.err != nil {
+		return w.err
 	}
 	return w.chunker.Write(e)
 }
 
-// Flush passes all entries so far on to the stream, from which [Salvage] could recover them.
+// Flush passes all entries so far on to the stream or, after [Begin], to the disk.
 func (w *Writer) Flush() error {
-	if w.closed {
-		return errClosed
+	if w.err != nil {
+		return w.err
 	}
-	return w.chunker.Flush()
+	if w.err = w.chunker.Flush(); w.err == nil && w.inPlace != nil {
+		w.err = w.reach(uint64(w.size))
+	}
+	return w.err
 }
+
+// Size returns the bytes written so far.
+func (w *Writer) Size() int64 { return w.size }
 
 // Commit finishes the recording.
 func (w *Writer) Commit() error {
 	if err := w.Flush(); err != nil {
 		return err
 	}
-	w.closed = true
+	w.err = errClosed
 	block, err := codec.Pack(codec.IndexBlock, w.owner, &w.index)
 	if err == nil {
 		err = w.write(le.AppendUint64(block.Bytes, uint64(w.size)))
 	}
-	if err == nil && w.file != nil {
-		err = w.file.Commit()
+	switch {
+	case err != nil:
+		return err
+	case w.file != nil:
+		return w.file.Commit()
+	case w.inPlace != nil:
+		return errors.Join(w.reach(finished), w.inPlace.Sync(), w.Close())
 	}
-	return err
+	return nil
 }
 
-// Close throws away a file that was not committed. It leaves a stream open.
+// Close gives up a recording that was not committed. A file from [Create] is thrown away, one from [Begin] stays
+// unfinished, and a stream is left open.
 func (w *Writer) Close() error {
-	if w.closed = true; w.file != nil {
+	w.err = errClosed
+	if file := w.inPlace; file != nil {
+		w.inPlace = nil
+		return file.Close()
+	}
+	if w.file != nil {
 		return w.file.Close()
 	}
 	return nil

@@ -23,8 +23,8 @@ const (
 	draftName = "DRAFT"
 	// lockPatience lets a short command in another process finish.
 	lockPatience = 600 * time.Millisecond
-	// maxSealFile bounds SEALS, at about a million recordings.
-	maxSealFile = 64 << 20
+	// maxRead bounds a file that is read whole: seals, or a log.
+	maxRead = 256 << 20
 )
 
 // ErrLocked is in the chain of the error for a store that is open elsewhere.
@@ -118,23 +118,42 @@ func removeIfThere(fsys vfs.FS, path string) error {
 	return nil
 }
 
-func (f folder) read(name string) ([]byte, error) {
+func (f folder) open(name string) (vfs.File, int64, error) {
 	file, err := openRegular(f.fs, f.path(name))
+	if err != nil {
+		return nil, 0, err
+	}
+	info, err := file.Stat()
+	if err != nil {
+		return nil, 0, errors.Join(err, file.Close())
+	}
+	return file, info.Size(), nil
+}
+
+func (f folder) read(name string) ([]byte, error) {
+	file, size, err := f.open(name)
 	if err != nil {
 		return nil, err
 	}
 	defer file.Close()
-	return io.ReadAll(io.LimitReader(file, maxSealFile))
+	if size > maxRead {
+		return nil, fmt.Errorf("%s has %d bytes, and the limit is %d", name, size, maxRead)
+	}
+	data := make([]byte, size)
+	_, err = io.ReadFull(file, data)
+	return data, err
 }
 
-func (f folder) hash(name string) (uint64, error) {
-	file, err := openRegular(f.fs, f.path(name))
+// hash returns the checksum of a file from an offset on.
+func (f folder) hash(name string, from int64) (uint64, error) {
+	file, size, err := f.open(name)
 	if err != nil {
 		return 0, err
 	}
 	defer file.Close()
+	from = max(from, 0)
 	hasher := xxh3.New()
-	_, err = io.Copy(hasher, file)
+	_, err = io.Copy(hasher, io.NewSectionReader(file, from, size-from))
 	return hasher.Sum64(), err
 }
 

@@ -19,10 +19,8 @@ func (s *Store) load() error {
 	if err != nil {
 		return err
 	}
-	for i := 0; all.Closed && i < len(all.Files); i++ {
-		if err := s.checkFile(all.Files[i], false); err != nil {
-			return err
-		}
+	if faults := s.checkFiles(all, false); faults != nil {
+		return faults[0]
 	}
 	open, err := s.readOpenSeals(all.Recordings)
 	if err != nil {

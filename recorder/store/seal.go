@@ -1,10 +1,10 @@
 package store
 
 import (
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -12,13 +12,9 @@ import (
 
 	"github.com/retick/retick/recorder"
 	"github.com/retick/retick/recorder/internal/codec"
-	"github.com/zeebo/xxh3"
 )
 
-const (
-	magic        = "\x89RTS\r\n\x1a\n"
-	progressSize = 16
-)
+const magic = "\x89RTS\r\n\x1a\n"
 
 // seals is the content of SEALS. It and the types in it are stored by field name.
 type seals struct {
@@ -53,13 +49,23 @@ type seal struct {
 type fileSeal struct {
 	Name string
 	Size int64
-	Hash uint64
+	// Hash covers the whole file, and Tail its end, where a table has a footer that Pebble takes on trust.
+	Hash, Tail uint64
 }
+
+const tailSize = 256
 
 func (s *seal) summary() recorder.Summary {
 	summary := s.Tallies.Summary(s.Nodes, s.HeaderSize)
 	summary.Unfinished = s.Unfinished
 	return summary
+}
+
+func (s *seal) info() Info {
+	return Info{
+		Name: s.Name, Game: s.Game, Revision: s.Revision, Started: s.Started, Labels: maps.Clone(s.Labels), Lean: s.Lean,
+		Summary: s.summary(),
+	}
 }
 
 func (s *seal) chunks() (total uint64) {
@@ -129,21 +135,16 @@ func (f folder) writeSeals(all *seals) error {
 	return f.replace(sealsName, append(codec.Start(magic, codec.Version), block.Bytes...))
 }
 
-func progress(chunks uint64) []byte {
-	count := binary.LittleEndian.AppendUint64(nil, chunks)
-	return binary.LittleEndian.AppendUint64(count, xxh3.Hash(count))
-}
-
-// parseOpenSeal reads an OPEN file. Its count is overwritten in place, within one sector, so a crash cannot tear it.
 func parseOpenSeal(data []byte) (*seal, error) {
-	if len(data) < progressSize || !slices.Equal(data[:progressSize], progress(binary.LittleEndian.Uint64(data))) {
-		return nil, codec.Damaged("its count of chunks fails its checksum")
-	}
-	s, err := unpackSeal[seal](data[progressSize:])
+	synced, err := codec.ParseCount(data)
 	if err != nil {
 		return nil, err
 	}
-	s.open, s.synced = true, binary.LittleEndian.Uint64(data)
+	s, err := unpackSeal[seal](data[codec.CountSize:])
+	if err != nil {
+		return nil, err
+	}
+	s.open, s.synced = true, synced
 	return s, s.check()
 }
 
@@ -184,30 +185,48 @@ func (f folder) sealFiles(before []fileSeal) ([]fileSeal, error) {
 		if err != nil {
 			return nil, err
 		}
-		hash, err := f.hash(name)
-		if err != nil {
+		hash, err := f.hash(name, 0)
+		tail, tailErr := f.hash(name, info.Size()-tailSize)
+		if err := errors.Join(err, tailErr); err != nil {
 			return nil, err
 		}
-		files = append(files, fileSeal{name, info.Size(), hash})
+		files = append(files, fileSeal{name, info.Size(), hash, tail})
 	}
 	return files, nil
 }
 
-// checkFile holds a file to its seal. Unless thorough, a table's content is left to be checked as it is read.
-func (f folder) checkFile(sealed fileSeal, thorough bool) error {
-	info, err := f.fs.Stat(f.path(sealed.Name))
-	switch {
-	case errors.Is(err, fs.ErrNotExist):
-		return codec.Damaged("%s is missing", sealed.Name)
-	case err != nil:
-		return err
-	case info.Size() != sealed.Size:
-		return codec.Damaged("%s has %d bytes, and was sealed with %d", sealed.Name, info.Size(), sealed.Size)
-	case isTable(sealed.Name) && !thorough:
-		return nil
+// checkFiles holds Pebble's files to their seals. Unless thorough, a table's blocks are left to be checked as they are
+// read. After a crash only the tables can be judged, and only those that are still there.
+func (f folder) checkFiles(all *seals, thorough bool) (faults []error) {
+	for _, sealed := range all.Files {
+		if !all.Closed && !isTable(sealed.Name) {
+			continue
+		}
+		err := f.checkFile(sealed, thorough || !isTable(sealed.Name))
+		switch missing := errors.Is(err, fs.ErrNotExist); {
+		case missing && all.Closed:
+			faults = append(faults, codec.Damaged("%s is missing", sealed.Name))
+		case err != nil && !missing:
+			faults = append(faults, err)
+		}
 	}
-	hash, err := f.hash(sealed.Name)
-	if err == nil && hash != sealed.Hash {
+	return faults
+}
+
+func (f folder) checkFile(sealed fileSeal, whole bool) error {
+	info, err := f.fs.Stat(f.path(sealed.Name))
+	if err != nil {
+		return err
+	}
+	if info.Size() != sealed.Size {
+		return codec.Damaged("%s has %d bytes, and was sealed with %d", sealed.Name, info.Size(), sealed.Size)
+	}
+	from, want := sealed.Size-tailSize, sealed.Tail
+	if whole {
+		from, want = 0, sealed.Hash
+	}
+	hash, err := f.hash(sealed.Name, from)
+	if err == nil && hash != want {
 		return codec.Damaged("%s has changed since it was sealed", sealed.Name)
 	}
 	return err

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -106,10 +105,7 @@ type Info struct {
 func (s *Store) List() (list []Info, err error) {
 	err = s.locked(func() error {
 		for _, sealed := range s.visible() {
-			list = append(list, Info{
-				Name: sealed.Name, Game: sealed.Game, Revision: sealed.Revision, Started: sealed.Started,
-				Labels: maps.Clone(sealed.Labels), Lean: sealed.Lean, Summary: sealed.summary(),
-			})
+			list = append(list, sealed.info())
 		}
 		return nil
 	})

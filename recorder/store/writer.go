@@ -30,7 +30,7 @@ const maxName = 200
 
 var errFinished = errors.New("the recording is closed")
 
-// Writer is a [recorder.Sink] that adds a recording to a store, in memory that doesn't grow with its length. In a lean
+// Writer is a [recorder.Writer] that adds a recording to a store, in memory that doesn't grow with its length. In a lean
 // recording it puts digests in place of rows and sent packets. It is not safe for concurrent use.
 type Writer struct {
 	store   *Store
@@ -63,7 +63,17 @@ func (s *Store) Import(name string, rec recorder.Recording, opts Options) error 
 	if _, err := codec.Copy(w, rec, 0, 0); err != nil {
 		return err
 	}
-	return w.Commit()
+	summarised, ok := rec.(interface{ Summary() recorder.Summary })
+	return w.commit(ok && summarised.Summary().Unfinished)
+}
+
+// Begin is Create with no options, in the form that a live recorder takes as its destination.
+func (s *Store) Begin(name string, h *recorder.Header) (recorder.Writer, error) {
+	w, err := s.Create(name, h, Options{})
+	if err != nil {
+		return nil, err
+	}
+	return w, nil
 }
 
 func checkName(name string) error {
@@ -102,7 +112,8 @@ func (s *Store) start(w *Writer, name string, h *recorder.Header, opts Options) 
 			return err
 		}
 		s.last++
-		w.seal, w.tallies = newSeal(name, h, header), make(codec.Tallies, len(h.Nodes))
+		w.seal, w.tallies = newSeal(name, h, s.last), make(codec.Tallies, len(h.Nodes))
+		w.seal.Header, w.seal.HeaderSize = header.Sum(), header.Size()
 		w.chunker = codec.NewChunker(h, header.Sum(), w.put)
 		s.writers = append(s.writers, w)
 		if err := s.write(func(d *database) error { return w.begin(d, header) }); err != nil {
@@ -116,10 +127,9 @@ func (s *Store) start(w *Writer, name string, h *recorder.Header, opts Options) 
 	return w, nil
 }
 
-func newSeal(name string, h *recorder.Header, header codec.Block) *seal {
+func newSeal(name string, h *recorder.Header, number uint64) *seal {
 	return &seal{
-		Name: name, Number: header.Owner, Header: header.Sum(), HeaderSize: header.Size(),
-		Tallies: make(codec.Tallies, len(h.Nodes)), Unfinished: true,
+		Name: name, Number: number, Tallies: make(codec.Tallies, len(h.Nodes)), Unfinished: true,
 		Game: h.Game, Revision: h.Revision, Nodes: slices.Clone(h.Nodes), Lean: h.Lean, Started: h.Started.UTC(),
 		Labels: maps.Clone(h.Labels),
 	}
@@ -142,7 +152,7 @@ func (w *Writer) begin(d *database, header codec.Block) error {
 	if err := d.sync(); err != nil {
 		return err
 	}
-	if err := w.store.replace(w.seal.openName(), append(progress(0), sealed.Bytes...)); err != nil {
+	if err := w.store.replace(w.seal.openName(), append(codec.Count(0), sealed.Bytes...)); err != nil {
 		return err
 	}
 	w.progress, err = w.store.fs.OpenReadWrite(w.store.path(w.seal.openName()))
@@ -185,10 +195,13 @@ func (w *Writer) Flush() error {
 			return err
 		}
 		w.seal = w.sealNow()
-		_, err := w.progress.WriteAt(progress(w.seal.chunks()), 0)
+		_, err := w.progress.WriteAt(codec.Count(w.seal.chunks()), 0)
 		return err
 	})
 }
+
+// Size returns the bytes stored so far.
+func (w *Writer) Size() int64 { return w.tallies.Summary(w.seal.Nodes, w.seal.HeaderSize).Bytes }
 
 func (w *Writer) sealNow() *seal {
 	now := *w.seal

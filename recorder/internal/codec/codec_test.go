@@ -2,6 +2,7 @@ package codec
 
 import (
 	"bytes"
+	"cmp"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -86,7 +87,7 @@ func firstDifference(got, want string) string {
 	return "no difference"
 }
 
-func TestEveryFieldOfTheHeaderSurvivesButScripts(t *testing.T) {
+func TestEveryFieldOfTheHeaderSurvivesButScriptsAndFileNames(t *testing.T) {
 	for seed := range uint64(30) {
 		random := rand.New(rand.NewPCG(seed, 0))
 		want := fixture.Fill[recorder.Header](random, float64(seed%3)/10)
@@ -104,7 +105,13 @@ func TestEveryFieldOfTheHeaderSurvivesButScripts(t *testing.T) {
 			t.Fatal(err)
 		}
 		for i := range want.Scenario.Players {
-			want.Scenario.Players[i].Script = nil
+			player := &want.Scenario.Players[i]
+			player.Script = nil
+			cmp.Or(player.Link.Up.Trace, &sim.LinkTrace{}).File = ""
+			cmp.Or(player.Link.Down.Trace, &sim.LinkTrace{}).File = ""
+		}
+		for i := range want.Scenario.Level.Meshes {
+			want.Scenario.Level.Meshes[i].File = ""
 		}
 		if fixture.Exact(got) != fixture.Exact(want) {
 			t.Fatalf("seed %d: %s", seed, firstDifference(fixture.Exact(got), fixture.Exact(want)))

@@ -38,3 +38,9 @@ func Copy(sink recorder.Sink, rec recorder.Recording, from, to time.Duration) (i
 
 // Dawn is earlier than every tick.
 const Dawn time.Duration = -1 << 63
+
+// ReadAll reads a whole recording, to see that it can be.
+func ReadAll(rec recorder.Recording) error {
+	_, err := Copy(recorder.SinkFunc(func(*recorder.Entry) error { return nil }), rec, 0, 0)
+	return err
+}

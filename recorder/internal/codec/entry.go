@@ -52,9 +52,14 @@ func (c *coder) frame(slot, f *sim.Frame) {
 }
 
 func (c *coder) digest(slot *recorder.Digest, d recorder.Digest) {
-	if c.flag(d != *slot) {
-		both := c.word(uint64(d.Sent)<<32 | uint64(d.Rows))
-		*slot = recorder.Digest{Rows: uint32(both), Sent: uint32(both >> 32)}
+	c.hashes(&slot.Rows, &slot.Sent, d.Rows, d.Sent)
+	c.hashes(&slot.Extra, &slot.Names, d.Extra, d.Names)
+}
+
+func (c *coder) hashes(lowSlot, highSlot *uint32, low, high uint32) {
+	if change := uint64(high^*highSlot)<<32 | uint64(low^*lowSlot); c.flag(change != 0) {
+		change = c.word(change)
+		*lowSlot, *highSlot = *lowSlot^uint32(change), *highSlot^uint32(change>>32)
 	}
 }
 

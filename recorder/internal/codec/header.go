@@ -1,6 +1,7 @@
 package codec
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"reflect"
@@ -11,18 +12,34 @@ import (
 	"github.com/retick/retick/sim/geom"
 )
 
-// PackHeader returns the block that starts a recording. Scripts are left out: input is in the clients' frames.
+// PackHeader returns the block that starts a recording, which has this number in its store.
 func PackHeader(h *recorder.Header, number uint64) (Block, error) {
 	if err := checkHeader(h); err != nil {
 		return Block{}, fmt.Errorf("the header %w", err)
 	}
-	header, scenario := *h, *h.Scenario
-	header.Scenario, header.Started = &scenario, h.Started.UTC()
-	scenario.Players = slices.Clone(scenario.Players)
-	for i := range scenario.Players {
-		scenario.Players[i].Script = nil
+	return Pack(HeaderBlock, number, stripped(h))
+}
+
+// stripped returns a copy without scripts, since input is in the clients' frames, and without the names of files: they
+// mean nothing on another machine, and nothing that a recording names may ever be opened.
+func stripped(h *recorder.Header) *recorder.Header {
+	header, scenario, level := *h, *h.Scenario, *cmp.Or(h.Scenario.Level, &sim.Level{})
+	header.Scenario, header.Started, scenario.Level = &scenario, h.Started.UTC(), &level
+	scenario.Players, level.Meshes = slices.Clone(scenario.Players), slices.Clone(level.Meshes)
+	for i := range level.Meshes {
+		level.Meshes[i].File = ""
 	}
-	return Pack(HeaderBlock, number, &header)
+	for i := range scenario.Players {
+		player := &scenario.Players[i]
+		player.Script = nil
+		for _, channel := range []*sim.Channel{&player.Link.Up, &player.Link.Down} {
+			if channel.Trace != nil {
+				trace := *channel.Trace
+				trace.File, channel.Trace = "", &trace
+			}
+		}
+	}
+	return &header
 }
 
 // UnpackHeader undoes [PackHeader].
@@ -34,10 +51,7 @@ func UnpackHeader(b Block) (*recorder.Header, error) {
 	if err := checkHeader(h); err != nil {
 		return nil, Damaged("the header %w", err)
 	}
-	if h.Scenario.Level == nil {
-		h.Scenario.Level = new(sim.Level)
-	}
-	return h, nil
+	return stripped(h), nil
 }
 
 func checkHeader(h *recorder.Header) error {

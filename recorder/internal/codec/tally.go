@@ -25,20 +25,24 @@ func (ts Tallies) Add(b Block) error {
 		return Damaged("a chunk belongs to node %d of %d", b.Node+1, len(ts))
 	}
 	t := &ts[b.Node]
-	switch {
-	case b.Seq != t.Chunks:
+	if b.Seq != t.Chunks {
 		return Damaged("chunk %d of node %d is missing", t.Chunks+1, b.Node+1)
-	case b.Seq == 0:
-		t.From = b.Start
-	case b.AfterGap:
+	}
+	t.count(b.Head, b.Sum())
+	return nil
+}
+
+func (t *Tally) count(h Head, sum uint64) {
+	if t.Chunks == 0 {
+		t.From = h.Start
+	} else if h.AfterGap {
 		t.Gaps++
 	}
 	t.Chunks++
-	t.Ticks += int64(b.Entries)
-	t.Bytes += b.Size()
-	t.To = b.End
-	t.Hash += b.Sum()
-	return nil
+	t.Ticks += int64(h.Entries)
+	t.Bytes += h.Size()
+	t.To = h.End
+	t.Hash += sum
 }
 
 // Summary returns the tallies as users see them.

@@ -35,3 +35,20 @@ func CheckStart(data []byte, magic string) error {
 	}
 	return nil
 }
+
+// CountSize is the size of what [Count] returns.
+const CountSize = 16
+
+// Count returns a number and its checksum. It is written over in place, within one sector, so a crash cannot tear it.
+func Count(n uint64) []byte {
+	count := le.AppendUint64(nil, n)
+	return le.AppendUint64(count, xxh3.Hash(count))
+}
+
+// ParseCount undoes [Count].
+func ParseCount(data []byte) (uint64, error) {
+	if len(data) < CountSize || !slices.Equal(data[:CountSize], Count(le.Uint64(data))) {
+		return 0, Damaged("its mark of progress fails its checksum")
+	}
+	return le.Uint64(data), nil
+}
