@@ -1,13 +1,13 @@
 package props
 
 import (
+	"context"
 	"errors"
-	"fmt"
-	"maps"
 	"slices"
+	"time"
 
-	"github.com/retick/retick/internal/nearest"
 	"github.com/retick/retick/recorder"
+	"github.com/retick/retick/replay"
 	"github.com/retick/retick/sim"
 )
 
@@ -28,15 +28,19 @@ type Options struct {
 var ErrStopped = errors.New("stopped at the first finding")
 
 // Checker judges one match as it streams by, in memory that doesn't grow with its length. It takes entries or bare
-// rows, in order of time. It is not safe for concurrent use.
+// rows, in order of time, and must be ended by [Checker.Finish]. It is not safe for concurrent use.
 type Checker struct {
-	*match
-	options  Options
-	trials   []*trial
-	expects  *expectations
-	findings findings
-	nodes    map[string]*node
-	rows     int64
+	match       *match
+	stopAtFirst bool
+	trials      []*trial
+	restorer    *restorer
+	expects     *expectations
+	findings    findings
+	rows        int64
+
+	// pending are bare rows of one tick, and advanced the tracks of the tick being judged.
+	pending  []sim.Row
+	advanced []*track
 }
 
 // NewChecker returns a checker for a match of the game. It refuses a scenario that names a rule or a rule's setting
@@ -50,7 +54,7 @@ func NewChecker(game *sim.Game, scenario *sim.Scenario, options Options) (*Check
 	if err := checkNames(rules, &scenario.Checks, options.Only); err != nil {
 		return nil, err
 	}
-	c := &Checker{match: m, options: options, nodes: map[string]*node{}}
+	c := &Checker{match: m, stopAtFirst: options.StopAtFirst}
 	for i := range rules {
 		tr, err := newTrial(&rules[i], &scenario.Checks, options.Only, &c.findings)
 		if err != nil {
@@ -58,116 +62,162 @@ func NewChecker(game *sim.Game, scenario *sim.Scenario, options Options) (*Check
 		}
 		c.trials = append(c.trials, tr)
 	}
+	penetration, grounded := c.trial(&penetrationRule).values, c.trial(&groundedRule).values
+	m.limits = touchLimits{
+		sunk: penetration["tolerance"] + m.slack, bodySunk: penetration["body_tolerance"] + m.slack,
+		hover: m.traits.FloorGap + grounded["tolerance"] + m.slack, slide: grounded["slide"],
+	}
+	c.restorer = newRestorer(c.trial(&restoreRule), m)
 	c.expects = newExpectations(scenario, options.Only, &c.findings)
 	return c, nil
 }
 
-func checkNames(rules []Rule, checks *sim.Checks, only []string) error {
-	var known []string
-	for _, rule := range rules {
-		switch {
-		case rule.Name == "" || rule.Watch == nil && rule.watch == nil:
-			return fmt.Errorf("rule %q needs a Name and a Watch", rule.Name)
-		case slices.Contains(known, rule.Name) || rule.Name == sim.RuleExpect:
-			return fmt.Errorf("there are two rules named %q", rule.Name)
-		}
-		known = append(known, rule.Name)
-	}
-	err := errors.Join(
-		checkKnown(slices.Sorted(maps.Keys(checks.Rules)), known),
-		checkKnown(only, append(known, sim.RuleExpect)))
-	if err == nil && checks.KnownFailure != nil && checks.KnownFailure.Rule != "" {
-		return checkKnown([]string{checks.KnownFailure.Rule}, append(known, sim.RuleExpect, sim.RuleGolden, sim.RuleReplay))
-	}
-	return err
+func (c *Checker) trial(rule *Rule) *trial {
+	return c.trials[slices.IndexFunc(c.trials, func(tr *trial) bool { return tr.rule.Name == rule.Name })]
 }
 
-func checkKnown(names, known []string) error {
-	for _, name := range names {
-		if !slices.Contains(known, name) {
-			return fmt.Errorf("there is no rule %q; the nearest is %q", name, nearest.Name(name, known))
-		}
+// Run plays a scenario and judges it.
+func Run(ctx context.Context, game *sim.Game, scenario *sim.Scenario, options Options) (*Report, error) {
+	c, err := NewChecker(game, scenario, options)
+	if err != nil {
+		return nil, err
 	}
-	return nil
+	return c.Finish(replay.Run(ctx, game, scenario, replay.Options{Keyframes: c.Keyframes()}, c))
 }
 
-// Write judges one tick of one node, which makes a checker a [recorder.Sink].
+// Keyframes returns how often the restore rule would like an entry to carry its node's state, or zero if it is off.
+func (c *Checker) Keyframes() time.Duration {
+	if !c.restorer.runs() {
+		return 0
+	}
+	return min(c.restorer.first, c.restorer.every)
+}
+
+// Diverged tells the checker that from now on each node is fed packets that the others would no longer have sent, as in
+// an isolated replay after its first difference. The rules that compare nodes stop.
+func (c *Checker) Diverged() { c.match.diverged = true }
+
+// Write judges one tick of one node, which makes a checker a [recorder.Sink]. The entry must be of the game's present
+// code, since the restore rule runs it again.
 func (c *Checker) Write(e *recorder.Entry) error {
-	n := c.node(e.Node)
-	for i := range e.Rows {
-		if err := c.take(n, &e.Rows[i]); err != nil {
-			return err
-		}
-	}
-	return c.stop()
-}
-
-// WriteRow judges one row. Without entries, the restore rule is not checked.
-func (c *Checker) WriteRow(row *sim.Row) error {
-	if err := c.take(c.node(row.Node), row); err != nil {
+	n := c.match.node(e.Node)
+	n.tick(e.Frame.Start, e.Frame.End)
+	c.match.overhear(n, e)
+	c.judge(n, e.Rows)
+	if err := c.restorer.take(e); err != nil {
 		return err
 	}
 	return c.stop()
 }
 
+// maxPending bounds the rows that are held back until their tick is complete.
+const maxPending = 4096
+
+// WriteRow judges one row, once the others of its tick have come. Without entries, the restore rule is not checked.
+func (c *Checker) WriteRow(row *sim.Row) error {
+	if len(c.pending) > 0 && (row.Node != c.pending[0].Node || row.Time != c.pending[0].Time ||
+		row.Entity == c.pending[0].Entity || len(c.pending) == maxPending) {
+		c.flush()
+	}
+	c.pending = append(c.pending, *row)
+	return c.stop()
+}
+
+func (c *Checker) flush() {
+	if len(c.pending) == 0 {
+		return
+	}
+	n, end := c.match.node(c.pending[0].Node), c.pending[0].Time
+	if len(n.tracks) == 0 {
+		n.tick(end, end)
+	} else if end != n.end {
+		n.tick(n.end, end)
+	}
+	c.judge(n, c.pending)
+	c.pending = c.pending[:0]
+}
+
 func (c *Checker) stop() error {
-	if c.options.StopAtFirst && len(c.findings.list) > 0 {
+	if c.stopAtFirst && len(c.findings.list) > 0 {
 		return ErrStopped
 	}
 	return nil
 }
 
-func (c *Checker) take(n *node, row *sim.Row) error {
-	c.rows++
-	t := n.find(row.Entity)
-	if t == nil {
-		t = &track{match: c.match, row: row}
-		n.add(row.Entity, t)
-		for _, tr := range c.trials {
-			if tr.runs() {
-				if w := tr.rule.watcher(tr, t); w != nil {
-					t.watchers = append(t.watchers, posted{tr, w})
-				}
-			}
+// judge takes in all the rows of a tick before it judges any, so that each entity finds the others up to date.
+func (c *Checker) judge(n *node, rows []sim.Row) {
+	c.rows += int64(len(rows))
+	c.advanced = c.advanced[:0]
+	for i := range rows {
+		row := &rows[i]
+		t := n.find(row.Entity, i)
+		if t == nil {
+			t = c.match.newTrack(n, row)
+			t.expects = c.expects.about(row)
 		}
-		t.expects = c.expects.about(row)
+		t.advance(row)
+		c.advanced = append(c.advanced, t)
 	}
-	t.row = row
-	for _, w := range t.watchers {
-		if w.has(row, w.rule.Needs) {
-			w.watcher()
+	for _, t := range c.advanced {
+		c.apply(t)
+	}
+}
+
+func (c *Checker) apply(t *track) {
+	if t.broken {
+		// No other rule can compute with the row.
+		if finite := c.trial(&finiteRule); finite.runs() {
+			finite.fail(t.row, notFinite(t.row))
+		}
+	} else {
+		if t.first {
+			c.post(t)
+		}
+		for i := range t.watchers {
+			if w := &t.watchers[i]; w.has(t.row, w.rule.Needs) {
+				w.watcher()
+			}
 		}
 	}
 	for _, e := range t.expects {
 		e.take(t)
 	}
-	t.kept = *row
-	t.before = &t.kept
-	return nil
+}
+
+func (c *Checker) post(t *track) {
+	t.watchers = make([]posted, 0, len(c.trials))
+	for _, tr := range c.trials {
+		if !tr.runs() {
+			continue
+		}
+		if w := tr.rule.watcher(tr, t); w != nil {
+			t.watchers = append(t.watchers, posted{tr, w})
+		}
+	}
 }
 
 // Finish ends the match and returns the report. Give it the error, if any, with which the run ended: [ErrStopped] is
-// dropped, a node's crash becomes a finding of the finite rule, and any other is returned.
+// dropped, a [*replay.Crash] becomes a finding of the finite rule, and any other is returned.
 func (c *Checker) Finish(runErr error) (*Report, error) {
-	if runErr != nil && !errors.Is(runErr, ErrStopped) {
+	if c.stop() == nil {
+		c.flush()
+	}
+	closeErr := c.restorer.finish()
+	// Nothing can be said of a match that didn't finish, so a crash is a finding even where the rule is off.
+	if crash, ok := errors.AsType[*replay.Crash](runErr); ok {
+		c.trial(&finiteRule).fail(&sim.Row{Node: crash.Node, Tick: crash.Tick, Time: crash.Time}, crashed(crash))
+	} else if runErr != nil && !errors.Is(runErr, ErrStopped) {
 		return nil, runErr
+	} else if closeErr != nil {
+		return nil, closeErr
 	}
 	report := &Report{Rows: c.rows}
 	for _, tr := range c.trials {
 		report.Outcomes = append(report.Outcomes, tr.outcome())
 	}
-	if len(c.scenario.Expects) > 0 {
+	if len(c.match.scenario.Expects) > 0 {
 		report.Outcomes = append(report.Outcomes, c.expects.finish(runErr == nil))
 	}
 	report.Findings, report.Omitted = c.findings.list, c.findings.omitted
 	return report, nil
-}
-
-func (c *Checker) node(name string) *node {
-	n := c.nodes[name]
-	if n == nil {
-		n = &node{tracks: map[string]*track{}}
-		c.nodes[name] = n
-	}
-	return n
 }

@@ -40,7 +40,10 @@ type Judge func(before, row *sim.Row) *sim.Finding
 // Rules describes the built-in invariants. They have no Watch.
 func Rules() []Rule { return slices.Clone(builtIn) }
 
-var builtIn = []Rule{finiteRule}
+var builtIn = []Rule{
+	finiteRule, penetrationRule, tunnellingRule, speedRule, climbRule, groundedRule, progressRule, restRule,
+	convergenceRule, falseCorrectionRule, correctionRateRule, inputOnceRule, proxyPathRule, restoreRule,
+}
 
 // watcher judges the newest row of a track.
 type watcher func()

@@ -1,42 +1,237 @@
 package props
 
-import "github.com/retick/retick/sim"
+import (
+	"math"
+	"slices"
+	"time"
 
-type match struct {
-	scenario *sim.Scenario
-	traits   sim.Traits
-	slack    float64
-}
+	"github.com/retick/retick/sim"
+	"github.com/retick/retick/sim/geom"
+)
 
-func newMatch(game *sim.Game, scenario *sim.Scenario, slack float64) (*match, error) {
-	settings, err := game.Resolve(scenario.Tuning)
-	if err != nil {
-		return nil, err
-	}
-	m := &match{scenario: scenario, slack: slack}
-	if game.Traits != nil {
-		m.traits = game.Traits(settings)
-	}
-	return m, nil
-}
-
-type node struct{ tracks map[string]*track }
-
-func (n *node) find(entity string) *track { return n.tracks[entity] }
-
-func (n *node) add(entity string, t *track) { n.tracks[entity] = t }
-
-// track is one entity on one node.
+// track is one entity on one node: its newest row, and what several rules want to know about it.
 type track struct {
 	*match
+	node     *node
+	entity   *entity
+	role     sim.Role
+	watchers []posted
+	expects  []*expectation
+
+	// before is nil for the first row and after a gap. Both point into rows.
 	before, row *sim.Row
-	kept        sim.Row
-	watchers    []posted
-	expects     []*expectation
+	rows        [2]sim.Row
+	gaps        int
+	// broken marks a row that isn't finite, and first the first that is.
+	first, broken bool
+	// travelled says that the entity got from before to row by moving.
+	travelled bool
+	// marksCuts says that the source tells when a position is set.
+	marksCuts bool
+	// dt is the time by which it was stepped, or else the time that passed.
+	dt time.Duration
+	happenings
+
+	// steady says that one input drove all of the tick and the step before it.
+	steady bool
+	// sinceJump is the move time since an input that may have asked for a jump.
+	sinceJump time.Duration
+	// sent and sentBefore are the client's accounts at the moves that the server has reached.
+	sent, sentBefore ledgerEntry
+
+	touch
 }
 
 // posted is a rule's watcher on one track.
 type posted struct {
 	*trial
 	watcher watcher
+}
+
+func (m *match) newTrack(n *node, row *sim.Row) *track {
+	t := &track{match: m, node: n, entity: m.entity(row.Entity), role: row.Role}
+	t.site = m.world.Site()
+	n.tracks, n.byName[row.Entity] = append(n.tracks, t), t
+	switch t.role {
+	case sim.Authority:
+		t.entity.server = t
+	case sim.Autonomous:
+		t.entity.own = t
+	}
+	return t
+}
+
+// advance makes a row the newest.
+func (t *track) advance(row *sim.Row) {
+	t.first, t.before = t.row == nil || t.first && t.broken, t.row
+	if t.row = &t.rows[0]; t.before == t.row {
+		t.row = &t.rows[1]
+	}
+	*t.row = *row
+	if t.first || t.broken || !t.follows() {
+		t.before = nil
+	}
+	t.gaps = t.node.gaps
+	if t.broken = !isFinite(row); t.broken {
+		return
+	}
+	if t.dt = row.Dt; !row.Has.All(sim.HasDt) && t.before != nil {
+		t.dt = row.Time - t.before.Time
+	}
+	t.noteEvents()
+	t.noteInput()
+	t.feel()
+}
+
+// longestStride is the most time between two rows of a thinned-out log over which a path is still judged.
+const longestStride = time.Second
+
+func (t *track) follows() bool {
+	before, row := t.before, t.row
+	switch {
+	case t.gaps != t.node.gaps || row.Time < before.Time || noticed(row, sim.Join):
+		return false
+	case row.Tick == before.Tick+1:
+		return true
+	}
+	return row.Has&(sim.HasDt|sim.HasRan) == 0 && row.Time-before.Time <= longestStride
+}
+
+func (t *track) noteEvents() {
+	row, e := t.row, t.entity
+	t.happenings = happenings{boost: e.topBoost}
+	if t.role == sim.Authority {
+		t.happenings = e.happen(t)
+		e.whole = t.before != nil && e.whole || noticed(row, sim.Join)
+	}
+	t.marksCuts = t.marksCuts || row.Cut || t.role == sim.Authority ||
+		t.role == sim.Autonomous && row.Has.All(sim.HasCorrection)
+	corrected := t.role == sim.Autonomous && row.Correction != nil
+	t.travelled = t.before != nil && t.marksCuts && !row.Cut && !t.teleport && !corrected
+}
+
+// jumpMemory is how long a game may keep a press of jump before it acts on it.
+const jumpMemory = 300 * time.Millisecond
+
+func (t *track) noteInput() {
+	row := t.row
+	if t.sinceJump += t.dt; !row.Has.All(sim.HasInput) {
+		t.steady, t.sinceJump = false, 0
+		return
+	}
+	if row.Has.All(sim.HasMove) && t.role == sim.Autonomous {
+		t.entity.moves.add(t)
+	} else if row.Has.All(sim.HasMove) && t.role == sim.Authority {
+		t.sentBefore, t.sent = t.sent, t.entity.moves.reach(row.Move)
+	}
+	t.steady = t.before != nil && row.Input.Equal(t.before.Input)
+	jumps := t.before == nil || t.asksJump(&row.Input) || t.asksJump(&t.before.Input)
+	// A server tick shows only the last of its moves. The client's rows, if there are any, show the others.
+	if t.role == sim.Authority && t.before != nil && (row.Ran > 1 || row.Move > t.before.Move+1) {
+		t.steady = t.steady && t.accounted() && t.sent.changes == t.sentBefore.changes
+		jumps = jumps || !t.accounted() || t.sent.jumps != t.sentBefore.jumps
+	}
+	if jumps {
+		t.sinceJump = 0
+	}
+}
+
+// accounted reports whether the client's rows cover the moves of a server's tick.
+func (t *track) accounted() bool {
+	return t.before != nil && !t.diverged && t.sent.stretch != 0 && t.sent.stretch == t.sentBefore.stretch
+}
+
+func (t *track) mayJump() bool { return t.sinceJump <= jumpMemory }
+
+// asksJump counts a game's own inputs too, since any of them may lift the pawn.
+func (m *match) asksJump(in *sim.Input) bool {
+	for i, field := range in.Extra {
+		if i >= len(m.game.Inputs) || field.Number != m.game.Inputs[i].Default {
+			return true
+		}
+	}
+	return in.Jump
+}
+
+// asksNothing reports whether the input leaves the pawn where it is.
+func (m *match) asksNothing(in *sim.Input) bool {
+	return in.Forward == 0 && in.Right == 0 && !m.asksJump(in)
+}
+
+func noticed(row *sim.Row, kind sim.EventKind) bool {
+	return len(row.Events) > 0 && slices.ContainsFunc(row.Events, func(n sim.Notice) bool { return n.Kind == kind })
+}
+
+// isBody also knows a body that the scenario doesn't list, by its mode.
+func (t *track) isBody() bool {
+	return t.entity.body != nil || t.row.Mode == sim.Awake || t.row.Mode == sim.Asleep
+}
+
+// onFoot reports whether the row's mode, if it has one, is walking or falling.
+func onFoot(row *sim.Row) bool {
+	return row.Mode == sim.Walking || row.Mode == sim.Falling || !row.Has.All(sim.HasMode)
+}
+
+// canTravel is for rules about paths. It notes why they can't be judged on a client whose source marks no cuts.
+func (t *track) canTravel(tr *trial) bool {
+	if !t.marksCuts {
+		tr.skip("a client's rows have no cut or correction, to tell its moves from the server's updates")
+	}
+	return t.travelled
+}
+
+// pathBounds returns the box round the points that the entity passed in this tick.
+func (t *track) pathBounds() geom.Bounds {
+	b := geom.Bounds{Min: t.row.Pos, Max: t.row.Pos}
+	if t.travelled {
+		b.Min, b.Max = b.Min.Min(t.before.Pos), b.Max.Max(t.before.Pos)
+	}
+	for _, p := range t.row.Via {
+		b.Min, b.Max = b.Min.Min(p), b.Max.Max(p)
+	}
+	return b
+}
+
+// groundCovered returns the horizontal length of the path from the row before.
+func (t *track) groundCovered() float64 {
+	length, at := 0.0, t.before.Pos
+	for _, p := range t.row.Via {
+		length, at = length+p.Sub(at).Flat().Len(), p
+	}
+	return length + t.row.Pos.Sub(at).Flat().Len()
+}
+
+// stride bounds how far the entity may have gone in this tick, and will in one like it.
+func (t *track) stride() float64 {
+	speed := max(t.row.Vel.Len(), t.row.Cap)
+	if t.before != nil {
+		speed = max(speed, t.before.Vel.Len())
+	}
+	b := t.pathBounds()
+	return max(b.Max.Dist(b.Min), speed*t.dt.Seconds())
+}
+
+// crowded reports whether another solid pawn on this node came within a margin of this one, or may have.
+func (t *track) crowded(margin float64) bool {
+	if !t.blocks() || len(t.node.tracks) == 1 {
+		return false
+	}
+	shape := t.traits.Shape
+	margin += t.stride() + t.touchReach()
+	for _, other := range t.node.tracks {
+		if other == t || other.row.Time < t.node.start || !other.blocks() {
+			continue
+		}
+		reach := margin + other.stride()
+		apart := other.row.Pos.Sub(t.row.Pos)
+		if max(math.Abs(apart.X), math.Abs(apart.Y)) <= 2*shape.Radius+reach && math.Abs(apart.Z) <= shape.Height+reach {
+			return true
+		}
+	}
+	return false
+}
+
+// blocks is true of pawns in a log too, whose game may not have said.
+func (t *track) blocks() bool {
+	return (t.traits.Accepts.Has(sim.SolidPawns) || !t.tapped) && !t.entity.player.PassesActors && !t.isBody()
 }

@@ -22,15 +22,17 @@ type trial struct {
 	status Status
 	reason string
 	judged int64
+	// named says that the scenario has a table for it.
+	named bool
 }
 
 func newTrial(rule *Rule, checks *sim.Checks, only []string, found *findings) (*trial, error) {
 	options, named := checks.Rules[rule.Name]
 	values, err := resolve(rule, options.Values)
 	if err != nil {
-		return nil, err
+		return nil, atLine(options.Line, err)
 	}
-	tr := &trial{rule: rule, values: values, findings: found}
+	tr := &trial{rule: rule, values: values, findings: found, named: named}
 	switch {
 	case options.Waive != "":
 		tr.status, tr.reason = Waived, options.Waive

@@ -80,3 +80,9 @@ func clip(points []geom.Vec3, normal, through geom.Vec3) []geom.Vec3 {
 	}
 	return kept
 }
+
+// OnlyForbidden reports whether there are faces in the bounds, and all belong to boxes that forbid stepping.
+func (s *Site) OnlyForbidden(box geom.Bounds) bool {
+	faces := s.facesIn(box)
+	return len(faces) > 0 && !slices.ContainsFunc(faces, func(f *Face) bool { return !f.NoStepUp })
+}

@@ -1,0 +1,234 @@
+package props
+
+import (
+	"fmt"
+	"math"
+	"time"
+
+	"github.com/retick/retick/props/internal/oracle"
+	"github.com/retick/retick/sim"
+	"github.com/retick/retick/sim/geom"
+)
+
+var climbRule = Rule{
+	Name: "climb-limit",
+	Doc:  "no height is gained beyond step, jump and walkable slope",
+	Settings: []sim.Setting{
+		{Name: "tolerance", Default: 0.5, Max: maxLength, Doc: "height over the limit that doesn't count, in cm: a skin, and the play in a floor gap"},
+		{Name: "late_jump", Default: 0.2, Max: maxTime, Doc: "the seconds after walking off an edge in which a game may still grant a jump"},
+	},
+	watch: watchClimb,
+}
+
+type climbLimit struct {
+	*trial
+	*track
+	tolerance float64
+	lateJump  time.Duration
+
+	// stood is the footing of the row before; it holds only if the pawn was standing.
+	stood footing
+	// ceiling is the highest that the feet may get without a new foothold.
+	ceiling float64
+	// edge is the height at which it last left the ground, and aloft the time since.
+	edge  float64
+	aloft time.Duration
+}
+
+func watchClimb(tr *trial, t *track) watcher {
+	if t.isBody() || !t.isSolid(tr) || !t.knowsFloors(tr) {
+		return nil
+	}
+	if t.traits.Gravity == 0 {
+		tr.skip("the game declares no Gravity")
+		return nil
+	}
+	return (&climbLimit{trial: tr, track: t, tolerance: tr.values["tolerance"] + 2*t.slack, lateJump: tr.seconds("late_jump")}).judge
+}
+
+func (m *match) knowsFloors(tr *trial) bool {
+	if m.walkableZ == 0 {
+		tr.skip("the game declares no WalkableZ")
+	}
+	return m.walkableZ > 0
+}
+
+func (w *climbLimit) judge() {
+	var stands footing
+	if w.row.Mode == sim.Walking || !w.row.Has.All(sim.HasMode) {
+		stands = w.stance()
+	}
+	fault, judged := sim.Finding{}, w.onItsOwn()
+	switch {
+	case !judged:
+	case stands.holds:
+		fault = w.judgeStanding(stands)
+	default:
+		fault = w.judgeFlight()
+	}
+	// Another pawn is a foothold that the level doesn't show. Looking for one is dear, so it comes last.
+	if judged && (fault.Kind != "" || !stands.holds && w.row.Mode == sim.Walking) && w.crowded(0) {
+		judged = false
+	}
+	if judged {
+		if w.judged++; fault.Kind != "" {
+			w.fail(w.row, fault)
+		}
+	}
+	if !judged || fault.Kind != "" {
+		w.startAfresh(stands)
+	}
+	w.stood = stands
+}
+
+// onItsOwn reports whether only walking, jumping and falling moved the pawn in this tick.
+func (w *climbLimit) onItsOwn() bool {
+	return w.canTravel(w.trial) && onFoot(w.before) && onFoot(w.row) && !w.any && !w.jostled() && !w.surroundings.Water
+}
+
+// startAfresh takes the row as it is, and allows what its velocity will bring.
+func (w *climbLimit) startAfresh(stands footing) {
+	z := w.row.Pos.Z
+	w.edge, w.aloft = z, 0
+	switch {
+	case w.row.Has.All(sim.HasVel):
+		w.ceiling = z + w.apex(w.row.Vel.Z+w.surroundings.Speed)
+	case stands.holds && !w.any && !w.jostled():
+		w.ceiling = z
+	default:
+		w.ceiling = math.Inf(1)
+	}
+}
+
+// apex returns how high an upward speed carries. A game that moves before it applies gravity gains half a step's rise.
+func (w *climbLimit) apex(speed float64) float64 {
+	if speed <= 0 {
+		return 0
+	}
+	step := w.dt.Seconds() / float64(max(w.row.Ran, 1))
+	if w.traits.TickHz > 0 {
+		step = 1 / w.traits.TickHz
+	}
+	speed += w.traits.Gravity * step / 2
+	return speed * speed / (2 * w.traits.Gravity)
+}
+
+func (w *climbLimit) judgeStanding(stands footing) (fault sim.Finding) {
+	z, from := w.row.Pos.Z, w.before.Pos.Z
+	ceiling := w.ceiling
+	// Without a mode, a pawn that rises past a ledge seems to stand on it.
+	if w.edge, w.aloft = z, 0; w.row.Has.All(sim.HasMode) || z <= from {
+		w.ceiling = z
+	}
+	w.ceiling = max(w.ceiling, z)
+	if z <= ceiling || !w.stood.holds && z <= ceiling+w.traits.FloorGap+w.tolerance {
+		return fault
+	}
+	if w.stood.holds && !w.mayJump() && w.mountedForbiddenBox(stands) {
+		return sim.Finding{Kind: "forbidden step", Message: "it stepped onto " + w.nearest.Face.Shape + ", which forbids stepping"}
+	}
+	reach := w.reach(ceiling) + max(w.stood.slope, stands.slope)*w.groundCovered()
+	if stands.height <= reach || stands.height <= w.highestFoothold(reach)+w.tolerance {
+		return fault
+	}
+	kind, message := "ledge too high", "it landed on a ledge above its reach"
+	if w.stood.holds {
+		kind, message = "step too high", fmt.Sprintf("it stepped up %.3f cm", stands.height-w.stood.height)
+	}
+	return sim.Finding{Kind: kind, Message: message, Field: "floor.z", Want: atMost(reach), Got: number(stands.height)}
+}
+
+// mountedForbiddenBox reports whether the pawn has risen onto a box that forbids it, with nothing else to step on.
+func (w *climbLimit) mountedForbiddenBox(stands footing) bool {
+	if !w.traits.Accepts.Has(sim.NoStepBoxes) || stands.height <= w.stood.height+w.tolerance || w.stood.slope > 0 {
+		return false
+	}
+	swept := w.swept()
+	swept.Min.Z = w.stood.height + w.tolerance
+	return w.site.OnlyForbidden(swept)
+}
+
+// reach returns the highest point that the pawn could get a foot on from where it was.
+func (w *climbLimit) reach(ceiling float64) float64 {
+	reach := ceiling + max(w.traits.Shape.Radius, w.traits.MaxStep) + w.tolerance
+	if !w.stood.holds || !w.row.Has.All(sim.HasMode) && ceiling > w.before.Pos.Z {
+		return reach
+	}
+	return w.stood.height + w.step()
+}
+
+// step returns the most that one foothold may be above the last. In a jump, the round foot catches a ledge above it.
+func (w *climbLimit) step() float64 {
+	step := w.traits.MaxStep
+	if w.mayJump() {
+		jumped := min(w.traits.JumpSpeed*w.dt.Seconds(), w.apex(w.traits.JumpSpeed))
+		step = max(step, jumped+w.traits.Shape.Radius+w.traits.FloorGap)
+	}
+	return step + w.tolerance
+}
+
+// swept returns the bounds of all that the feet may have touched in the tick.
+func (w *climbLimit) swept() geom.Bounds {
+	b := w.pathBounds().Grow(w.traits.Shape.Radius + w.touchReach())
+	b.Min.Z -= math.Abs(w.before.Vel.Z) * w.dt.Seconds()
+	return b
+}
+
+func (w *climbLimit) highestFoothold(reach float64) float64 {
+	top := w.site.Climb(w.swept(), reach, w.step(), w.walkableZ-slopeLatitude)
+	var contacts []oracle.Contact
+	for _, p := range w.row.Via {
+		contacts = w.site.AppendContacts(contacts[:0], w.hullAt(p), w.touchReach())
+		if w.wedges(contacts) {
+			top = max(top, w.footingOn(contacts).height)
+		}
+	}
+	return top
+}
+
+func (w *climbLimit) judgeFlight() sim.Finding {
+	z := w.row.Pos.Z
+	if w.stood.holds || z > w.ceiling || !w.fliesFreely() {
+		w.takeOff()
+	}
+	if w.aloft <= w.lateJump && w.mayJump() {
+		w.ceiling = max(w.ceiling, w.edge+w.apex(w.traits.JumpSpeed))
+	}
+	w.aloft += w.dt
+	if z <= w.ceiling+w.tolerance {
+		return sim.Finding{}
+	}
+	return sim.Finding{
+		Kind: "too high in the air", Message: "it rose higher than it can from where it left the ground",
+		Field: "pos.z", Want: atMost(w.ceiling + w.tolerance), Got: number(z),
+	}
+}
+
+// fliesFreely reports whether gravity explains the change of velocity, so that the pawn can't have jumped anew.
+func (w *climbLimit) fliesFreely() bool {
+	gained := w.row.Vel.Z - w.before.Vel.Z + w.traits.Gravity*w.dt.Seconds()
+	return w.dt == 0 || w.row.Has.All(sim.HasVel) && gained < w.traits.JumpSpeed/100
+}
+
+// takeOff raises the ceiling for a pawn that left the ground in this tick, or may have touched it and left again.
+func (w *climbLimit) takeOff() {
+	peak := w.pathBounds().Max.Z
+	ground := w.highestFoothold(w.reach(w.ceiling)) + w.traits.FloorGap
+	speed := 0.0
+	if w.stood.holds {
+		covered := w.groundCovered()
+		ground = max(ground, w.before.Pos.Z+w.stood.slope*covered)
+		// A game may keep the upward speed that a ramp gave.
+		speed = max(w.before.Vel.Z, w.stood.slope*max(w.before.Vel.Flat().Len(), covered/max(w.dt, time.Millisecond).Seconds()))
+	} else if w.crowded(0) {
+		ground = peak
+	}
+	if math.IsInf(ground, -1) {
+		return
+	}
+	w.edge, w.aloft = min(ground, peak), 0
+	if w.mayJump() {
+		speed += w.traits.JumpSpeed
+	}
+	w.ceiling = max(w.ceiling, w.edge+w.apex(speed))
+}

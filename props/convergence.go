@@ -1,0 +1,220 @@
+package props
+
+import (
+	"fmt"
+	"math"
+	"time"
+
+	"github.com/retick/retick/sim"
+	"github.com/retick/retick/sim/geom"
+)
+
+var convergenceRule = Rule{
+	Name: "convergence",
+	Doc:  "a stated time after the last input and network fault, every node shows the server's state",
+	Settings: []sim.Setting{
+		{Name: "time", Default: 0.5, Max: maxTime, Doc: "the seconds granted beyond the link's own delays, for a clock guard and smoothing"},
+		{Name: "body_time", Default: 3, Max: maxTime, Doc: "the same for a body, whose error may be steered away slowly"},
+		{Name: "tolerance", Max: maxLength, Doc: "cm granted beyond one wire step, or beyond the correction distance for a client's own pawn"},
+	},
+	watch: watchConvergence,
+}
+
+// resting is since when the server has shown an entity unchanged.
+type resting struct {
+	since time.Duration
+	// from is the row that the spell began with.
+	from sim.Row
+}
+
+// stillness, in centimetres, is the noise in the position of something at rest.
+const stillness = 1e-3
+
+type convergence struct {
+	*trial
+	*track
+	time      time.Duration
+	tolerance float64
+
+	// moved is when the player last asked for anything.
+	moved time.Duration
+	// settled is the start of the quiet spell for which the wait is known to be over, and asked when that was last asked.
+	settled, asked time.Duration
+}
+
+func watchConvergence(tr *trial, t *track) watcher {
+	w := &convergence{trial: tr, track: t, time: tr.seconds("time"), tolerance: tr.values["tolerance"] + 2*t.slack, settled: -1}
+	if t.isBody() {
+		w.time = tr.seconds("body_time")
+	}
+	switch {
+	case t.entity.body != nil && t.strategy() == "none" && !tr.named:
+		return nil
+	case t.role == sim.Authority:
+		return w.followServer
+	case t.role == sim.Simulated && w.wireStep()+w.tolerance == 0:
+		tr.skip("the game declares no WireStep, and the rule has no tolerance")
+		return nil
+	case t.role == sim.Autonomous && t.traits.WireStep+t.traits.CorrectionDistance+w.tolerance == 0:
+		tr.skip("the game declares no CorrectionDistance, and the rule has no tolerance")
+		return nil
+	}
+	return w.judgeClient
+}
+
+func (w *convergence) wireStep() float64 {
+	if w.isBody() {
+		return w.traits.BodyWireStep
+	}
+	return w.traits.WireStep
+}
+
+func (w *convergence) followServer() {
+	row, rest := w.row, &w.entity.rest
+	from := &rest.from
+	same := row.Pos.Dist(from.Pos) <= stillness && row.Vel.Dist(from.Vel) <= stillness &&
+		row.Rot == from.Rot && row.Mode == from.Mode && row.Height == from.Height
+	if !same || !w.travelled || w.any || row.Mode == sim.Awake || !w.asksNothing(&row.Input) || w.surroundings.Movers > 0 {
+		rest.since = row.Time
+		from.Pos, from.Vel, from.Rot, from.Mode, from.Height = row.Pos, row.Vel, row.Rot, row.Mode, row.Height
+	}
+	if w.tapped && !w.diverged && row.Time-w.asked >= longSilence {
+		w.asked = row.Time
+		w.judgePresence()
+	}
+}
+
+// judgePresence looks for a client that has never heard of an entity at rest.
+func (w *convergence) judgePresence() {
+	for _, client := range w.clients {
+		if client.player.Blind || len(client.tracks) == 0 || client.end < w.node.start {
+			continue
+		}
+		if view := client.byName[w.entity.name]; view != nil && view.row.Time == client.end {
+			continue
+		}
+		if since := max(w.entity.rest.since, client.player.Join); w.hasWaited(client, since, false) {
+			missing := *w.row
+			missing.Node, missing.Role = client.name, sim.Simulated
+			w.fail(&missing, sim.Finding{Kind: "missing", Message: "the server has it, and the client doesn't"})
+		}
+	}
+}
+
+func (w *convergence) judgeClient() {
+	server := w.entity.server
+	if w.before == nil && w.role == sim.Autonomous || !w.asksNothing(&w.row.Input) || !w.steady && w.role == sim.Autonomous {
+		w.moved = w.row.Time
+	}
+	if server == nil || server.broken || w.diverged {
+		w.skip("the server's rows are missing")
+		return
+	}
+	gone := server.row.Time < server.node.start
+	since := max(w.entity.rest.since, w.moved, w.node.player.Join)
+	if gone {
+		since = max(server.row.Time, w.node.player.Join)
+	}
+	if !w.isSettled(since) {
+		w.skip("nothing was at rest on the server, over a healthy link, for long enough")
+		return
+	}
+	fault := w.difference(server.row)
+	if gone {
+		fault = sim.Finding{Kind: "ghost", Message: "it has left the server, and the client still shows it"}
+	}
+	// A proxy can't know what holds it up or back, if that is another pawn.
+	if fault.Kind != "" && (gone && !w.tapped || !gone && w.role == sim.Simulated && server.crowded(0) || w.surroundings.Movers > 0) {
+		return
+	}
+	if w.judged++; fault.Kind != "" {
+		fault.Message += fmt.Sprintf(", %.2f s after the last change", (w.row.Time - since).Seconds())
+		w.fail(w.row, fault)
+	}
+}
+
+// isSettled asks about the link only now and then, and once it has been healthy for long enough, no more.
+func (w *convergence) isSettled(since time.Duration) bool {
+	const often = 50 * time.Millisecond
+	if w.row.Time-w.entity.server.node.end > longSilence {
+		return false
+	}
+	if w.settled != since && w.row.Time-since >= w.time && w.row.Time-w.asked >= often {
+		if w.asked = w.row.Time; w.hasWaited(w.node, since, w.role == sim.Autonomous) {
+			w.settled = since
+		}
+	}
+	return w.settled == since
+}
+
+// hasWaited reports whether a client has had the time, and the link, to learn what the server has known since then.
+// Its own pawn takes two round trips: moves made before one correction can earn another.
+func (w *convergence) hasWaited(client *node, since time.Duration, own bool) bool {
+	server := w.entity.server.node
+	now := min(client.start, server.start)
+	interval := time.Duration(float64(time.Second) / w.scenario.Server.SnapshotRate())
+	interval = max(interval, server.end-server.start) + client.end - client.start
+	link := &client.player.Link
+	wait := w.time + delivery(&link.Down, now, interval)
+	if own {
+		wait = w.time + 2*(delivery(&link.Down, now, interval)+delivery(&link.Up, now, interval))
+	}
+	span := sim.Span{From: now - wait, To: now}
+	return span.From >= max(since, client.troubled, server.troubled) &&
+		!breaks(&link.Down, span) && !(own && breaks(&link.Up, span))
+}
+
+// difference returns the first way in which the row is not the server's, if any.
+func (w *convergence) difference(server *sim.Row) sim.Finding {
+	row := w.row
+	if f := w.apart("position", "pos", row.Pos, server.Pos); f.Kind != "" {
+		return f
+	}
+	if f := w.apart("shown position", "shown", row.Seen(), server.Pos); f.Kind != "" {
+		return f
+	}
+	both := row.Has & server.Has
+	switch {
+	case both.All(sim.HasMode) && row.Mode != server.Mode && !w.isBody():
+		return wrongMode("mode", "its mode is not the server's", server.Mode, row)
+	case both.All(sim.HasHeight) && math.Abs(row.Height-server.Height) > w.allowed() && w.role == sim.Simulated:
+		return sim.Finding{
+			Kind: "height", Message: "its height is not the server's",
+			Field: "height", Want: number(server.Height), Got: number(row.Height),
+		}
+	case both.All(sim.HasRot) && w.role == sim.Simulated:
+		// Each of three angles may be half a step off.
+		if _, degrees := row.Rot.Toward(server.Rot); degrees > 1.5*coarsestAngle {
+			return sim.Finding{
+				Kind: "rotation", Message: "it is not turned as on the server",
+				Field: "degrees", Want: atMost(1.5 * coarsestAngle), Got: number(degrees),
+			}
+		}
+	}
+	return sim.Finding{}
+}
+
+// allowed is the distance for a client's own pawn, whose claims are rounded too, and else the error on each axis.
+func (w *convergence) allowed() float64 {
+	if w.role == sim.Autonomous {
+		return w.traits.CorrectionDistance + 2*w.traits.WireStep + w.tolerance + stillness
+	}
+	return w.wireStep() + w.tolerance + stillness
+}
+
+func (w *convergence) apart(kind, field string, got, want geom.Vec3) sim.Finding {
+	off := got.Sub(want)
+	distance := max(math.Abs(off.X), math.Abs(off.Y), math.Abs(off.Z))
+	if w.role == sim.Autonomous {
+		distance = off.Len()
+	}
+	if distance <= w.allowed() {
+		return sim.Finding{}
+	}
+	return sim.Finding{
+		Kind: kind, Message: fmt.Sprintf("its %s is %.3f cm from the server's", kind, off.Len()),
+		Field: field, Want: exactPlace(want), Got: exactPlace(got),
+	}
+}
+
+func exactPlace(p geom.Vec3) string { return fmt.Sprintf("(%.3f, %.3f, %.3f)", p.X, p.Y, p.Z) }

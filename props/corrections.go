@@ -1,0 +1,164 @@
+package props
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/retick/retick/sim"
+)
+
+var falseCorrectionRule = Rule{
+	Name:  "no-false-correction",
+	Doc:   "no correction without a cause on the server's side",
+	Needs: sim.HasCorrection,
+	Settings: []sim.Setting{
+		{Name: "lag", Default: 1, Max: maxTime, Doc: "how stale, in seconds, a client's view of other pawns may be, where its rows are missing"},
+	},
+	watch: watchFalseCorrections,
+}
+
+// causes is what may have parted a client from the server since its last correction. A small error can take any time
+// to grow, so a cause stands until a correction answers it.
+type causes struct {
+	// onServer is set by an event, a dropped move, an idle step, a held clock or another pawn.
+	onServer bool
+	// onClient is the last move that the client made near another pawn, or gave up on.
+	onClient int64
+	// corrected is the move after which the last correction was issued.
+	corrected int64
+}
+
+type falseCorrections struct {
+	*trial
+	*track
+	lag float64
+	// number is that of the latest correction seen here.
+	number int64
+}
+
+func watchFalseCorrections(tr *trial, t *track) watcher {
+	w := &falseCorrections{trial: tr, track: t, lag: tr.values["lag"]}
+	switch {
+	case t.isBody() || t.role == sim.Simulated:
+		return nil
+	case t.traits.AuthorityOnly:
+		tr.skip("the game's clients predict nothing")
+		return nil
+	case t.role == sim.Autonomous:
+		return w.followClient
+	}
+	return w.judgeServer
+}
+
+func (w *falseCorrections) followClient() {
+	row, margin := w.row, 0.0
+	if c := row.Correction; c != nil {
+		if c.Number > 0 && c.Number <= w.number && w.before != nil {
+			w.fail(row, sim.Finding{
+				Kind: "applied again", Message: "the client applied a correction that it had already taken",
+				Field: "correction.number", Want: fmt.Sprint("over ", w.number), Got: fmt.Sprint(c.Number),
+			})
+		}
+		w.number = c.Number
+		// The moves replayed went by wherever the other pawns are now, and each may have been a long one.
+		replayed := float64(row.Move-c.Move) * max(w.dt, longSilence/2).Seconds()
+		margin = c.Error.Len() + min(replayed, 2*w.lag)*max(row.Vel.Len(), w.traits.MaxSpeed*w.boost)
+	}
+	if w.before == nil && !w.first || w.before != nil && row.Dropped > w.before.Dropped || w.crowded(margin) {
+		w.entity.causes.onClient = row.Move
+		w.entity.causes.onServer = w.entity.causes.onServer || !row.Has.All(sim.HasMove)
+	}
+}
+
+func (w *falseCorrections) judgeServer() {
+	row, c := w.row, &w.entity.causes
+	if !w.has(row, sim.HasDropped) || w.diverged {
+		return
+	}
+	w.judged++
+	// These can come after the tick's correction as well as before it, so they outlast it.
+	lasting := noticed(row, sim.Idle) || noticed(row, sim.ClockHeld) || w.lostTrack() || w.meetsPawn()
+	c.onServer = c.onServer || lasting || w.any
+	if row.Correction == nil {
+		return
+	}
+	if !c.onServer && c.onClient <= c.corrected && !w.clientLags() {
+		miss := row.Correction.Error.Len()
+		w.fail(row, sim.Finding{
+			Kind: "no cause", Message: "the server corrected the client, though both ran the same moves from the same state",
+			Field: "correction.error", Want: atMost(w.traits.CorrectionDistance), Got: number(miss),
+		})
+	}
+	c.onServer, c.corrected = lasting, row.Correction.Move
+}
+
+// lostTrack reports whether a move was dropped, or a part of the match is missing in which anything may have happened.
+func (w *falseCorrections) lostTrack() bool {
+	if w.before == nil {
+		return !w.first || w.row.Dropped > 0 || w.row.Move > w.row.Ran || w.row.Tick > 0 && !noticed(w.row, sim.Join)
+	}
+	return w.row.Dropped > w.before.Dropped
+}
+
+func (w *falseCorrections) meetsPawn() bool {
+	if w.entity.own == nil && w.row.Move > 0 {
+		return w.crowded(2 * w.lag * w.traits.MaxSpeed * w.entity.topBoost)
+	}
+	return w.crowded(0)
+}
+
+// clientLags reports whether the client's row for the corrected move is still to come, as in a long frame, with
+// another pawn near enough to have been met in it.
+func (w *falseCorrections) clientLags() bool {
+	own := w.entity.own
+	if own == nil || own.row.Move >= w.row.Correction.Move {
+		return false
+	}
+	reach := 2 * w.stride()
+	return own.crowded(reach) || w.crowded(reach)
+}
+
+var correctionRateRule = Rule{
+	Name:      "correction-rate",
+	Doc:       "a player is not rubber-banded more often or further than a set limit",
+	Needs:     sim.HasCorrection,
+	OnRequest: true,
+	Settings: []sim.Setting{
+		{Name: "count", Default: 5, Max: 10000, Whole: true, Doc: "the most corrections in any one window"},
+		{Name: "window", Default: 10, Max: maxTime, Doc: "that window, in seconds"},
+		{Name: "distance", Default: 100, Max: maxLength, Doc: "the farthest, in cm, that one correction may move a player"},
+	},
+	watch: watchCorrectionRate,
+}
+
+func watchCorrectionRate(tr *trial, t *track) watcher {
+	if t.role != sim.Authority || t.isBody() {
+		return nil
+	}
+	count, window, distance := int(tr.values["count"]), tr.seconds("window"), tr.values["distance"]
+	var recent []time.Duration
+	return func() {
+		tr.judged++
+		// A correction that only delivers an event is no rubber band.
+		c := t.row.Correction
+		if c == nil || t.any && c.Error.Len() == 0 {
+			return
+		}
+		if moved := c.Error.Len(); moved > distance {
+			tr.fail(t.row, sim.Finding{
+				Kind: "too far", Message: fmt.Sprintf("a correction pulled the player %.1f cm", moved),
+				Field: "correction.error", Want: atMost(distance), Got: number(moved),
+			})
+		}
+		recent = append(recent, t.row.Time)
+		for len(recent) > count+1 || t.row.Time-recent[0] > window {
+			recent = recent[1:]
+		}
+		if len(recent) > count {
+			tr.fail(t.row, sim.Finding{
+				Kind: "too often", Message: fmt.Sprintf("the player was corrected %d times in %v", len(recent), window),
+				Field: "corrections", Want: fmt.Sprint("at most ", count), Got: fmt.Sprint(len(recent)),
+			})
+		}
+	}
+}

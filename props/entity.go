@@ -1,0 +1,198 @@
+package props
+
+import (
+	"math"
+	"slices"
+	"time"
+
+	"github.com/retick/retick/sim"
+)
+
+// entity is what all nodes have shown of one pawn or body.
+type entity struct {
+	name string
+	// body is nil for a pawn. player is never nil, but has no name unless the scenario lists it.
+	body   *sim.Body
+	player *sim.Player
+	// server and own are its tracks on the server and on its own client, once they have a row.
+	server, own *track
+
+	// events are those that the server's rows have not yet passed.
+	events []sim.Event
+	// boosts are the buffs that may still be running on the server, with the move time that each has left.
+	boosts []sim.Boost
+	// topBoost bounds what buffs can ever multiply its speed by, and slowed says that a penalty or buff may stop it.
+	topBoost float64
+	slowed   bool
+	// whole says that the server's rows have run unbroken since it joined.
+	whole bool
+
+	moves ledger
+	// buriedUntil is the server's move count when it was last inside the level with an excuse, or −1.
+	buriedUntil int64
+
+	rest     resting
+	causes   causes
+	headings headings
+}
+
+func (m *match) entity(name string) *entity {
+	e := m.entities[name]
+	if e != nil {
+		return e
+	}
+	e = &entity{name: name, player: m.player(name), topBoost: 1, buriedUntil: -1}
+	e.slowed = e.player.WeaponPenalty > 0
+	if i := slices.IndexFunc(m.scenario.Bodies, func(b sim.Body) bool { return b.Name == name }); i >= 0 {
+		e.body = &m.scenario.Bodies[i]
+	}
+	for _, event := range m.scenario.Events {
+		if event.Entity == name {
+			e.expect(event)
+		}
+	}
+	m.entities[name] = e
+	return e
+}
+
+func (e *entity) expect(event sim.Event) {
+	e.events = append(e.events, event)
+	switch event.Kind {
+	case sim.Buff:
+		e.topBoost *= max(1, event.Buff.Speed)
+		e.slowed = e.slowed || min(event.Buff.Speed, event.Buff.Acceleration) < 1
+	case sim.WeaponPenalty:
+		e.slowed = true
+	}
+}
+
+// happenings is what the server did to an entity in one tick, apart from moving it.
+type happenings struct {
+	any, teleport bool
+	// impulse is the most speed that impulses added. It is infinite if a row tells of one that the scenario doesn't.
+	impulse float64
+	// boost is the most that buffs multiplied its speed by.
+	boost float64
+}
+
+// logLatitude is how long after its time another engine's log may show an event.
+const logLatitude = 100 * time.Millisecond
+
+// happen returns what the newest server row may have been subject to.
+func (e *entity) happen(t *track) happenings {
+	h := happenings{boost: 1}
+	due, past := t.node.start, t.node.start
+	if !t.tapped {
+		due, past = t.row.Time, t.node.start-logLatitude
+	}
+	passed := 0
+	for _, event := range e.events {
+		if event.Time > due {
+			break
+		}
+		if event.Time <= past {
+			passed++
+		}
+		h.add(event)
+		if event.Kind == sim.Buff && event.Time <= past {
+			e.boosts = append(e.boosts, event.Buff)
+		} else if event.Kind == sim.Buff {
+			h.boost *= max(1, event.Buff.Speed)
+		}
+	}
+	e.events = e.events[passed:]
+	h.addNotices(t.row)
+	h.boost *= e.spendBoosts(t)
+	return h
+}
+
+func (h *happenings) add(event sim.Event) {
+	h.any = h.any || event.Kind != sim.Join
+	switch event.Kind {
+	case sim.Teleport:
+		h.teleport = true
+	case sim.Impulse:
+		h.impulse += event.Vector.Len()
+	}
+}
+
+func (h *happenings) addNotices(row *sim.Row) {
+	for _, notice := range row.Events {
+		switch notice.Kind {
+		case sim.Impulse:
+			if h.any = true; h.impulse == 0 {
+				h.impulse = math.Inf(1)
+			}
+		case sim.Teleport, sim.WeaponPenalty, sim.Fly, sim.Buff:
+			h.add(sim.Event{Kind: notice.Kind})
+		}
+	}
+}
+
+// spendBoosts returns the product of the running buffs, and counts the tick off them. Without dt, move time may lag
+// behind the clock by any outage, so they never end.
+func (e *entity) spendBoosts(t *track) float64 {
+	product, running := 1.0, e.boosts[:0]
+	for _, boost := range e.boosts {
+		product *= max(1, boost.Speed)
+		// One more tick is granted, for a game that counts a buff down after the move.
+		if boost.Duration >= 0 {
+			boost.Duration -= t.row.Dt
+			running = append(running, boost)
+		}
+	}
+	e.boosts = running
+	return product
+}
+
+// ledger holds the moves that a client has made and the server has not yet run.
+type ledger struct {
+	entries []ledgerEntry
+	head    int
+	total   ledgerEntry
+}
+
+// ledgerEntry is a client's totals after one of its ticks.
+type ledgerEntry struct {
+	move int64
+	// stretch tells apart the unbroken parts of the client's log. It is zero in no entry.
+	stretch int
+	dt      time.Duration
+	// changes counts the ticks with a new input, and jumps those that may have begun a jump.
+	changes, jumps int64
+	input          sim.Input
+}
+
+// maxLedger is several seconds of the fastest client. Older moves go unchecked.
+const maxLedger = 4096
+
+func (l *ledger) add(t *track) {
+	total, row := &l.total, t.row
+	if t.before == nil {
+		total.stretch++
+	} else if row.Move == total.move {
+		return
+	}
+	if !row.Input.Equal(total.input) {
+		total.changes++
+	}
+	if t.asksJump(&row.Input) {
+		total.jumps++
+	}
+	total.move, total.dt, total.input = row.Move, total.dt+row.Dt, row.Input
+	if l.head = max(l.head, len(l.entries)-maxLedger); l.head > len(l.entries)/2 {
+		l.entries, l.head = l.entries[:copy(l.entries, l.entries[l.head:])], 0
+	}
+	l.entries = append(l.entries, *total)
+}
+
+// reach forgets the moves before one, and returns that one's entry, or a zero one.
+func (l *ledger) reach(move int64) ledgerEntry {
+	for l.head < len(l.entries) && l.entries[l.head].move < move {
+		l.head++
+	}
+	if l.head < len(l.entries) && l.entries[l.head].move == move {
+		return l.entries[l.head]
+	}
+	return ledgerEntry{}
+}

@@ -1,0 +1,164 @@
+package props
+
+import (
+	"math"
+	"slices"
+	"time"
+
+	"github.com/retick/retick/props/internal/oracle"
+	"github.com/retick/retick/recorder"
+	"github.com/retick/retick/sim"
+)
+
+// match is what all rules know of the match so far.
+type match struct {
+	game     *sim.Game
+	scenario *sim.Scenario
+	traits   sim.Traits
+	world    *oracle.World
+	slack    float64
+	// boxesMove and hasWater spare most levels the search for either.
+	boxesMove, hasWater bool
+	// walkableZ is the trait or, in a level with no slopes, any value. It is zero if unknown.
+	walkableZ float64
+	limits    touchLimits
+
+	nodes    map[string]*node
+	clients  []*node
+	entities map[string]*entity
+	// tapped says that the rows come in entries, so that none of a tick is missing.
+	tapped bool
+	// diverged says that the nodes no longer answer each other, so that their rows can't be compared.
+	diverged bool
+}
+
+func newMatch(game *sim.Game, scenario *sim.Scenario, slack float64) (*match, error) {
+	settings, err := game.Resolve(scenario.Tuning)
+	if err != nil {
+		return nil, err
+	}
+	m := &match{
+		game: game, scenario: scenario, world: oracle.Of(scenario.Level), slack: slack,
+		nodes: map[string]*node{}, entities: map[string]*entity{},
+	}
+	if game.Traits != nil {
+		m.traits = game.Traits(settings)
+	}
+	m.walkableZ = m.traits.WalkableZ
+	if level := scenario.Level; level != nil {
+		m.boxesMove = slices.ContainsFunc(level.Boxes, func(b sim.Box) bool { return b.Kind == sim.SolidBox && b.Moves() })
+		m.hasWater = slices.ContainsFunc(level.Boxes, func(b sim.Box) bool { return b.Kind == sim.WaterBox })
+		if m.walkableZ == 0 && len(level.Meshes)+len(level.Polygons) == 0 {
+			m.walkableZ = math.Sqrt2 / 2
+		}
+	}
+	return m, nil
+}
+
+func (m *match) hasLevel() bool { return len(m.world.Faces()) > 0 || m.boxesMove }
+
+// player returns the scenario's player, or a plain one: a live match doesn't list them.
+func (m *match) player(name string) *sim.Player {
+	if p := m.scenario.Player(name); p != nil {
+		return p
+	}
+	return &sim.Player{}
+}
+
+// node is one machine.
+type node struct {
+	name   string
+	tracks []*track
+	byName map[string]*track
+	// gaps counts the stretches missing from its log.
+	gaps int
+	// start and end bound its latest tick.
+	start, end time.Duration
+	// troubled is the end of its latest gap or hitch, or of a silence that its link doesn't explain.
+	troubled time.Duration
+	// player is a client's, and linked says that the scenario gives it a link. If not, up and down watch its packets.
+	player   *sim.Player
+	linked   bool
+	up, down line
+}
+
+// longSilence is more than any frame or trip of a healthy match takes. A longer one counts as a network fault.
+const longSilence = 250 * time.Millisecond
+
+func (m *match) node(name string) *node {
+	n := m.nodes[name]
+	if n == nil {
+		n = &node{name: name, byName: map[string]*track{}, player: m.player(name)}
+		n.linked = !isPerfect(&n.player.Link.Up) || !isPerfect(&n.player.Link.Down)
+		m.nodes[name] = n
+		if name != sim.ServerName {
+			m.clients = append(m.clients, n)
+		}
+	}
+	return n
+}
+
+func (n *node) tick(start, end time.Duration) {
+	if n.start, n.end = start, end; end-start > longSilence {
+		n.troubled = end
+	}
+}
+
+// find returns an entity's track, or nil. Rows come in a repeatable order, so its place in the tick is a good guess.
+func (n *node) find(entity string, place int) *track {
+	if place < len(n.tracks) && n.tracks[place].entity.name == entity {
+		return n.tracks[place]
+	}
+	return n.byName[entity]
+}
+
+// line notices when packets are sent and none arrives. A live match has no other word on its links.
+type line struct {
+	waiting bool
+	since   time.Duration
+}
+
+func (l *line) send(now time.Duration) (silent bool) {
+	if !l.waiting {
+		l.waiting, l.since = true, now
+	}
+	return now-l.since > longSilence
+}
+
+// overhear takes in an entry's events and packets.
+func (m *match) overhear(n *node, e *recorder.Entry) {
+	if m.tapped = true; e.AfterGap {
+		n.gaps++
+		n.troubled = e.Frame.End
+	}
+	for i := range e.Calls {
+		if call := &e.Calls[i]; call.Event == nil {
+			if l, _ := m.line(call.Packet.Peer, n.name); l != nil {
+				l.waiting = false
+			}
+		} else if len(m.scenario.Events) == 0 {
+			m.entity(call.Event.Entity).expect(*call.Event)
+		}
+	}
+	for i := range e.Sent {
+		if l, client := m.line(n.name, e.Sent[i].Peer); l != nil && l.send(e.Frame.Start) {
+			client.troubled = max(client.troubled, e.Frame.End)
+		}
+	}
+}
+
+// line returns the line between two nodes and its client, unless the scenario describes that link.
+func (m *match) line(from, to string) (*line, *node) {
+	name := from
+	if from == sim.ServerName {
+		name = to
+	}
+	client := m.nodes[name]
+	switch {
+	case client == nil || client.linked:
+		return nil, nil
+	case name == from:
+		return &client.up, client
+	}
+	return &client.down, client
+}

@@ -1,0 +1,51 @@
+package props
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/retick/retick/internal/nearest"
+	"github.com/retick/retick/sim"
+)
+
+// checkNames refuses a rule that is ill made, and any mention of one that doesn't exist.
+func checkNames(rules []Rule, checks *sim.Checks, only []string) error {
+	var known []string
+	for _, rule := range rules {
+		switch {
+		case rule.Name == "" || rule.Watch == nil && rule.watch == nil:
+			return fmt.Errorf("rule %q needs a Name and a Watch", rule.Name)
+		case slices.Contains(known, rule.Name) || rule.Name == sim.RuleExpect:
+			return fmt.Errorf("there are two rules named %q", rule.Name)
+		}
+		known = append(known, rule.Name)
+	}
+	var err error
+	for _, name := range slices.Sorted(maps.Keys(checks.Rules)) {
+		err = cmp.Or(err, atLine(checks.Rules[name].Line, checkName(name, known)))
+	}
+	known = append(known, sim.RuleExpect)
+	for _, name := range only {
+		err = cmp.Or(err, checkName(name, known))
+	}
+	if failure := checks.KnownFailure; failure != nil && failure.Rule != "" {
+		err = cmp.Or(err, atLine(failure.Line, checkName(failure.Rule, append(known, sim.RuleGolden, sim.RuleReplay))))
+	}
+	return err
+}
+
+func checkName(name string, known []string) error {
+	if slices.Contains(known, name) {
+		return nil
+	}
+	return fmt.Errorf("there is no rule %q; the nearest is %q", name, nearest.Name(name, known))
+}
+
+func atLine(line int, err error) error {
+	if err == nil || line == 0 {
+		return err
+	}
+	return fmt.Errorf("line %d: %w", line, err)
+}

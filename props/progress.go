@@ -1,0 +1,233 @@
+package props
+
+import (
+	"fmt"
+	"math"
+	"time"
+
+	"github.com/retick/retick/props/internal/oracle"
+	"github.com/retick/retick/sim"
+	"github.com/retick/retick/sim/geom"
+)
+
+var progressRule = Rule{
+	Name:  "progress",
+	Doc:   "a pawn that is told to go where the way is free does go, also along a wall",
+	Needs: sim.HasInput,
+	Settings: []sim.Setting{
+		{Name: "time", Default: 0.5, Min: 0.01, Max: maxTime, Doc: "the seconds for which it may get nowhere: time to turn round"},
+		{Name: "share", Default: 0.02, Max: 1, Doc: "the part of the distance at full speed that counts as getting somewhere"},
+		{Name: "clearance", Default: 0.5, Min: 0.01, Max: 1000, Doc: "the room, in cm, that a free way has on every side: more than a skin"},
+	},
+	watch: watchProgress,
+}
+
+const (
+	// leastWish is the smallest push on the stick that must move a pawn: games have dead zones.
+	leastWish = 0.2
+	// sameWay is the cosine of the angle, 10°, within which two wishes count as one.
+	sameWay = 0.985
+	// leastSlide is the sine of the smallest angle to a wall's normal, 20°, at which a pawn must slide along it.
+	leastSlide = 0.34
+	// unknownFactor is how much walking, crouching and a weapon together may slow a pawn whose rows have no cap.
+	unknownFactor = 0.2
+)
+
+type progress struct {
+	*trial
+	*track
+	time             time.Duration
+	share, clearance float64
+
+	// The pawn has been told to go toward wish, and has stayed near start, for waited.
+	wish, start geom.Vec3
+	waited      time.Duration
+	// halfway is where it was after half the time, and speed the least that it was told to go at.
+	halfway geom.Vec3
+	speed   float64
+}
+
+func watchProgress(tr *trial, t *track) watcher {
+	if t.isBody() || t.role == sim.Simulated || t.entity.player.Static || !t.isSolid(tr) || !t.knowsFloors(tr) {
+		return nil
+	}
+	v := tr.values
+	return (&progress{trial: tr, track: t, time: tr.seconds("time"), share: v["share"], clearance: v["clearance"] + t.slack}).judge
+}
+
+func (w *progress) judge() {
+	if w.dt == 0 && w.travelled {
+		return
+	}
+	if !w.steady {
+		w.turn()
+	}
+	speed := w.toldSpeed()
+	if speed == 0 || !w.canTravel(w.trial) || w.any || w.jostled() || w.row.Mode != w.before.Mode || !w.propelled() {
+		w.restart()
+		return
+	}
+	w.judged++
+	w.speed = min(w.speed, speed)
+	if w.row.Pos.Dist(w.start) > w.enough() {
+		w.restart()
+		return
+	}
+	if w.waited < w.time/2 {
+		w.halfway = w.row.Pos
+	}
+	if w.waited += w.dt; w.waited >= w.time {
+		w.judgeStall()
+		w.restart()
+	}
+}
+
+// turn starts the wait again if the wish has changed its direction, or may have within the tick.
+func (w *progress) turn() {
+	wish := w.row.Input.Wish()
+	if wish.Unit().Dot(w.wish.Unit()) < sameWay || w.row.Ran > 1 && w.role == sim.Authority {
+		w.restart()
+		w.wish, w.waited = wish, -w.dt
+	}
+}
+
+func (w *progress) restart() { w.start, w.waited, w.speed = w.row.Pos, 0, math.Inf(1) }
+
+func (w *progress) enough() float64 { return w.share * w.speed * w.time.Seconds() }
+
+// toldSpeed returns the speed that the input asks for, or zero if that is too little or unknown.
+func (w *progress) toldSpeed() float64 {
+	in := &w.row.Input
+	push := min(1, math.Sqrt(in.Forward*in.Forward+in.Right*in.Right))
+	switch {
+	case push < leastWish:
+		return 0
+	case w.row.Has.All(sim.HasCap):
+		return push * w.row.Cap
+	case w.traits.MaxSpeed == 0:
+		w.skip("the game declares no MaxSpeed, and the rows have no cap")
+	case w.entity.slowed:
+		return 0
+	}
+	return push * w.traits.MaxSpeed * unknownFactor
+}
+
+// propelled reports whether the pawn is in a mode in which input has a grip on it.
+func (w *progress) propelled() bool {
+	if w.row.Has.All(sim.HasMode) {
+		return w.row.Mode == sim.Walking || w.row.Mode == sim.Flying || w.row.Mode == sim.Swimming
+	}
+	return w.stance().holds
+}
+
+// judgeStall looks for a free way, now that the pawn has got nowhere for the whole time.
+func (w *progress) judgeStall() {
+	first, second := w.halfway.Sub(w.start), w.row.Pos.Sub(w.halfway)
+	const speedingUp = 1.5
+	if gain := second.Dot(w.wish); gain > 0 && gain > speedingUp*first.Dot(w.wish) && second.Len() > w.enough()/10 || w.crowded(w.stretch()) {
+		return
+	}
+	moved, ahead := w.row.Pos.Dist(w.start), w.wish.Unit()
+	if w.isFree(ahead) {
+		w.stuck("stuck", "the way ahead is free", moved, w.enough())
+		return
+	}
+	for _, c := range w.contacts {
+		if c.Gap > 2*w.clearance || math.Abs(c.Normal.Z) >= w.walkableZ || c.Normal.Dot(ahead) >= 0 {
+			continue
+		}
+		wall := c.Normal.Flat().Unit()
+		along := ahead.AddScaled(wall, -ahead.Dot(wall))
+		if enough := w.enough() * along.Len(); along.Len() >= leastSlide && moved < enough && w.isFree(along.Unit()) {
+			w.stuck("stuck on a wall", "the way along "+c.Face.Shape+" is free", moved, enough)
+			return
+		}
+	}
+}
+
+func (w *progress) stuck(kind, way string, moved, enough float64) {
+	w.fail(w.row, sim.Finding{
+		Kind: kind, Message: fmt.Sprintf("it has got nowhere for %.2f s, though %s", w.waited.Seconds(), way),
+		Field: "travel", Want: atLeast(enough), Got: number(moved),
+	})
+}
+
+// stretch is how long a way must be to count.
+func (w *progress) stretch() float64 { return max(2*w.enough(), w.traits.Shape.Radius/2) }
+
+// isFree reports whether the pawn, with room to spare, could go some way in a horizontal direction.
+func (w *progress) isFree(direction geom.Vec3) bool {
+	hull, ok := w.roomyHull()
+	move := direction.Scale(w.stretch())
+	switch {
+	case !ok:
+		return false
+	case !onFoot(w.row):
+		// A game may or may not steer by pitch, so both ways must be free.
+		sin, cos := geom.SinCos(w.row.Input.Pitch)
+		return cos > leastSlide && w.passes(hull, move) && w.passes(hull, move.Scale(cos).Add(geom.V(0, 0, sin*move.Len()))) &&
+			w.passes(hull, move.Scale(cos).Sub(geom.V(0, 0, sin*move.Len())))
+	case w.walks(hull, move):
+		return true
+	}
+	lift := geom.V(0, 0, w.traits.MaxStep)
+	share, _ := w.site.Sweep(hull, lift)
+	return w.walks(hull.Moved(lift.Scale(share*0.99)), move)
+}
+
+// roomyHull returns the hull with its clearance, nudged off what it touches.
+func (w *progress) roomyHull() (oracle.Hull, bool) {
+	shape := w.traits.Shape
+	if w.row.Has.All(sim.HasHeight) {
+		shape.Height = w.row.Height
+	}
+	hull := oracle.Pawn(shape, w.row.Pos, 0).Grown(w.clearance)
+	var contacts []oracle.Contact
+	for range 4 {
+		contacts = w.site.AppendContacts(contacts[:0], hull, 0)
+		deepest := oracle.Nearest(contacts)
+		if deepest.Gap >= 0 {
+			return hull, true
+		}
+		hull = hull.Moved(deepest.Normal.Scale(w.clearance/10 - deepest.Gap))
+	}
+	return hull, false
+}
+
+func (w *progress) passes(hull oracle.Hull, move geom.Vec3) bool {
+	share, _ := w.site.Sweep(hull, move)
+	return share == 1
+}
+
+// walks reports whether the hull can make a move at its height, over floors that are each within a step of the last.
+func (w *progress) walks(hull oracle.Hull, move geom.Vec3) bool {
+	stands := w.stance()
+	if !stands.holds || !w.passes(hull, move) {
+		return false
+	}
+	const samples = 16
+	depth := hull.Feet().Z - w.row.Pos.Z + w.traits.MaxStep + w.limits.hover + 2*w.clearance
+	lowest := stands.height
+	for i := range samples + 1 {
+		landed, floor, _ := w.site.Drop(hull.Moved(move.Scale(float64(i)/samples)), depth, w.walkableZ)
+		if floor.Face == nil || !w.liesOnWalkable(landed) {
+			return false
+		}
+		step := floor.Point.Z - lowest
+		if step > max(w.traits.MaxStep-w.clearance, w.clearance/10) || step > w.clearance/10 && floor.Face.NoStepUp {
+			return false
+		}
+		lowest = min(lowest, floor.Point.Z)
+	}
+	return true
+}
+
+// liesOnWalkable reports whether the hull lies on a face that is safely walkable, if only on its edge.
+func (w *progress) liesOnWalkable(landed oracle.Hull) bool {
+	for _, c := range w.site.AppendContacts(nil, landed, w.clearance/100) {
+		if c.Normal.Z > leastSlide/10 && c.Face.Up.Z >= w.walkableZ+slopeLatitude {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,171 @@
+package props
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/retick/retick/sim"
+	"github.com/retick/retick/sim/geom"
+)
+
+var restRule = Rule{
+	Name: "rest",
+	Doc:  "no shaking or creeping with no input, or when pushing into a dead end",
+	Settings: []sim.Setting{
+		{Name: "tolerance", Default: 0.1, Max: maxLength, Doc: "the travel in one window, in cm, that doesn't count: about a skin"},
+		{Name: "window", Default: 0.25, Min: 0.01, Max: maxTime, Doc: "the seconds over which travel is summed; the fault must last for two"},
+		{Name: "slowing", Default: 0.01, Max: 1, Doc: "the share of its speed that a coasting pawn must lose from one window to the next"},
+	},
+	watch: watchRest,
+}
+
+// A window with this many changes of direction is shaking: a pawn that settles into a corner makes fewer.
+const leastReversals = 3
+
+type rest struct {
+	*trial
+	*track
+	tolerance, slowing float64
+	window             time.Duration
+
+	// now is the open window, and then the one before it.
+	now, then spell
+	// last is the latest displacement that was more than rounding.
+	last geom.Vec3
+}
+
+// spell is what a pawn did in one window.
+type spell struct {
+	time         time.Duration
+	net          geom.Vec3
+	path, ground float64
+	reversals    int
+	falls        bool
+}
+
+func watchRest(tr *trial, t *track) watcher {
+	w := &rest{trial: tr, track: t, tolerance: tr.values["tolerance"], slowing: tr.values["slowing"], window: tr.seconds("window")}
+	switch {
+	case t.isBody() && t.role == sim.Authority:
+		return w.judgeBody
+	case t.isBody() || t.role == sim.Simulated:
+		return nil
+	}
+	return w.judgePawn
+}
+
+func (w *rest) judgeBody() {
+	if !w.travelled || w.any || w.before.Mode != sim.Asleep || w.row.Mode != sim.Asleep {
+		w.now.path = 0
+		return
+	}
+	w.judged++
+	if w.now.path += w.row.Pos.Dist(w.before.Pos); w.now.path > w.tolerance+2*w.slack {
+		w.restless("moving in its sleep", "it is asleep, yet it moves", w.now.path)
+	}
+}
+
+func (w *rest) judgePawn() {
+	if !w.has(w.row, sim.HasInput) {
+		return
+	}
+	step, ok := w.ownStep()
+	if !ok {
+		w.now, w.then = spell{}, spell{}
+		return
+	}
+	w.add(step)
+	if w.now.time >= w.window {
+		if w.then.time > 0 {
+			w.judgeWindows()
+		}
+		w.now, w.then = spell{}, w.now
+	}
+}
+
+// ownStep returns the tick's displacement over the floor, if nothing but a steady input can have caused it.
+func (w *rest) ownStep() (geom.Vec3, bool) {
+	before, row := w.before, w.row
+	if !w.canTravel(w.trial) || w.any || w.buried() || w.surroundings.Water || w.asksJump(&row.Input) || !w.keepsWish() {
+		return geom.Vec3{}, false
+	}
+	// A pawn that flickers between walking and falling shakes too, so a fall ends the window only once it is clear.
+	if !onFoot(row) || row.Mode != sim.Walking && (!w.solid || !w.stance().touches) {
+		return geom.Vec3{}, false
+	}
+	if w.surroundings.Movers == 0 {
+		return row.Pos.Sub(before.Pos), true
+	}
+	base := w.surroundings.Mover
+	if w.surroundings.Movers > 1 || row.Base != base.Name || before.Base != base.Name || !w.touchesOnly(base.Name) || !w.asksNothing(&row.Input) {
+		return geom.Vec3{}, false
+	}
+	return base.At(boxTime(row)).ToLocal(row.Pos).Sub(base.At(boxTime(before)).ToLocal(before.Pos)), true
+}
+
+// keepsWish lets a pawn that is told nothing look round.
+func (w *rest) keepsWish() bool {
+	return w.steady || w.row.Ran <= 1 && w.asksNothing(&w.before.Input) && w.asksNothing(&w.row.Input)
+}
+
+func (w *rest) touchesOnly(shape string) bool {
+	for i := range w.contacts {
+		if w.contacts[i].Face.Shape != shape {
+			return false
+		}
+	}
+	return w.solid && !noticed(w.row, sim.BumpLevel) && !noticed(w.row, sim.PushedOut)
+}
+
+func (w *rest) add(step geom.Vec3) {
+	s := &w.now
+	s.time += w.dt
+	if w.row.Mode == sim.Falling {
+		s.falls = true
+	}
+	length := step.Len()
+	s.net, s.path, s.ground = s.net.Add(step), s.path+length, s.ground+step.Flat().Len()
+	if length > w.tolerance/10+2*w.slack {
+		if step.Dot(w.last) < 0 {
+			s.reversals++
+		}
+		w.last = step
+	}
+}
+
+func (w *rest) judgeWindows() {
+	now, then := &w.now, &w.then
+	idle := w.asksNothing(&w.row.Input)
+	if idle || now.net.Len() < now.path/2 || now.path == 0 {
+		w.judged++
+	}
+	switch {
+	case w.shakes(then) && w.shakes(now) && !w.crowded(0):
+		w.restless("shaking", fmt.Sprintf("it turned back %d times in %.2f s of steady input", now.reversals, now.time.Seconds()), now.path)
+	case idle && w.creeps() && !w.crowded(0):
+		w.restless("creeping", "it moves with no input, and is not slowing down", now.net.Len())
+	}
+}
+
+func (w *rest) shakes(s *spell) bool {
+	return s.reversals >= leastReversals && s.path > w.tolerance && s.net.Len() < s.path/2
+}
+
+// creeps compares ground speeds, since a coasting pawn may meet a slope or a step. One that only rises or sinks is
+// judged by that.
+func (w *rest) creeps() bool {
+	now, then := &w.now, &w.then
+	least := w.tolerance + 2*w.slack
+	if now.falls || then.falls || min(now.net.Len(), then.net.Len()) <= least {
+		return false
+	}
+	went, goes := then.ground, now.ground
+	if max(went, goes) <= least {
+		went, goes = then.path, now.path
+	}
+	return goes/now.time.Seconds() >= went/then.time.Seconds()*(1-w.slowing)
+}
+
+func (w *rest) restless(kind, message string, travel float64) {
+	w.fail(w.row, sim.Finding{Kind: kind, Message: message, Field: "travel", Want: atMost(w.tolerance), Got: number(travel)})
+}

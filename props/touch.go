@@ -1,0 +1,301 @@
+package props
+
+import (
+	"math"
+	"time"
+
+	"github.com/retick/retick/props/internal/oracle"
+	"github.com/retick/retick/sim"
+	"github.com/retick/retick/sim/geom"
+)
+
+// touchLimits are the settings, of the rules that own them, by which all rules tell what touches what.
+type touchLimits struct {
+	// sunk and bodySunk are the overlaps that don't count.
+	sunk, bodySunk float64
+	// hover is how far a floor may be, and slide how much farther at the foot of a steep face.
+	hover, slide float64
+}
+
+// touch is how a track's newest row stands to the level.
+type touch struct {
+	site *oracle.Site
+	// solid says that the entity has a known shape, which the level blocks. If not, the rest is unset.
+	solid    bool
+	hull     oracle.Hull
+	contacts []oracle.Contact
+	nearest  oracle.Contact
+	// gapBefore is the nearest gap of the row before.
+	gapBefore float64
+
+	// burial is set while the entity is in the level through no fault of its movement.
+	burial, burialBefore burial
+	footing              footing
+	footingKnown         bool
+	surroundings         oracle.Surroundings
+}
+
+// burial is an excuse for being inside the level.
+type burial int
+
+const (
+	unburied  burial = iota
+	placed           // it was put there, and has a moment to get out
+	squeezed         // a moving box left it no room
+	inherited        // it is a client's copy of one of those
+)
+
+func (m *match) touchReach() float64 { return m.limits.hover + m.limits.slide }
+
+// boxTime returns when moving boxes stood for a row.
+func boxTime(row *sim.Row) time.Duration {
+	if row.Has.All(sim.HasBaseTime) {
+		return row.BaseTime
+	}
+	return row.Time
+}
+
+func (t *track) hullAt(pos geom.Vec3) oracle.Hull {
+	if body := t.entity.body; body != nil {
+		return oracle.Body(body, pos, t.row.Rot)
+	}
+	return oracle.Pawn(t.traits.Shape, pos, t.height(t.row))
+}
+
+// height takes the lower of the two where the row doesn't say, so that a pawn which may be crouching is never blamed.
+func (t *track) height(row *sim.Row) float64 {
+	switch shape := &t.traits.Shape; {
+	case row.Has.All(sim.HasHeight):
+		return row.Height
+	case shape.CrouchHeight > 0:
+		return shape.CrouchHeight
+	default:
+		return shape.Height
+	}
+}
+
+// shapeless says why the level can't be measured against the entity, or returns "".
+func (t *track) shapeless() string {
+	body := t.entity.body
+	switch {
+	case !t.hasLevel():
+		return "the scenario has no level"
+	case t.entity.player.PassesWorld:
+		return "collision with the level is off"
+	case body == nil && t.isBody():
+		return "the scenario doesn't give the body's shape"
+	case body != nil && body.Sphere == 0 && !t.row.Has.All(sim.HasRot):
+		return "the rows have no rot"
+	case body == nil && !(t.traits.Shape.Radius > 0 && t.traits.Shape.Height > 0):
+		return "the game declares no Shape"
+	}
+	return ""
+}
+
+// isSolid reports whether the level can be measured against the entity, and notes why not.
+func (t *track) isSolid(tr *trial) bool {
+	if !t.solid {
+		tr.skip(t.shapeless())
+	}
+	return t.solid
+}
+
+// feel measures the newest row against the level.
+func (t *track) feel() {
+	if t.first {
+		t.solid = t.shapeless() == ""
+	}
+	t.site.Time, t.surroundings = boxTime(t.row), oracle.Surroundings{}
+	if t.boxesMove || t.hasWater {
+		t.surroundings = t.around(t.before)
+	}
+	if !t.solid {
+		return
+	}
+	t.gapBefore, t.burialBefore = t.nearest.Gap, t.burial
+	hull := t.hullAt(t.row.Pos)
+	if t.before == nil || hull != t.hull || t.surroundings.Movers > 0 {
+		t.hull, t.footingKnown = hull, false
+		t.contacts = t.site.AppendContacts(t.contacts[:0], hull, t.touchReach())
+		t.nearest = oracle.Nearest(t.contacts)
+	}
+	t.noteBurial()
+}
+
+// around returns the moving boxes and the water that came near since an earlier row.
+func (t *track) around(earlier *sim.Row) oracle.Surroundings {
+	since := t.site.Time
+	if earlier != nil {
+		since = boxTime(earlier)
+	}
+	path := t.pathBounds()
+	swept := t.hullAt(path.Min).Bounds().Union(t.hullAt(path.Max).Bounds())
+	swept.Max.Z += t.traits.Shape.Height - t.height(t.row)
+	return t.site.Around(swept.Grow(t.touchReach()), since)
+}
+
+// allowedDepth is the overlap that doesn't count. A client's copy starts from rounded numbers.
+func (t *track) allowedDepth() float64 {
+	body := t.entity.body
+	switch {
+	case body == nil && t.role == sim.Simulated:
+		return t.limits.sunk + t.traits.WireStep
+	case body == nil:
+		return t.limits.sunk
+	case t.role == sim.Simulated:
+		return t.limits.bodySunk + t.traits.BodyWireStep + geom.Radians(coarsestAngle)*body.Box.Len()/2
+	}
+	return t.limits.bodySunk
+}
+
+// coarsestAngle is the step, in degrees, of an angle sent in eight bits.
+const coarsestAngle = 360.0 / 256
+
+func (t *track) sunk() bool { return t.nearest.Gap < -t.allowedDepth() }
+
+func (t *track) noteBurial() {
+	switch {
+	case !t.sunk():
+		t.burial = unburied
+	case t.surroundings.Movers > 0 && t.isSqueezed():
+		t.burial = squeezed
+	case t.burial != unburied:
+	case t.first && t.role != sim.Simulated && t.startsInside():
+		t.burial = placed
+	case t.travelled:
+	case t.role == sim.Authority && (t.row.Cut || t.teleport) && !t.first:
+		t.burial = placed
+	case t.role != sim.Authority && t.copiesBurial():
+		t.burial = inherited
+	}
+	if t.burial != unburied && t.role == sim.Authority {
+		t.entity.buriedUntil = t.row.Move
+	}
+}
+
+// startsInside reports whether the scenario puts the entity inside the level, or doesn't say where it is put.
+func (t *track) startsInside() bool {
+	at := t.entity.player.At
+	if body := t.entity.body; body != nil {
+		at = body.At
+	} else if t.entity.player.Name == "" {
+		return true
+	}
+	return !t.site.Clear(t.hullAt(at).Grown(-t.allowedDepth()))
+}
+
+// copiesBurial reports whether a state from the server may be one that was excused there.
+func (t *track) copiesBurial() bool {
+	move := t.row.Move
+	if t.row.Correction != nil {
+		move = t.row.Correction.Move
+	}
+	return move <= t.entity.buriedUntil || (t.entity.server == nil || t.diverged) && t.row.Cut
+}
+
+// isSqueezed tries to push the hull out of what it overlaps, by not much more than its depth.
+func (t *track) isSqueezed() bool {
+	if t.entity.player.Static || t.entity.body != nil || t.crowded(0) {
+		return true
+	}
+	const tries, room = 6, 0.5
+	hull := t.hull.Grown(room)
+	var contacts []oracle.Contact
+	for range tries {
+		contacts = t.site.AppendContacts(contacts[:0], hull, 0)
+		deepest := oracle.Nearest(contacts)
+		if deepest.Gap >= -room/10 {
+			return false
+		}
+		hull = hull.Moved(deepest.Normal.Scale(-deepest.Gap))
+	}
+	return true
+}
+
+// buried reports whether either end of the tick has an excuse for being inside the level.
+func (t *track) buried() bool { return t.burial != unburied || t.burialBefore != unburied }
+
+// jostled reports whether anything but its own movement and the still level may have moved a pawn in this tick.
+func (t *track) jostled() bool {
+	return t.surroundings.Movers > 0 || t.buried() || noticed(t.row, sim.PushedOut)
+}
+
+// footing is what a pawn could stand on.
+type footing struct {
+	// touches says that something is under it, and holds that this is a floor.
+	touches, holds bool
+	// height is that of the lowest point that holds it, and slope the steepest rise of any, for each centimetre.
+	height, slope float64
+}
+
+func (t *track) stance() footing {
+	if !t.footingKnown {
+		t.footing, t.footingKnown = t.footingOn(t.contacts), true
+	}
+	return t.footing
+}
+
+func (m *match) footingOn(contacts []oracle.Contact) footing {
+	f := footing{height: math.Inf(1)}
+	for i := range contacts {
+		c := &contacts[i]
+		if c.Normal.Z <= 0 {
+			continue
+		}
+		f.touches = f.touches || c.Gap <= m.limits.hover
+		if m.isFloor(c) {
+			f.holds, f.height = true, min(f.height, c.Point.Z)
+			f.slope = max(f.slope, rise(max(c.Face.Up.Z, m.walkableZ)))
+		}
+	}
+	if !f.holds && f.touches && m.wedges(contacts) {
+		f.holds, f.slope = true, rise(m.walkableZ)
+		for i := range contacts {
+			f.height = min(f.height, contacts[i].Point.Z)
+		}
+	}
+	f.holds = f.holds && f.touches
+	return f
+}
+
+// slopeLatitude, in the Z of a unit normal, is about a twentieth of a degree: what float32 corners can do to a face.
+const slopeLatitude = 1e-3
+
+// isFloor is true of a walkable contact, and of any contact with the edge of a walkable face.
+func (m *match) isFloor(c *oracle.Contact) bool {
+	return max(c.Normal.Z, c.Face.Up.Z) >= m.walkableZ-slopeLatitude
+}
+
+// rise returns the height that a plane gains in each centimetre uphill.
+func rise(normalZ float64) float64 { return math.Sqrt(max(0, 1-normalZ*normalZ)) / normalZ }
+
+// creaseLatitude is wider than slopeLatitude: the normals of edges turn as the pawn settles by its floor gap.
+const creaseLatitude = 0.1
+
+// wedges reports whether two steep contacts make a walkable crease, or three leave no way down.
+func (m *match) wedges(contacts []oracle.Contact) bool {
+	for i := range contacts {
+		for j := range i {
+			a, b := contacts[i].Normal, contacts[j].Normal
+			crease := a.Cross(b).Unit()
+			if crease == (geom.Vec3{}) || !leansOn(a, b) || !leansOn(b, a) {
+				continue
+			}
+			if crease.Flat().Len() >= m.walkableZ-creaseLatitude {
+				return true
+			}
+			down := crease.Scale(-crease.Z)
+			for k := range contacts {
+				if contacts[k].Normal.Dot(down) < -slopeLatitude {
+					return true
+				}
+			}
+		}
+	}
+	return false
+}
+
+// leansOn reports whether sliding down a face leads into another, or nearly so.
+func leansOn(face, other geom.Vec3) bool {
+	return face.Scale(face.Z).Sub(geom.V(0, 0, 1)).Dot(other) < creaseLatitude
+}
