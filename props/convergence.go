@@ -107,7 +107,9 @@ func (w *convergence) judgeClient() {
 		w.moved = w.row.Time
 	}
 	if server == nil || server.broken || w.diverged {
-		w.skip("the server's rows are missing")
+		if w.row.Time-w.node.player.Join > w.time {
+			w.skip("there are no rows of the server to compare with")
+		}
 		return
 	}
 	gone := server.row.Time < server.node.start
