@@ -18,8 +18,11 @@ type Contact struct {
 	solid *solid
 }
 
-func (s *solid) contact(at approach, radius float64) Contact {
-	return Contact{s.origin.Add(at.point.AddScaled(at.normal, s.round)), at.normal, at.distance - s.round - radius, s}
+// contact takes the capsule after it has moved, and its approach there.
+func (s *solid) contact(c *Capsule, moved geom.Vec3, at approach) Contact {
+	low, length := c.axis(s.origin)
+	point := s.nearestPoint(low.Add(moved), length, at).AddScaled(at.normal, s.round)
+	return Contact{s.origin.Add(point), at.normal, at.distance - s.round - c.Radius, s}
 }
 
 // Shape returns the name of the mesh, box, polygon or actor.
@@ -73,20 +76,28 @@ func (c *Contact) Triangle() int {
 // Contacts appends a contact for each solid that is nearer to the capsule than margin, in order of triangle index.
 func (s *Scene) Contacts(dst []Contact, c Capsule, margin float64) []Contact {
 	start := len(dst)
-	region := swept(c.Bounds(), geom.Vec3{}, margin)
-	for _, near := range s.within(&region) {
-		low, length := c.axis(near.origin)
-		if !near.block {
-			if gap, _ := near.planeGap(low, length); gap-c.Radius >= margin {
-				continue
-			}
+	var q query
+	q.set(c, geom.Vec3{}, margin)
+	still := s.stillNear(&q)
+	for i := range still {
+		if near := &still[i]; !q.staysBehind(near) && meet(&near.solid.bounds, &q.region) {
+			at := near.solid.nearest(c.axis(near.solid.origin))
+			near.fence(at.normal, s.nearby)
+			dst = q.appendContact(dst, near.solid, at)
 		}
-		if at := near.nearest(low, length); at.distance-near.round-c.Radius < margin {
-			dst = append(dst, near.contact(at, c.Radius))
-		}
+	}
+	for _, near := range s.unfixed(&q.region) {
+		dst = q.appendContact(dst, near, near.nearest(c.axis(near.origin)))
 	}
 	if len(dst) > start+1 {
 		slices.SortFunc(dst[start:], func(a, b Contact) int { return cmp.Compare(a.solid.order, b.solid.order) })
+	}
+	return dst
+}
+
+func (q *query) appendContact(dst []Contact, s *solid, at approach) []Contact {
+	if at.distance-s.round-q.Radius < q.skin {
+		dst = append(dst, s.contact(&q.Capsule, geom.Vec3{}, at))
 	}
 	return dst
 }

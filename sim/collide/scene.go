@@ -28,14 +28,6 @@ type Scene struct {
 	planes   []plane
 }
 
-// Nearby remembers the solids round one place, which saves searching the level for each query. It changes no answer.
-// The zero value is ready to use.
-type Nearby struct {
-	from   *tree
-	region geom.Bounds
-	solids []*solid
-}
-
 // Actor is a capsule that is in the way.
 type Actor struct {
 	Name string
@@ -110,32 +102,16 @@ func (s *Scene) SetActors(actors []Actor) {
 // Use makes later queries keep their solids in n. A scene that moves many actors is quicker with one for each.
 func (s *Scene) Use(n *Nearby) { s.nearby = n }
 
-// within returns the solids whose bounds meet the region, in no order, until the next call.
-func (s *Scene) within(region *geom.Bounds) []*solid {
-	found := s.found[:0]
+// unfixed returns the moving boxes and actors whose bounds meet the region, until the next call.
+func (s *Scene) unfixed(region *geom.Bounds) []*solid {
+	s.found = s.found[:0]
 	if !s.SkipLevel {
-		if s.nearby.from != s.still || !encloses(&s.nearby.region, region) {
-			s.nearby.refill(s.still, region)
-		}
-		for _, near := range s.nearby.solids {
-			if meet(&near.bounds, region) {
-				found = append(found, near)
-			}
-		}
-		found = appendMeeting(found, s.moving, region)
+		s.found = appendMeeting(s.found, s.moving, region)
 	}
 	if !s.SkipActors {
-		found = appendMeeting(found, s.actors, region)
+		s.found = appendMeeting(s.found, s.actors, region)
 	}
-	s.found = found
-	return found
-}
-
-func (n *Nearby) refill(from *tree, region *geom.Bounds) {
-	// The margin, in cm, lasts a running pawn some ticks, and covers its steps up and down.
-	margin := geom.V(50, 50, 70)
-	n.from, n.region = from, geom.Bounds{Min: region.Min.Sub(margin), Max: region.Max.Add(margin)}
-	n.solids = from.gather(n.solids[:0], &n.region)
+	return s.found
 }
 
 func appendMeeting(dst []*solid, solids []solid, region *geom.Bounds) []*solid {
@@ -145,19 +121,4 @@ func appendMeeting(dst []*solid, solids []solid, region *geom.Bounds) []*solid {
 		}
 	}
 	return dst
-}
-
-// swept returns the box round all that is within margin of a box while it moves.
-func swept(b geom.Bounds, move geom.Vec3, margin float64) geom.Bounds {
-	b.Min.X, b.Max.X = stretch(b.Min.X-margin, b.Max.X+margin, move.X)
-	b.Min.Y, b.Max.Y = stretch(b.Min.Y-margin, b.Max.Y+margin, move.Y)
-	b.Min.Z, b.Max.Z = stretch(b.Min.Z-margin, b.Max.Z+margin, move.Z)
-	return b
-}
-
-func stretch(least, most, by float64) (float64, float64) {
-	if by < 0 {
-		return least + by, most
-	}
-	return least, most + by
 }

@@ -44,8 +44,9 @@ type solid struct {
 	a, b geom.Vec3
 	// facing is a triangle's unit normal, zero if it has no area; or the direction of a block's X axis.
 	facing geom.Vec3
-	round  float64
-	shape  *shape
+	// twiceArea is a triangle's, and round is the radius of a block's edges.
+	twiceArea, round float64
+	shape            *shape
 	// order settles ties. For what stands still, it is the index of the first triangle.
 	order int32
 	block bool
@@ -65,7 +66,7 @@ func triangleSolid(t geom.Triangle, of *shape, order int) solid {
 	a, b := t[1].Sub(t[0]), t[2].Sub(t[0])
 	s := solid{bounds: t.Bounds(), origin: t[0], a: a, b: b, shape: of, order: int32(order)}
 	if cross := a.Cross(b); cross.Len() > flatSliver*max(a.Dot(a), b.Dot(b)) {
-		s.facing = cross.Unit()
+		s.facing, s.twiceArea = cross.Unit(), cross.Len()
 	}
 	return s
 }
@@ -85,10 +86,10 @@ func capsuleSolid(c Capsule, of *shape, order int) solid {
 	}
 }
 
-// approach is where an upright line is nearest to a solid, before either is rounded off.
+// approach is how an upright line lies from a solid, before either is rounded off. It is small enough for registers.
 type approach struct {
-	// point is on the solid, relative to its origin, and normal leads from there to the line.
-	point, normal geom.Vec3
+	// normal leads from the solid's nearest point to the line.
+	normal geom.Vec3
 	// distance is zero or less if the line goes through the solid: it must then move that far back along normal.
 	distance float64
 }
@@ -101,30 +102,53 @@ func (s *solid) nearest(low geom.Vec3, length float64) approach {
 	return s.nearestOnTriangle(low, length)
 }
 
+// nearestPoint returns the point of the solid that an approach leads from. Beside the line, it prefers a low one.
+func (s *solid) nearestPoint(low geom.Vec3, length float64, at approach) geom.Vec3 {
+	point := low.AddScaled(at.normal, -at.distance)
+	switch {
+	case at.normal.Z < 0:
+		point.Z += length
+	case at.normal.Z > 0:
+	case s.block:
+		point.Z = clamp(low.Z, s.a.Z, s.b.Z)
+	case s.nearestToPoint(low).normal.Z < 0:
+		beside, _ := s.nearestInPlan(low)
+		point.Z = clamp(beside.Z, low.Z, low.Z+length)
+	}
+	return point
+}
+
 func (s *solid) nearestOnBlock(low geom.Vec3, length float64) approach {
 	low = s.unturn(low)
 	on := geom.V(clamp(low.X, s.a.X, s.b.X), clamp(low.Y, s.a.Y, s.b.Y), clamp(low.Z, s.a.Z, s.b.Z))
-	apart := geom.V(low.X-on.X, low.Y-on.Y, clamp(on.Z, low.Z, low.Z+length)-on.Z)
-	found := between(on, apart)
+	found := across(geom.V(low.X-on.X, low.Y-on.Y, clamp(on.Z, low.Z, low.Z+length)-on.Z))
 	if found.distance == 0 {
-		found = s.wayOutOfBlock(on, low, length)
+		found = s.wayOutOfBlock(low, length)
 	}
-	found.point, found.normal = s.turn(found.point), s.turn(found.normal)
-	return found
+	return approach{s.turn(found.normal), found.distance}
 }
 
-func (s *solid) wayOutOfBlock(on, low geom.Vec3, length float64) approach {
-	best := approach{on, geom.V(0, 0, 1), low.Z - s.b.Z}
+func (s *solid) wayOutOfBlock(low geom.Vec3, length float64) approach {
+	best := approach{geom.V(0, 0, 1), low.Z - s.b.Z}
 	for _, side := range [...]approach{
-		{on, geom.V(1, 0, 0), low.X - s.b.X}, {on, geom.V(-1, 0, 0), s.a.X - low.X},
-		{on, geom.V(0, 1, 0), low.Y - s.b.Y}, {on, geom.V(0, -1, 0), s.a.Y - low.Y},
-		{on, geom.V(0, 0, -1), s.a.Z - low.Z - length},
+		{geom.V(1, 0, 0), low.X - s.b.X}, {geom.V(-1, 0, 0), s.a.X - low.X},
+		{geom.V(0, 1, 0), low.Y - s.b.Y}, {geom.V(0, -1, 0), s.a.Y - low.Y},
+		{geom.V(0, 0, -1), s.a.Z - low.Z - length},
 	} {
 		if side.distance > best.distance {
 			best = side
 		}
 	}
 	return best
+}
+
+// extent returns how far the solid reaches from its origin in a unit direction. A block must not be turned.
+func (s *solid) extent(way geom.Vec3) float64 {
+	if s.block {
+		return positive(float64(way.X*s.b.X)) + positive(float64(way.Y*s.b.Y)) + positive(float64(way.Z*s.b.Z))
+	}
+	a, b := way.Dot(s.a), way.Dot(s.b)
+	return positive(a + positive(b-a))
 }
 
 // turn takes a direction from a block's own axes to the world's.
@@ -141,13 +165,16 @@ func (s *solid) unturn(v geom.Vec3) geom.Vec3 {
 // touching is the distance, in cm, under which the direction between two points is noise.
 const touching = 1e-9
 
-func between(point, apart geom.Vec3) approach {
+func across(apart geom.Vec3) approach {
 	distance := math.Sqrt(apart.Dot(apart))
 	if distance < touching {
-		return approach{point: point}
+		return approach{}
 	}
-	return approach{point, geom.V(apart.X/distance, apart.Y/distance, apart.Z/distance), distance}
+	return approach{geom.V(apart.X/distance, apart.Y/distance, apart.Z/distance), distance}
 }
+
+// positive is max(x, 0) with no branch to mispredict.
+func positive(x float64) float64 { return float64((x + math.Abs(x)) * 0.5) }
 
 // clamp spares the built-in min and max their care for NaN, which is slow.
 func clamp(x, least, most float64) float64 {

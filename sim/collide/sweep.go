@@ -1,6 +1,8 @@
 package collide
 
 import (
+	"math"
+
 	"github.com/retick/retick/sim/geom"
 )
 
@@ -34,41 +36,61 @@ func (s *Scene) Sweep(c Capsule, move geom.Vec3, skin float64) (Hit, bool) {
 // SweepIf is [Scene.Sweep], but passes through each solid whose contact blocks refuses. That function is called in no
 // particular order, and must not use the scene.
 func (s *Scene) SweepIf(c Capsule, move geom.Vec3, skin float64, blocks func(Contact) bool) (Hit, bool) {
-	region := swept(c.Bounds(), move, skin)
-	first := Hit{Fraction: 1}
-	way := course{move: move, length: move.Len()}
-	for _, near := range s.within(&region) {
-		t, at, ok := way.meets(near, &c, skin, first.Fraction)
-		if !ok || !first.losesTo(t, near) {
+	var q query
+	q.set(c, move, skin)
+	first := lead{t: 1}
+	still := s.stillNear(&q)
+	for i := range still {
+		near := &still[i]
+		if q.staysBehind(near) || !meet(&near.solid.bounds, &q.region) {
 			continue
 		}
-		if contact := near.contact(at, c.Radius); blocks == nil || blocks(contact) {
-			first = Hit{contact, t}
+		t, at, ok := q.meets(near.solid, first.t)
+		near.fence(at.normal, s.nearby)
+		if ok && first.offer(&q, near.solid, t, at, blocks) && move.Z < 0 {
+			// The floor is likely to be met again, and tried first it rules out the most.
+			still[0], still[i] = still[i], still[0]
 		}
 	}
-	return first, first.solid != nil
+	for _, near := range s.unfixed(&q.region) {
+		if t, at, ok := q.meets(near, first.t); ok {
+			first.offer(&q, near, t, at, blocks)
+		}
+	}
+	if first.solid == nil {
+		return Hit{Fraction: 1}, false
+	}
+	return Hit{first.solid.contact(&q.Capsule, move.Scale(first.t), first.at), first.t}, true
 }
 
-func (h *Hit) losesTo(t float64, s *solid) bool {
-	return h.solid == nil || t < h.Fraction || t == h.Fraction && s.order < h.solid.order
+// lead is the earliest hit so far.
+type lead struct {
+	solid *solid
+	t     float64
+	at    approach
 }
 
-// course is a straight move.
-type course struct {
-	move   geom.Vec3
-	length float64
+func (l *lead) offer(q *query, s *solid, t float64, at approach, blocks func(Contact) bool) bool {
+	earlier := l.solid == nil || t < l.t || t == l.t && s.order < l.solid.order
+	if !earlier || blocks != nil && !blocks(s.contact(&q.Capsule, q.move.Scale(t), at)) {
+		return false
+	}
+	l.solid, l.t, l.at, q.end = s, t, at, q.middle.AddScaled(q.move, t)
+	return true
 }
 
-// meets finds the share of the move, up to limit, at which the capsule is skin away from the solid.
+// meets finds the share of the move, up to limit, at which the capsule is skin away from the solid. Hit or miss, the
+// approach has the normal of the last plane that was found to have the solid behind it.
 //
 // The distance to a convex solid is a convex function of that share, so Newton's method closes in from the free side
-// and never overshoots: each tangent plane has the whole solid behind it.
-func (w *course) meets(s *solid, c *Capsule, skin, limit float64) (t float64, at approach, ok bool) {
-	low, length := c.axis(s.origin)
-	stop := c.Radius + s.round + skin
+// and never overshoots.
+func (q *query) meets(s *solid, limit float64) (t float64, at approach, ok bool) {
+	low, length := q.axis(s.origin)
+	stop := q.Radius + s.round + q.skin
 	if !s.block {
 		gap, side := s.planeGap(low, length)
-		closing := -float64(side * s.facing.Dot(w.move))
+		at.normal = s.facing.Scale(side)
+		closing := -at.normal.Dot(q.move)
 		if gap >= stop-graze && gap-closing >= stop-graze {
 			return 0, at, false
 		}
@@ -80,11 +102,11 @@ func (w *course) meets(s *solid, c *Capsule, skin, limit float64) (t float64, at
 		if t > limit {
 			return 0, at, false
 		}
-		at = s.nearest(low.AddScaled(w.move, t), length)
+		at = s.nearest(low.AddScaled(q.move, t), length)
 		if at.distance <= stop+arrived {
-			return t, at, w.goesDeeper(s, low, length, t, at, min(stop-graze, at.distance-float64(creep*w.length)))
+			return t, at, q.goesDeeper(s, t, at, stop-graze)
 		}
-		closing := -at.normal.Dot(w.move)
+		closing := -at.normal.Dot(q.move)
 		if closing <= 0 || at.distance-float64(closing*(1-t)) >= stop-graze {
 			return 0, at, false
 		}
@@ -93,20 +115,25 @@ func (w *course) meets(s *solid, c *Capsule, skin, limit float64) (t float64, at
 	return t, at, t <= limit
 }
 
-// goesDeeper reports whether the rest of the move, from share t, comes nearer to the solid than depth.
-func (w *course) goesDeeper(s *solid, low geom.Vec3, length, t float64, at approach, depth float64) bool {
+// goesDeeper reports whether the rest of the move, from share t, comes nearer to the solid than depth, or than it is.
+func (q *query) goesDeeper(s *solid, t float64, at approach, depth float64) bool {
+	square := q.move.Dot(q.move)
+	if already := at.distance - float64(creep*math.Sqrt(square)); already < depth {
+		depth = already
+	}
 	for range refinements {
-		closing := -at.normal.Dot(w.move)
+		closing := -at.normal.Dot(q.move)
 		if closing <= 0 || at.distance-float64(closing*(1-t)) >= depth {
 			return false
 		}
 		// The solid is at least as near as this one point of it.
-		nearest := min(1-t, at.distance*closing/float64(w.length*w.length))
-		if at.distance <= depth+arrived || at.normal.Scale(at.distance).AddScaled(w.move, nearest).Len() < depth {
+		passing := at.normal.Scale(at.distance).AddScaled(q.move, clamp(at.distance*closing/square, 0, 1-t))
+		if at.distance <= depth+arrived || passing.Dot(passing) < depth*depth {
 			return true
 		}
 		t += (at.distance - depth) / closing
-		at = s.nearest(low.AddScaled(w.move, t), length)
+		low, length := q.axis(s.origin)
+		at = s.nearest(low.AddScaled(q.move, t), length)
 	}
 	return true
 }

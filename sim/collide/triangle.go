@@ -13,55 +13,54 @@ func (s *solid) nearestOnTriangle(low geom.Vec3, length float64) approach {
 	if found.normal.Z < 0 {
 		found = s.nearestToPoint(geom.V(low.X, low.Y, low.Z+length))
 		if found.normal.Z > 0 {
-			found = s.nearestInPlan(low, length)
+			if beside, outside := s.nearestInPlan(low); outside {
+				found = across(low.Sub(beside).Flat())
+			} else {
+				found = approach{}
+			}
 		}
 	}
 	if found.distance == 0 {
-		return s.wayOutOfTriangle(found.point, low, length)
+		return s.wayOutOfTriangle(low, length)
 	}
 	return found
 }
 
 func (s *solid) nearestToPoint(p geom.Vec3) approach {
-	a, b, n := s.a, s.b, s.facing
 	// With no normal, every edge counts as facing the point.
-	beyondA, beyondB := a.Cross(p).Dot(n) <= 0, p.Cross(b).Dot(n) <= 0
-	beyondFar := b.Sub(a).Cross(p.Sub(a)).Dot(n) <= 0
-	if !beyondA && !beyondB && !beyondFar {
+	n := s.facing
+	turned := p.Cross(n)
+	insideA, insideB := s.a.Dot(turned), -s.b.Dot(turned)
+	insideFar := s.twiceArea - insideA - insideB
+	if insideA > 0 && insideB > 0 && insideFar > 0 {
 		height := p.Dot(n)
 		if height < 0 {
-			return approach{p.AddScaled(n, -height), geom.Vec3{}.Sub(n), -height}
+			return approach{geom.Vec3{}.Sub(n), -height}
 		}
-		return approach{p.AddScaled(n, -height), n, height}
+		return approach{n, height}
 	}
-	best := closest{to: p, square: math.MaxFloat64}
-	if beyondA {
-		best.offer(nearestOnEdge(p, a))
+	apart := geom.V(math.MaxFloat32, 0, 0)
+	if insideA <= 0 {
+		apart = fromEdge(p, s.a)
 	}
-	if beyondB {
-		best.offer(nearestOnEdge(p, b))
+	if insideB <= 0 {
+		apart = shorter(apart, fromEdge(p, s.b))
 	}
-	if beyondFar {
-		best.offer(a.Add(nearestOnEdge(p.Sub(a), b.Sub(a))))
+	if insideFar <= 0 {
+		apart = shorter(apart, fromEdge(p.Sub(s.a), s.b.Sub(s.a)))
 	}
-	return between(best.point, p.Sub(best.point))
+	return across(apart)
 }
 
-// closest keeps the nearest of the points offered.
-type closest struct {
-	to, point geom.Vec3
-	square    float64
-}
-
-func (c *closest) offer(point geom.Vec3) {
-	apart := c.to.Sub(point)
-	if square := apart.Dot(apart); square < c.square {
-		c.point, c.square = point, square
+func shorter(v, w geom.Vec3) geom.Vec3 {
+	if w.Dot(w) < v.Dot(v) {
+		return w
 	}
+	return v
 }
 
-// nearestOnEdge takes an edge that starts at the origin.
-func nearestOnEdge(p, edge geom.Vec3) geom.Vec3 { return edge.Scale(shareAlong(p, edge)) }
+// fromEdge returns the shortest way to p from an edge that starts at the origin.
+func fromEdge(p, edge geom.Vec3) geom.Vec3 { return p.AddScaled(edge, -shareAlong(p, edge)) }
 
 func shareAlong(p, edge geom.Vec3) float64 {
 	along, whole := p.Dot(edge), edge.Dot(edge)
@@ -74,43 +73,38 @@ func shareAlong(p, edge geom.Vec3) float64 {
 	return along / whole
 }
 
-// nearestInPlan looks from above, where the line is a point.
-func (s *solid) nearestInPlan(low geom.Vec3, length float64) approach {
-	var point geom.Vec3
-	square, left, right := math.MaxFloat64, 0, 0
-	for _, edge := range [...][2]geom.Vec3{{{}, s.a}, {s.a, s.b}, {s.b, {}}} {
-		along, p := edge[1].Sub(edge[0]), low.Sub(edge[0]).Flat()
-		if side := along.Cross(p).Z; side > 0 {
-			left++
-		} else if side < 0 {
-			right++
+// nearestInPlan looks from above, where the line is a point. It returns the nearest point of an edge, and whether the
+// line passes outside the triangle.
+func (s *solid) nearestInPlan(low geom.Vec3) (point geom.Vec3, outside bool) {
+	square, turns := math.MaxFloat64, 0
+	corners := [...]geom.Vec3{{}, s.a, s.b, {}}
+	for i := range 3 {
+		along, p := corners[i+1].Sub(corners[i]), low.Sub(corners[i]).Flat()
+		if along.Cross(p).Z > 0 == (s.facing.Z > 0) {
+			turns++
 		}
-		on := edge[0].AddScaled(along, shareAlong(p, along.Flat()))
+		on := corners[i].AddScaled(along, shareAlong(p, along.Flat()))
 		if apart := low.Sub(on).Flat(); apart.Dot(apart) < square {
 			point, square = on, apart.Dot(apart)
 		}
 	}
-	point.Z = clamp(point.Z, low.Z, low.Z+length)
-	if (left == 3 || right == 3) && math.Abs(s.facing.Z) > touching {
-		return approach{point: geom.V(low.X, low.Y, point.Z)}
-	}
-	return between(point, low.Sub(point).Flat())
+	return point, turns < 3 || math.Abs(s.facing.Z) < touching
 }
 
 // wayOutOfTriangle leaves by the nearer side of the plane.
-func (s *solid) wayOutOfTriangle(point, low geom.Vec3, length float64) approach {
+func (s *solid) wayOutOfTriangle(low geom.Vec3, length float64) approach {
 	n := s.facing
 	if n == (geom.Vec3{}) {
-		return approach{point: point, normal: geom.V(1, 0, 0)}
+		return approach{normal: geom.V(1, 0, 0)}
 	}
 	if n.Z < 0 {
 		n = geom.Vec3{}.Sub(n)
 	}
 	under := low.Dot(n)
 	if over := under + float64(length*n.Z); over < -under {
-		return approach{point, geom.Vec3{}.Sub(n), min(0, -over)}
+		return approach{geom.Vec3{}.Sub(n), min(0, -over)}
 	}
-	return approach{point, n, min(0, under)}
+	return approach{n, min(0, under)}
 }
 
 // planeGap returns how far the line is from the triangle's plane, and on which side, as 1 or −1. Nothing of the

@@ -21,17 +21,17 @@ type Touch struct {
 // Touches appends the triggers that a capsule overlaps at any point of a move, in the order in which it meets them.
 func (s *Scene) Touches(dst []Touch, c Capsule, move geom.Vec3) []Touch {
 	start := len(dst)
-	region := swept(c.Bounds(), move, 0)
-	way := course{move: move, length: move.Len()}
+	var q query
+	q.set(c, move, 0)
 	for i := range s.volumes {
 		box := &s.volumes[i]
-		if !meet(&box.bounds, &region) || s.level.Boxes[box.shape.box].Kind != sim.TriggerBox {
+		if !meet(&box.bounds, &q.region) || s.level.Boxes[box.shape.box].Kind != sim.TriggerBox {
 			continue
 		}
 		stays := box.overlaps(c.At(c.Feet.Add(move)))
 		if box.overlaps(c) {
 			dst = append(dst, Touch{box.shape.box, 0, stays})
-		} else if t, _, ok := way.meets(box, &c, 0, 1); ok {
+		} else if t, _, ok := q.meets(box, 1); ok {
 			dst = append(dst, Touch{box.shape.box, t, stays})
 		} else if stays {
 			dst = append(dst, Touch{box.shape.box, 1, true})
