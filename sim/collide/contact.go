@@ -18,11 +18,11 @@ type Contact struct {
 	solid *solid
 }
 
-// contact takes the capsule after it has moved, and its approach there.
-func (s *solid) contact(c *Capsule, moved geom.Vec3, at approach) Contact {
-	low, length := c.axis(s.origin)
+// set takes a capsule, how far it has moved, and its approach to a solid from there.
+func (c *Contact) set(s *solid, shape *Capsule, moved geom.Vec3, at approach) {
+	low, length := shape.axis(s.origin)
 	point := s.nearestPoint(low.Add(moved), length, at).AddScaled(at.normal, s.round)
-	return Contact{s.origin.Add(point), at.normal, at.distance - s.round - c.Radius, s}
+	c.Point, c.Normal, c.Distance, c.solid = s.origin.Add(point), at.normal, at.distance-s.round-shape.Radius, s
 }
 
 // Shape returns the name of the mesh, box, polygon or actor.
@@ -74,7 +74,7 @@ func (c *Contact) Triangle() int {
 }
 
 // Contacts appends a contact for each solid that is nearer to the capsule than margin, in order of triangle index.
-func (s *Scene) Contacts(dst []Contact, c Capsule, margin float64) []Contact {
+func (s *Scene) Contacts(dst []Contact, c *Capsule, margin float64) []Contact {
 	start := len(dst)
 	var q query
 	q.set(c, geom.Vec3{}, margin)
@@ -97,7 +97,8 @@ func (s *Scene) Contacts(dst []Contact, c Capsule, margin float64) []Contact {
 
 func (q *query) appendContact(dst []Contact, s *solid, at approach) []Contact {
 	if at.distance-s.round-q.Radius < q.skin {
-		dst = append(dst, s.contact(&q.Capsule, geom.Vec3{}, at))
+		dst = append(dst, Contact{})
+		dst[len(dst)-1].set(s, &q.Capsule, geom.Vec3{}, at)
 	}
 	return dst
 }

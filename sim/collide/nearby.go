@@ -45,7 +45,7 @@ type query struct {
 	half, room  float64
 }
 
-func (q *query) set(c Capsule, move geom.Vec3, skin float64) {
+func (q *query) set(c *Capsule, move geom.Vec3, skin float64) {
 	q.Feet, q.Radius, q.Height, q.move, q.skin = c.Feet, c.Radius, c.Height, move, skin
 	wide := c.Radius + skin
 	q.region.Min.X, q.region.Max.X = stretch(c.Feet.X-wide, c.Feet.X+wide, move.X)

@@ -17,7 +17,7 @@ type Push struct {
 
 // PushOut finds the shortest move, no longer than reach, that leaves the capsule skin away from everything, or failing
 // that just clear of it. The way never leads through a solid that the capsule's axis is not in already.
-func (s *Scene) PushOut(c Capsule, skin, reach float64) Push {
+func (s *Scene) PushOut(c *Capsule, skin, reach float64) Push {
 	s.contacts = s.Contacts(s.contacts[:0], c, skin-2*graze)
 	if len(s.contacts) == 0 {
 		return Push{}
@@ -61,11 +61,11 @@ func deepestOf(contacts []Contact) Contact {
 }
 
 // easeOut puts a tangent plane in the place of each solid met, and moves to the near side of them all.
-func (s *Scene) easeOut(c Capsule, skin, reach float64) (move geom.Vec3, ok bool) {
+func (s *Scene) easeOut(c *Capsule, skin, reach float64) (move geom.Vec3, ok bool) {
 	const rounds, mostPlanes = 8, 256
 	s.planes = s.planes[:0]
 	for range rounds {
-		s.contacts = s.Contacts(s.contacts[:0], c.At(c.Feet.Add(move)), skin-graze/2)
+		s.contacts = s.Contacts(s.contacts[:0], c.moved(move), skin-graze/2)
 		if len(s.contacts) == 0 {
 			return move, s.openShare(c, move) == 1
 		}
@@ -81,13 +81,14 @@ func (s *Scene) easeOut(c Capsule, skin, reach float64) (move geom.Vec3, ok bool
 
 // openShare returns how much of a move the capsule's axis can make before it enters a solid that it is not in yet.
 // Solid boxes that it comes to from inside another count as that one.
-func (s *Scene) openShare(c Capsule, move geom.Vec3) float64 {
+func (s *Scene) openShare(c *Capsule, move geom.Vec3) float64 {
 	const thickness = 0.01
 	low, length := c.axis(geom.Vec3{})
-	axis := Capsule{Feet: low, Height: length}
+	axis := &Capsule{Feet: low, Height: length}
 	s.contacts = s.Contacts(s.contacts[:0], axis, thickness)
 	inside := s.contacts
-	hit, _ := s.SweepIf(axis, move, thickness, func(met Contact) bool {
+	var hit Hit
+	s.SweepIf(&hit, axis, move, thickness, func(met Contact) bool {
 		for i := range inside {
 			if in := inside[i].solid; in == met.solid || meet(&in.bounds, &met.solid.bounds) && in.block == met.solid.block {
 				return false
@@ -99,7 +100,7 @@ func (s *Scene) openShare(c Capsule, move geom.Vec3) float64 {
 }
 
 // searchOut walks in 26 directions, and returns the nearest free place that is nearer than reach.
-func (s *Scene) searchOut(c Capsule, skin, reach float64) (best geom.Vec3, found bool) {
+func (s *Scene) searchOut(c *Capsule, skin, reach float64) (best geom.Vec3, found bool) {
 	for _, z := range [...]float64{1, 0, -1} {
 		for _, y := range [...]float64{0, 1, -1} {
 			for _, x := range [...]float64{0, 1, -1} {
@@ -117,10 +118,10 @@ func (s *Scene) searchOut(c Capsule, skin, reach float64) (best geom.Vec3, found
 	return best, found
 }
 
-func (s *Scene) firstFree(c Capsule, way geom.Vec3, skin, reach float64) (float64, bool) {
+func (s *Scene) firstFree(c *Capsule, way geom.Vec3, skin, reach float64) (float64, bool) {
 	const strides, halvings = 128, 24
 	depthAt := func(distance float64) float64 {
-		s.contacts = s.Contacts(s.contacts[:0], c.At(c.Feet.AddScaled(way, distance)), skin-graze/2)
+		s.contacts = s.Contacts(s.contacts[:0], c.moved(way.Scale(distance)), skin-graze/2)
 		if len(s.contacts) == 0 {
 			return 0
 		}

@@ -95,7 +95,7 @@ func (s *Scene) SetActors(actors []Actor) {
 		s.actorShapes = append(s.actorShapes, shape{name: actors[i].Name, box: -1, actor: true})
 	}
 	for i := range actors {
-		s.actors = append(s.actors, capsuleSolid(actors[i].Capsule, &s.actorShapes[i], firstActorOrder+i))
+		s.actors = append(s.actors, capsuleSolid(&actors[i].Capsule, &s.actorShapes[i], firstActorOrder+i))
 	}
 }
 

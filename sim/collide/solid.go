@@ -13,11 +13,9 @@ type Capsule struct {
 	Radius, Height float64
 }
 
-// At returns the same capsule with its feet somewhere else.
-func (c Capsule) At(feet geom.Vec3) Capsule { return Capsule{feet, c.Radius, c.Height} }
+func (c *Capsule) moved(by geom.Vec3) *Capsule { return &Capsule{c.Feet.Add(by), c.Radius, c.Height} }
 
-// Bounds returns the box round the capsule.
-func (c Capsule) Bounds() geom.Bounds {
+func (c *Capsule) bounds() geom.Bounds {
 	return geom.Bounds{
 		Min: geom.V(c.Feet.X-c.Radius, c.Feet.Y-c.Radius, c.Feet.Z),
 		Max: geom.V(c.Feet.X+c.Radius, c.Feet.Y+c.Radius, c.Feet.Z+c.Height),
@@ -25,7 +23,7 @@ func (c Capsule) Bounds() geom.Bounds {
 }
 
 // axis returns the lower end of the line that the capsule is wrapped round, relative to origin, and the line's length.
-func (c Capsule) axis(origin geom.Vec3) (low geom.Vec3, length float64) {
+func (c *Capsule) axis(origin geom.Vec3) (low geom.Vec3, length float64) {
 	low = c.Feet.Sub(origin)
 	low.Z += c.Radius
 	if length = c.Height - c.Radius - c.Radius; length < 0 {
@@ -78,10 +76,10 @@ func boxSolid(box geom.Bounds, of *shape, order int) solid {
 	}
 }
 
-func capsuleSolid(c Capsule, of *shape, order int) solid {
+func capsuleSolid(c *Capsule, of *shape, order int) solid {
 	low, length := c.axis(c.Feet)
 	return solid{
-		bounds: c.Bounds(), origin: c.Feet, a: low, b: geom.V(0, 0, low.Z+length), facing: geom.V(1, 0, 0),
+		bounds: c.bounds(), origin: c.Feet, a: low, b: geom.V(0, 0, low.Z+length), facing: geom.V(1, 0, 0),
 		round: c.Radius, shape: of, order: int32(order), block: true,
 	}
 }

@@ -27,15 +27,16 @@ const (
 // refinements bounds the search along one solid. A graze halves its distance with each, and anything else takes a few.
 const refinements = 64
 
-// Sweep moves a capsule, and reports the first solid that it would come nearer to than skin. A capsule that is nearer
-// than that already may move along the solid or away from it.
-func (s *Scene) Sweep(c Capsule, move geom.Vec3, skin float64) (Hit, bool) {
-	return s.SweepIf(c, move, skin, nil)
+// Sweep reports whether a move would take the capsule nearer than skin to a solid, and fills in hit with the first
+// such. If there is none it sets only the Fraction, to 1. A capsule that is nearer than skin already may move along the
+// solid or away from it.
+func (s *Scene) Sweep(hit *Hit, c *Capsule, move geom.Vec3, skin float64) bool {
+	return s.SweepIf(hit, c, move, skin, nil)
 }
 
 // SweepIf is [Scene.Sweep], but passes through each solid whose contact blocks refuses. That function is called in no
 // particular order, and must not use the scene.
-func (s *Scene) SweepIf(c Capsule, move geom.Vec3, skin float64, blocks func(Contact) bool) (Hit, bool) {
+func (s *Scene) SweepIf(hit *Hit, c *Capsule, move geom.Vec3, skin float64, blocks func(Contact) bool) bool {
 	var q query
 	q.set(c, move, skin)
 	first := lead{t: 1}
@@ -57,10 +58,11 @@ func (s *Scene) SweepIf(c Capsule, move geom.Vec3, skin float64, blocks func(Con
 			first.offer(&q, near, t, at, blocks)
 		}
 	}
-	if first.solid == nil {
-		return Hit{Fraction: 1}, false
+	if hit.Fraction = first.t; first.solid == nil {
+		return false
 	}
-	return Hit{first.solid.contact(&q.Capsule, move.Scale(first.t), first.at), first.t}, true
+	hit.set(first.solid, c, move.Scale(first.t), first.at)
+	return true
 }
 
 // lead is the earliest hit so far.
@@ -71,9 +73,14 @@ type lead struct {
 }
 
 func (l *lead) offer(q *query, s *solid, t float64, at approach, blocks func(Contact) bool) bool {
-	earlier := l.solid == nil || t < l.t || t == l.t && s.order < l.solid.order
-	if !earlier || blocks != nil && !blocks(s.contact(&q.Capsule, q.move.Scale(t), at)) {
+	if earlier := l.solid == nil || t < l.t || t == l.t && s.order < l.solid.order; !earlier {
 		return false
+	}
+	if blocks != nil {
+		var met Contact
+		if met.set(s, &q.Capsule, q.move.Scale(t), at); !blocks(met) {
+			return false
+		}
 	}
 	l.solid, l.t, l.at, q.end = s, t, at, q.middle.AddScaled(q.move, t)
 	return true

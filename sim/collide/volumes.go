@@ -19,7 +19,7 @@ type Touch struct {
 }
 
 // Touches appends the triggers that a capsule overlaps at any point of a move, in the order in which it meets them.
-func (s *Scene) Touches(dst []Touch, c Capsule, move geom.Vec3) []Touch {
+func (s *Scene) Touches(dst []Touch, c *Capsule, move geom.Vec3) []Touch {
 	start := len(dst)
 	var q query
 	q.set(c, move, 0)
@@ -28,7 +28,7 @@ func (s *Scene) Touches(dst []Touch, c Capsule, move geom.Vec3) []Touch {
 		if !meet(&box.bounds, &q.region) || s.level.Boxes[box.shape.box].Kind != sim.TriggerBox {
 			continue
 		}
-		stays := box.overlaps(c.At(c.Feet.Add(move)))
+		stays := box.overlaps(c.moved(move))
 		if box.overlaps(c) {
 			dst = append(dst, Touch{box.shape.box, 0, stays})
 		} else if t, _, ok := q.meets(box, 1); ok {
@@ -41,7 +41,7 @@ func (s *Scene) Touches(dst []Touch, c Capsule, move geom.Vec3) []Touch {
 	return dst
 }
 
-func (s *solid) overlaps(c Capsule) bool { return s.nearest(c.axis(s.origin)).distance < c.Radius }
+func (s *solid) overlaps(c *Capsule) bool { return s.nearest(c.axis(s.origin)).distance < c.Radius }
 
 // Water reports whether a point is in a water box, and if so the height of the surface above it. Boxes that are stacked
 // make one body of water.

@@ -50,7 +50,8 @@ func (p *motion) ride(box *sim.Box, then time.Duration) {
 	}
 	var normals [mostScrapes]geom.Vec3
 	for i := 0; i < mostScrapes && delta != (geom.Vec3{}); i++ {
-		hit, blocked := p.scene.SweepIf(p.capsuleAt(p.pos), delta, p.skin, func(c collide.Contact) bool {
+		var hit collide.Hit
+		blocked := p.scene.SweepIf(&hit, p.capsuleAt(p.pos), delta, p.skin, func(c collide.Contact) bool {
 			return !c.Moving() && !p.ridesAlong(&c)
 		})
 		if p.trace != nil {

@@ -13,14 +13,14 @@ func spawn(w *World, player *sim.Player) State {
 	if len(w.movingBoxes) > 0 {
 		s.baseTime = player.Join
 	}
-	p := w.begin(&s, player, nil)
+	p := w.begin(&s, nil)
 	p.drive()
 	p.putAt(player.At)
 	return p.State
 }
 
 func teleport(w *World, s *State, e sim.Event) {
-	if p := w.begin(s, s.build.player, nil); !p.refuses() {
+	if p := w.begin(s, nil); !p.refuses() {
 		p.putAt(e.Vector)
 		*s = p.State
 	}
@@ -54,7 +54,7 @@ func (p *motion) putAt(pos geom.Vec3) {
 
 // impulse knocks a walker off its feet. A flyer or a swimmer keeps its mode.
 func impulse(w *World, s *State, e sim.Event) {
-	if p := w.begin(s, s.build.player, nil); !p.refuses() {
+	if p := w.begin(s, nil); !p.refuses() {
 		if p.mode == sim.Walking {
 			p.leaveFloor(sim.Falling)
 		}
@@ -64,7 +64,7 @@ func impulse(w *World, s *State, e sim.Event) {
 }
 
 func fly(w *World, s *State, e sim.Event) {
-	p := w.begin(s, s.build.player, nil)
+	p := w.begin(s, nil)
 	switch {
 	case p.refuses():
 	case e.Value != 0:

@@ -13,8 +13,8 @@ func (p *motion) fall(h float64) (unused float64) {
 	p.walls.reset(delta, p.vel)
 	left := h
 	for range mostBumps {
-		hit, blocked := p.moveBy(stepFalling, delta)
-		if !blocked {
+		var hit collide.Hit
+		if !p.moveBy(&hit, stepFalling, delta) {
 			p.landInGap(before - p.pos.Z)
 			return 0
 		}

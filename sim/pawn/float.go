@@ -22,16 +22,15 @@ func (p *motion) float(h float64) {
 		if negligible(delta) {
 			return
 		}
-		hit, blocked := p.moveBy(step, delta)
-		if !blocked {
+		var hit collide.Hit
+		if !p.moveBy(&hit, step, delta) {
 			return
 		}
 		if p.restsOn(&hit.Contact) {
 			p.vel = geom.Vec3{}
 			return
 		}
-		climbs := p.mode == sim.Swimming && p.climbOut(&hit.Contact, h)
-		if climbs {
+		if p.mode == sim.Swimming && p.climbOut(&hit.Contact, h) {
 			return
 		}
 		delta = p.deflect(p.walls.spend(delta, hit.Fraction), &hit.Contact)
@@ -109,9 +108,10 @@ func (p *motion) climbOut(bank *collide.Contact, h float64) bool {
 	if !found {
 		return false
 	}
+	var ceiling collide.Hit
 	if depth > 2*draught {
 		p.vel = up(p.cap)
-		p.moveBy(stepSwimming, up(min(float64(p.cap*h), depth-draught)))
+		p.moveBy(&ceiling, stepSwimming, up(min(float64(p.cap*h), depth-draught)))
 		p.trace.Note(stepSwimming, "swims up a low bank")
 		return true
 	}
@@ -119,7 +119,7 @@ func (p *motion) climbOut(bank *collide.Contact, h float64) bool {
 	toClear, toCatch := ledge-p.pos.Z+p.maxGap, ledge-p.pos.Z-float64(p.radius*0.9)
 	p.vel = up(max(p.speedToRise(toCatch), min(p.speedToRise(toClear), p.jumpSpeed)))
 	p.mode = sim.Falling
-	p.moveBy(stepSwimming, up(3*draught))
+	p.moveBy(&ceiling, stepSwimming, up(3*draught))
 	p.noteVector(stepSwimming, "hops out", "vel", p.vel)
 	return true
 }
@@ -130,11 +130,9 @@ func (p *motion) speedToRise(height float64) float64 {
 
 // findBank looks over the obstacle for a floor that is above the feet, and no higher than limit.
 func (p *motion) findBank(into geom.Vec3, limit float64) (height float64, found bool) {
-	lift := up(limit + p.maxGap - p.pos.Z)
-	ceiling, _ := p.sweep(stepSwimming, "rise, to look for a bank", p.pos, lift)
-	top, over := p.pos.AddScaled(lift, ceiling.Fraction), into.Scale(p.radius)
-	ahead, _ := p.sweep(stepSwimming, "look over the bank", top, over)
+	top := p.reach(stepSwimming, "rise, to look for a bank", p.pos, up(limit+p.maxGap-p.pos.Z))
+	over := p.reach(stepSwimming, "look over the bank", top, into.Scale(p.radius))
 	var f floor
-	found = p.findFloor(stepSwimming, top.AddScaled(over, ahead.Fraction), top.Z-p.pos.Z, &f)
+	found = p.findFloor(stepSwimming, over, top.Z-p.pos.Z, &f)
 	return f.height, found && !f.slid && f.height > p.pos.Z && f.height <= limit+heightSlack
 }

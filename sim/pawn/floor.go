@@ -20,7 +20,7 @@ const (
 
 // floor is what a sweep down has found.
 type floor struct {
-	contact collide.Contact
+	shape string
 	// normal and height are the contact's, or in a wedge the crease's normal and the lowest contact's height.
 	normal geom.Vec3
 	height float64
@@ -33,7 +33,7 @@ type floor struct {
 	slid, wedge bool
 
 	// first is what the sweep met first, if it met anything. It is set even if there is no floor.
-	first collide.Contact
+	first collide.Hit
 	met   bool
 }
 
@@ -50,8 +50,8 @@ func (p *motion) findBase(toMean bool) {
 
 // findFloor sweeps down by reach.
 func (p *motion) findFloor(step string, from geom.Vec3, reach float64, f *floor) bool {
-	hit, met := p.sweep(step, "sweep down", from, up(-reach))
-	if f.first, f.met = hit.Contact, met; !met {
+	hit := &f.first
+	if f.met = p.sweep(hit, step, "sweep down", from, up(-reach)); !f.met {
 		return false
 	}
 	drop := float64(reach * hit.Fraction)
@@ -66,7 +66,8 @@ func (p *motion) findFloor(step string, from geom.Vec3, reach float64, f *floor)
 // riser was met, or the ground at the foot of a steep face.
 func (p *motion) findFloorBehind(step string, from geom.Vec3, room float64, f *floor) bool {
 	down := up(-room - p.maxGap)
-	hit, met := p.scene.SweepIf(p.capsuleAt(from), down, p.skin, func(c collide.Contact) bool { return p.isFloor(&c) })
+	var hit collide.Hit
+	met := p.scene.SweepIf(&hit, p.capsuleAt(from), down, p.skin, func(c collide.Contact) bool { return p.isFloor(&c) })
 	if p.trace != nil {
 		p.noteSweep(step, "sweep down, for floors only", from, down, &hit, met)
 	}
@@ -78,7 +79,7 @@ func (p *motion) findFloorBehind(step string, from geom.Vec3, room float64, f *f
 
 // setFloor takes a floor met after a straight drop, of which room is free.
 func (p *motion) setFloor(f *floor, c *collide.Contact, from geom.Vec3, drop, room float64) {
-	f.contact, f.normal, f.height = *c, c.Normal, c.Point.Z
+	f.shape, f.normal, f.height = c.Shape(), c.Normal, c.Point.Z
 	f.gap = drop + p.gapAt(c.Distance, c.Normal.Z)
 	sink := max(0, min(room, f.gap-p.meanGap()))
 	f.rest, f.restGap = from.Sub(up(sink)), f.gap-sink
@@ -94,25 +95,25 @@ func (p *motion) gapAt(distance, normalZ float64) float64 {
 func (p *motion) slideToFloor(step string, from geom.Vec3, drop, reach float64, f *floor) bool {
 	var normals [mostFloorSlides]geom.Vec3
 	way := [mostFloorSlides + 2]geom.Vec3{from, from.Sub(up(drop))}
-	last, bearer, lowest := f.first, f.first, f.first.Point.Z
+	last, bearer, lowest := f.first.Contact, f.first.Contact, f.first.Point.Z
 	allowance, refused := p.floorSlide, false
 	for i := range mostFloorSlides {
 		normals[i], refused = last.Normal, refused || p.isFloorShaped(&last)
 		fall := collide.Slide(up(-1), normals[:i+1])
 		if !refused && p.walkableFall(fall.Len()) {
-			f.contact, f.normal, f.height, f.wedge = bearer, fall.Add(up(1)).Unit(), lowest, true
+			f.shape, f.normal, f.height, f.wedge = bearer.Shape(), fall.Add(up(1)).Unit(), lowest, true
 			p.setSlide(f, way[:i+2], &bearer)
 			return true
 		}
 		at := way[i+1]
 		slide := p.slideAlong(fall, allowance, reach-(from.Z-at.Z))
-		hit, met := p.sweep(step, "slide on down", at, slide)
-		if !met {
+		var hit collide.Hit
+		if !p.sweep(&hit, step, "slide on down", at, slide) {
 			return false
 		}
 		last, way[i+2], allowance = hit.Contact, at.AddScaled(slide, hit.Fraction), float64(allowance*(1-hit.Fraction))
 		if p.isFloor(&last) {
-			f.contact, f.normal, f.height = last, last.Normal, last.Point.Z
+			f.shape, f.normal, f.height = last.Shape(), last.Normal, last.Point.Z
 			p.setSlide(f, way[:i+3], &last)
 			return true
 		}
@@ -149,17 +150,16 @@ func (p *motion) setSlide(f *floor, way []geom.Vec3, bearer *collide.Contact) {
 // standOn takes the floor as the base. If the gap is out of bounds, or toMean is set, it moves to the mean gap.
 func (p *motion) standOn(step string, f *floor, toMean bool) {
 	p.floorZ = f.height
-	if name := f.contact.Shape(); name != p.base {
-		p.changeBase(name, f.normal)
-		p.noteVector(step, "new base", "normal", f.normal, sim.Text("base", name))
+	if f.shape != p.base {
+		p.changeBase(f.shape, f.normal)
+		p.noteVector(step, "new base", "normal", f.normal, sim.Text("base", f.shape))
 	}
 	text := "on a floor: the gap is kept"
 	if toMean || f.gap < p.minGap-leastMove || f.gap > p.maxGap+leastMove {
 		text = "on a floor: moved to the mean gap"
 		to := f.rest
 		if rise := up(p.meanGap() - f.restGap); rise.Z > leastMove {
-			ceiling, _ := p.sweep(step, "rise to the mean gap", to, rise)
-			to = to.AddScaled(rise, ceiling.Fraction)
+			to = p.reach(step, "rise to the mean gap", to, rise)
 		}
 		p.advance(to)
 	}

@@ -26,8 +26,8 @@ func (p *motion) refuses() bool {
 }
 
 // moveBy is step 3, the one way in which a pawn moves: it sweeps, advances as far as it can, and raises the notices.
-func (p *motion) moveBy(step string, delta geom.Vec3) (collide.Hit, bool) {
-	hit, blocked := p.sweepAhead(step, p.pos, delta)
+func (p *motion) moveBy(hit *collide.Hit, step string, delta geom.Vec3) (blocked bool) {
+	blocked = p.sweepAhead(hit, step, p.pos, delta)
 	switch {
 	case blocked && hit.Actor():
 		p.noticeOnce(sim.Bump, hit.Shape())
@@ -35,7 +35,7 @@ func (p *motion) moveBy(step string, delta geom.Vec3) (collide.Hit, bool) {
 		p.noticeOnce(sim.BumpLevel, hit.Shape())
 	}
 	p.advance(p.pos.AddScaled(delta, hit.Fraction))
-	return hit, blocked
+	return blocked
 }
 
 // advance goes to a place that a sweep has found free. The capsule and the attachments follow from the position.
@@ -48,31 +48,40 @@ func (p *motion) advance(to geom.Vec3) {
 }
 
 // sweep asks what a move would meet, by the pawn's collision flags.
-func (p *motion) sweep(step, text string, from, delta geom.Vec3) (collide.Hit, bool) {
-	hit, blocked := p.scene.Sweep(p.capsuleAt(from), delta, p.skin)
+func (p *motion) sweep(hit *collide.Hit, step, text string, from, delta geom.Vec3) (blocked bool) {
+	blocked = p.scene.Sweep(hit, p.capsuleAt(from), delta, p.skin)
 	if p.trace != nil {
-		p.noteSweep(step, text, from, delta, &hit, blocked)
+		p.noteSweep(step, text, from, delta, hit, blocked)
 	}
-	return hit, blocked
+	return blocked
+}
+
+// reach returns how far a move would get.
+func (p *motion) reach(step, text string, from, delta geom.Vec3) geom.Vec3 {
+	var hit collide.Hit
+	p.sweep(&hit, step, text, from, delta)
+	return from.AddScaled(delta, hit.Fraction)
 }
 
 // sweepAhead also stops a walker at a box that forbids stepping and is so low that the pawn would hover over it.
-func (p *motion) sweepAhead(step string, from, delta geom.Vec3) (collide.Hit, bool) {
-	hit, blocked := p.sweep(step, "sweep", from, delta)
+func (p *motion) sweepAhead(hit *collide.Hit, step string, from, delta geom.Vec3) (blocked bool) {
+	blocked = p.sweep(hit, step, "sweep", from, delta)
 	if !p.hasNoStep || p.mode != sim.Walking {
-		return hit, blocked
+		return blocked
 	}
 	lowered := p.capsuleAt(geom.V(from.X, from.Y, min(from.Z, p.floorZ)))
-	kerb, stopped := p.scene.SweepIf(lowered, delta.Flat(), p.skin, func(c collide.Contact) bool {
+	var kerb collide.Hit
+	stopped := p.scene.SweepIf(&kerb, lowered, delta.Flat(), p.skin, func(c collide.Contact) bool {
 		return c.Top() < p.floorZ+p.maxGap+p.skin && p.forbidsStepping(&c) && p.tooHigh(&c)
 	})
 	if !stopped || kerb.Fraction >= hit.Fraction {
-		return hit, blocked
+		return blocked
 	}
 	if p.trace != nil {
 		p.noteSweep(step, "sweep along the floor, for what forbids stepping", from, delta, &kerb, true)
 	}
-	return kerb, true
+	*hit = kerb
+	return true
 }
 
 func (p *motion) notice(kind sim.EventKind, other string) {

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/retick/retick/sim"
+	"github.com/retick/retick/sim/collide"
 	"github.com/retick/retick/sim/geom"
 )
 
@@ -67,11 +68,15 @@ type State struct {
 	build *build `retick:"-"`
 }
 
-// build is what never changes about one pawn.
+// build is the part of a pawn that is not state: what never changes, and what only saves work.
 type build struct {
 	player *sim.Player
 	// attachments holds the names of each one's three fields.
 	attachments [][3]string
+
+	nearby  collide.Nearby
+	decays  decayOver
+	heading heading
 }
 
 func newBuild(player *sim.Player) *build {

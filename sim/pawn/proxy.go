@@ -13,9 +13,9 @@ func stepProxy(w *World, pose *sim.Pose, m *sim.Move) {
 	s := State{
 		pos: pose.Pos, vel: pose.Vel, mode: pose.Mode, yaw: pose.Yaw, base: pose.Base, baseTime: pose.BaseTime,
 		crouched: pose.Height > 0 && pose.Height < float64((w.height+w.crouchHeight)/2),
-		accel:    pose.Accel, cap: cmp.Or(pose.Cap, w.maxSpeed),
+		accel:    pose.Accel, cap: cmp.Or(pose.Cap, w.maxSpeed), build: w.proxyBuild(m.Player),
 	}
-	p := w.begin(&s, m.Player, m)
+	p := w.begin(&s, m)
 	p.steps, p.proxy = &proxySteps, true
 	free := p.pushOut()
 	if p.mode == sim.Walking {
@@ -27,6 +27,21 @@ func stepProxy(w *World, pose *sim.Pose, m *sim.Move) {
 	}
 	p.reportPath()
 	pose.Pos, pose.Vel, pose.Mode, pose.Yaw, pose.Base, pose.BaseTime = p.pos, p.vel, p.mode, p.facing(), p.base, p.baseTime
+}
+
+// proxyBuild stands in for the state that a proxy doesn't have.
+func (w *World) proxyBuild(player *sim.Player) *build {
+	const mostKept = 4096 // a client that runs for days meets ever more names
+	b := w.proxies[player.Name]
+	if b == nil {
+		if len(w.proxies) == mostKept {
+			clear(w.proxies)
+		}
+		b = &build{}
+		w.proxies[player.Name] = b
+	}
+	b.player = player
+	return b
 }
 
 func (p *motion) proxyMove(dt float64) {

@@ -8,7 +8,7 @@ import (
 
 // pushOut frees the pawn from whatever it overlaps, and reports whether it could. A trapped pawn stays as it is.
 func (p *motion) pushOut() bool {
-	if p.player.Static {
+	if p.contacts = p.scene.Contacts(p.contacts[:0], p.capsuleAt(p.pos), p.skin); len(p.contacts) == 0 || p.player.Static {
 		return true
 	}
 	push := p.wayOut(p.pos)

@@ -1,15 +1,17 @@
 package pawn
 
 import (
+	"math"
 	"time"
 
 	"github.com/retick/retick/sim"
+	"github.com/retick/retick/sim/collide"
 	"github.com/retick/retick/sim/geom"
 )
 
 // step runs one move, on the server and on the pawn's own client.
 func step(w *World, s *State, m *sim.Move) {
-	p := w.begin(s, s.build.player, m)
+	p := w.begin(s, m)
 	p.reportSpawnPush()
 	p.steer()
 
@@ -62,7 +64,6 @@ func (p *motion) steer() {
 	if in.Yaw != p.yaw || in.Forward != 0 || in.Right != 0 {
 		p.yaw, p.turned = in.Yaw, 0
 	}
-	p.wish = in.Wish()
 }
 
 // drive works out the slice's acceleration and speed cap.
@@ -75,7 +76,7 @@ func (p *motion) drive() {
 		factor = min(factor, p.crouchFactor)
 	}
 	scale := float64((1 - p.penalty) * factor)
-	acceleration, speed, wish := p.acceleration, p.maxSpeed, p.wish
+	acceleration, speed, wish := p.acceleration, p.maxSpeed, p.build.heading.wish(&p.move.Input)
 	switch p.mode {
 	case sim.Flying:
 		speed, wish = p.flySpeed, wishInSpace(&p.move.Input)
@@ -86,6 +87,20 @@ func (p *motion) drive() {
 		acceleration, speed = float64(acceleration*p.buff.Acceleration), float64(speed*p.buff.Speed)
 	}
 	p.accel, p.cap = wish.Scale(acceleration*scale), float64(speed*scale)
+}
+
+// heading remembers the latest wish, since input changes less often than it is read.
+type heading struct {
+	forward, right, yaw uint64
+	direction           geom.Vec3
+}
+
+func (h *heading) wish(in *sim.Input) geom.Vec3 {
+	forward, right, yaw := math.Float64bits(in.Forward), math.Float64bits(in.Right), math.Float64bits(in.Yaw)
+	if forward != h.forward || right != h.right || yaw != h.yaw {
+		h.forward, h.right, h.yaw, h.direction = forward, right, yaw, in.Wish()
+	}
+	return h.direction
 }
 
 // wishInSpace tilts forward by the pitch.
@@ -108,7 +123,8 @@ func (p *motion) crouch() {
 		p.crouched = true
 		p.trace.Note(stepCrouch, "crouched")
 	default:
-		_, p.crouched = p.sweep(stepCrouch, "look for room to stand", p.pos, up(p.height-p.crouchHeight))
+		var ceiling collide.Hit
+		p.crouched = p.sweep(&ceiling, stepCrouch, "look for room to stand", p.pos, up(p.height-p.crouchHeight))
 	}
 }
 

@@ -90,10 +90,10 @@ func (p *motion) liftToClear(rest geom.Vec3, obstacle *collide.Contact) float64 
 // climb rises, makes a share of the move, and comes down.
 func (p *motion) climb(rest geom.Vec3, share, lift float64) (try climb) {
 	step := p.steps.stepUp
-	ceiling, _ := p.sweep(step, "rise", p.pos, up(lift))
-	try.top = p.pos.AddScaled(up(lift), ceiling.Fraction)
+	try.top = p.reach(step, "rise", p.pos, up(lift))
 
-	ahead, blocked := p.sweepAhead(step, try.top, rest.Scale(share))
+	var ahead collide.Hit
+	blocked := p.sweepAhead(&ahead, step, try.top, rest.Scale(share))
 	try.share = float64(share * ahead.Fraction)
 	try.over = try.top.AddScaled(rest, try.share)
 	const leastGain = 1e-3 // cm
@@ -105,7 +105,7 @@ func (p *motion) climb(rest geom.Vec3, share, lift float64) (try climb) {
 
 	found := p.findFloor(step, try.over, try.top.Z-p.pos.Z+p.maxStep+p.maxGap, &try.floor)
 	if !found || !p.isLanding(&try, rest) {
-		try.failure, try.culprit, try.met = noFloor, try.floor.first, try.floor.met
+		try.failure, try.culprit, try.met = noFloor, try.floor.first.Contact, try.floor.met
 		if try.met && p.isFloorShaped(&try.culprit) {
 			try.failure = aboveMaxStep
 			p.noteHeight(aboveMaxStep, &try.culprit)

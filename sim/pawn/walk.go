@@ -2,6 +2,7 @@ package pawn
 
 import (
 	"github.com/retick/retick/sim"
+	"github.com/retick/retick/sim/collide"
 	"github.com/retick/retick/sim/geom"
 )
 
@@ -9,7 +10,7 @@ import (
 func (p *motion) walk(h float64) {
 	// Step 2: this slice's velocity, and how it will decay.
 	p.vel = p.vel.AddScaled(p.accel, h).Flat().Limit(p.cap)
-	kept, travel := p.decays.over(h, p.decay)
+	kept, travel := p.build.decays.over(h, p.decay)
 	delta := p.vel.Scale(travel)
 	if p.trace != nil {
 		p.noteVector(stepVelocity, "accelerated", "u", p.vel, sim.Number("cap", p.cap), sim.Number("kept", kept))
@@ -39,8 +40,8 @@ func (p *motion) moveOnFloor(delta geom.Vec3) {
 		if negligible(delta) {
 			return
 		}
-		hit, blocked := p.moveBy(p.steps.move, delta)
-		if !blocked {
+		var hit collide.Hit
+		if !p.moveBy(&hit, p.steps.move, delta) {
 			return
 		}
 		delta = p.walls.spend(delta, hit.Fraction).Flat()

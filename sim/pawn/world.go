@@ -17,13 +17,12 @@ type World struct {
 	// These say what the level has, so that a plain level pays for none of it.
 	hasWater, hasTriggers, hasNoStep bool
 
-	nearby map[string]*collide.Nearby
-	decays decayOver
-	motion motion
+	proxies map[string]*build
+	motion  motion
 }
 
 func newWorld(level *sim.Level, settings sim.Settings) (*World, error) {
-	w := &World{tuning: tuningOf(settings), level: level, nearby: map[string]*collide.Nearby{}}
+	w := &World{tuning: tuningOf(settings), level: level, proxies: map[string]*build{}}
 	if err := w.check(); err != nil {
 		return nil, err
 	}
@@ -50,20 +49,6 @@ func (w *World) heightOf(s *State) float64 {
 	return w.height
 }
 
-// nearbyOf gives each pawn its own list of the solids round it.
-func (w *World) nearbyOf(player *sim.Player) *collide.Nearby {
-	const mostKept = 4096 // a server that runs for days meets ever more names
-	nearby := w.nearby[player.Name]
-	if nearby == nil {
-		if len(w.nearby) == mostKept {
-			clear(w.nearby)
-		}
-		nearby = &collide.Nearby{}
-		w.nearby[player.Name] = nearby
-	}
-	return nearby
-}
-
 // motion is one pawn in the middle of a move or an event.
 type motion struct {
 	*World
@@ -74,13 +59,13 @@ type motion struct {
 	// steps names the trace's lines, which differ for a proxy.
 	steps *stepNames
 	proxy bool
-	// wish is the direction that the input asks for, no longer than 1.
-	wish  geom.Vec3
 	walls walls
 
 	// These are reused from move to move.
+	capsule  collide.Capsule
 	path     []geom.Vec3
 	actors   []collide.Actor
+	contacts []collide.Contact
 	touches  []collide.Touch
 	triggers []int
 	// noMove stands in for the move during an event.
@@ -88,24 +73,26 @@ type motion struct {
 }
 
 // begin readies the world's one motion. The move is nil for an event.
-func (w *World) begin(s *State, player *sim.Player, m *sim.Move) *motion {
-	p := &w.motion
+func (w *World) begin(s *State, m *sim.Move) *motion {
+	p, player := &w.motion, s.build.player
 	if m == nil {
 		p.noMove = sim.Move{Notices: p.noMove.Notices[:0]}
 		m = &p.noMove
 	}
 	p.World, p.State, p.player, p.move, p.trace = w, *s, player, m, m.Trace
-	p.steps, p.proxy, p.wish = &walkSteps, false, geom.Vec3{}
+	p.steps, p.proxy = &walkSteps, false
 	p.path = append(p.path[:0], s.pos)
 	w.scene.SkipLevel, w.scene.SkipActors = player.PassesWorld, player.PassesActors
-	w.scene.Use(w.nearbyOf(player))
+	w.scene.Use(&s.build.nearby)
 	w.scene.SetTime(s.baseTime)
 	p.placeOthers()
 	return p
 }
 
-func (p *motion) capsuleAt(feet geom.Vec3) collide.Capsule {
-	return collide.Capsule{Feet: feet, Radius: p.radius, Height: p.heightOf(&p.State)}
+// capsuleAt returns the pawn's shape at a place, until the next call.
+func (p *motion) capsuleAt(feet geom.Vec3) *collide.Capsule {
+	p.capsule.Feet, p.capsule.Radius, p.capsule.Height = feet, p.radius, p.heightOf(&p.State)
+	return &p.capsule
 }
 
 // placeOthers puts the other pawns in the scene, each carried by its base to this pawn's time.

@@ -97,7 +97,7 @@ func (w *workload) scatter(random *rand.Rand) error {
 		}
 		t := w.triangles[sort.SearchFloat64s(areas, total*random.Float64())]
 		feet := t[0].Lerp(t[1].Lerp(t[2], random.Float64()), random.Float64()).Add(geom.V(0, 0, 20))
-		if len(scene.Contacts(nil, collide.Capsule{Feet: feet, Radius: 34, Height: 176}, 10)) == 0 {
+		if len(scene.Contacts(nil, &collide.Capsule{Feet: feet, Radius: 34, Height: 176}, 10)) == 0 {
 			w.head.Spawns[placed] = feet
 			placed++
 		}
