@@ -65,7 +65,7 @@ func (s *Scene) easeOut(c *Capsule, skin, reach float64) (move geom.Vec3, ok boo
 	const rounds, mostPlanes = 8, 256
 	s.planes = s.planes[:0]
 	for range rounds {
-		s.contacts = s.Contacts(s.contacts[:0], c.moved(move), skin-graze/2)
+		s.contacts = s.Contacts(s.contacts[:0], c.At(c.Feet.Add(move)), skin-graze/2)
 		if len(s.contacts) == 0 {
 			return move, s.openShare(c, move) == 1
 		}
@@ -121,7 +121,7 @@ func (s *Scene) searchOut(c *Capsule, skin, reach float64) (best geom.Vec3, foun
 func (s *Scene) firstFree(c *Capsule, way geom.Vec3, skin, reach float64) (float64, bool) {
 	const strides, halvings = 128, 24
 	depthAt := func(distance float64) float64 {
-		s.contacts = s.Contacts(s.contacts[:0], c.moved(way.Scale(distance)), skin-graze/2)
+		s.contacts = s.Contacts(s.contacts[:0], c.At(c.Feet.AddScaled(way, distance)), skin-graze/2)
 		if len(s.contacts) == 0 {
 			return 0
 		}

@@ -13,7 +13,8 @@ type Capsule struct {
 	Radius, Height float64
 }
 
-func (c *Capsule) moved(by geom.Vec3) *Capsule { return &Capsule{c.Feet.Add(by), c.Radius, c.Height} }
+// At returns the same capsule with its feet somewhere else.
+func (c *Capsule) At(feet geom.Vec3) *Capsule { return &Capsule{feet, c.Radius, c.Height} }
 
 func (c *Capsule) bounds() geom.Bounds {
 	return geom.Bounds{

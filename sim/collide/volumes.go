@@ -28,7 +28,7 @@ func (s *Scene) Touches(dst []Touch, c *Capsule, move geom.Vec3) []Touch {
 		if !meet(&box.bounds, &q.region) || s.level.Boxes[box.shape.box].Kind != sim.TriggerBox {
 			continue
 		}
-		stays := box.overlaps(c.moved(move))
+		stays := box.overlaps(c.At(c.Feet.Add(move)))
 		if box.overlaps(c) {
 			dst = append(dst, Touch{box.shape.box, 0, stays})
 		} else if t, _, ok := q.meets(box, 1); ok {

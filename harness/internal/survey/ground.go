@@ -96,7 +96,8 @@ func (g *ground) try(column [2]int64, floor geom.Vec3, flatness float64) {
 		return
 	}
 	drop := geom.V(0, 0, floor.Z-start.Feet.Z-1)
-	hit, landed := g.scene.Sweep(start, drop, skin)
+	var hit collide.Hit
+	landed := g.scene.Sweep(&hit, start, drop, skin)
 	feet := start.Feet.AddScaled(drop, hit.Fraction)
 	known := slices.ContainsFunc(g.columns[column], func(s *spot) bool { return math.Abs(s.feet.Z-feet.Z) < g.pawn.Radius })
 	if landed && !known {
@@ -105,7 +106,7 @@ func (g *ground) try(column [2]int64, floor geom.Vec3, flatness float64) {
 	}
 }
 
-func (g *ground) fits(c collide.Capsule) bool {
+func (g *ground) fits(c *collide.Capsule) bool {
 	g.contacts = g.scene.Contacts(g.contacts[:0], c, 0)
 	return len(g.contacts) == 0
 }
@@ -117,7 +118,7 @@ func (g *ground) connect(from *spot, column [2]int64) {
 		if math.Abs(way.Z) > max(g.pawn.step, g.spacing) {
 			continue
 		}
-		if _, blocked := g.scene.Sweep(g.pawn.At(from.feet.Add(lift)), way, 0); !blocked {
+		if !g.scene.Sweep(&collide.Hit{}, g.pawn.At(from.feet.Add(lift)), way, 0) {
 			from.ways, to.ways = append(from.ways, to), append(to.ways, from)
 			return
 		}

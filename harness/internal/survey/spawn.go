@@ -62,13 +62,14 @@ func nearBest(spots []*spot, score func(*spot) int) []*spot {
 func (g *ground) isOpen(s *spot) bool {
 	radius := elbowRoom * g.pawn.Radius
 	lift := radius * (1/gentleSlope - 1)
-	roomy := collide.Capsule{Feet: s.feet.Add(geom.V(0, 0, lift)), Radius: radius, Height: max(headroom*g.pawn.Height, 2*radius)}
+	roomy := &collide.Capsule{Feet: s.feet.Add(geom.V(0, 0, lift)), Radius: radius, Height: max(headroom*g.pawn.Height, 2*radius)}
 	return g.fits(roomy)
 }
 
 // isInside reports whether what is overhead is the back of a face, as it is where a floor runs on under a solid.
 func (g *ground) isInside(s *spot) bool {
 	const highest = 1e5
-	hit, covered := g.scene.Sweep(g.pawn.At(s.feet), geom.V(0, 0, highest), 0)
+	var hit collide.Hit
+	covered := g.scene.Sweep(&hit, g.pawn.At(s.feet), geom.V(0, 0, highest), 0)
 	return covered && g.triangles[hit.Triangle()].Normal().Z*g.top > 0
 }
