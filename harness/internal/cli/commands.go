@@ -25,7 +25,7 @@ var commandGroups = []commandGroup{
 	{"Search and measure", []func(*app) *cobra.Command{
 		levelCommand,
 		compareCommand,
-		// fuzz, level, portable
+		// fuzz, portable
 	}},
 	{"Find the cause", []func(*app) *cobra.Command{
 		dumpCommand,

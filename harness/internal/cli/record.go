@@ -68,13 +68,16 @@ A match with findings is kept too; after an error or Ctrl-C nothing is.`,
 	cmd.Flags().BoolVar(&flags.force, "force", false, "replace a recording of the same name")
 	cmd.Flags().BoolVar(&flags.lean, "lean", false, "keep hashes in place of rows and outgoing packets")
 	cmd.Flags().StringArrayVar(&flags.labels, "label", nil, "attach a `KEY=VALUE`; repeatable")
-	cmd.Flags().Var((*seconds)(&flags.keyframes), "keyframes", "save each node's state every `T` seconds; 0 for never")
+	cmd.Flags().Var((*seconds)(&flags.keyframes), "keyframes", "save each node's state every `T` seconds")
 	cmd.MarkFlagsMutuallyExclusive("name", "out")
 	cmd.MarkFlagsOneRequired("name", "out")
 	return cmd
 }
 
 func (a *app) record(ctx context.Context, path string, flags recordFlags) (*recordResult, error) {
+	if flags.keyframes <= 0 {
+		return nil, errors.New("--keyframes must be more than 0")
+	}
 	src, err := a.opener().OpenScenario(path)
 	if err != nil {
 		return nil, err

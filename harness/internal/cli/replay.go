@@ -101,6 +101,10 @@ func (f replayFlags) args(name string) []string {
 
 func (a *app) replay(ctx context.Context, name string, flags replayFlags) (*replayResult, error) {
 	src, err := a.opener().OpenRecorded(ctx, name)
+	if crash := (*replay.Crash)(nil); errors.As(err, &crash) {
+		found, err := a.crashFindings(crash)
+		return &replayResult{outcome: outcome{finding.Of(name, a.command("run", name), found...)}, Case: name}, err
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -139,7 +143,7 @@ func (a *app) replayFindings(src *source.Source, d replay.Difference, ended erro
 		findings = append(findings, f)
 	}
 	if crash := (*replay.Crash)(nil); errors.As(ended, &crash) {
-		crashed, err := a.crashFindings(src.Scenario, crash)
+		crashed, err := a.crashFindings(crash)
 		return append(findings, crashed...), err
 	}
 	if span := src.Summary.Total(); ended == nil && d.Rows == 0 && len(findings) == 0 {
@@ -149,10 +153,8 @@ func (a *app) replayFindings(src *source.Source, d replay.Difference, ended erro
 }
 
 // crashFindings words a crash as run and test would.
-func (a *app) crashFindings(sc *sim.Scenario, crash *replay.Crash) ([]sim.Finding, error) {
-	bare := *sc
-	bare.Checks = sim.Checks{}
-	checker, err := props.NewChecker(a.Game, &bare, props.Options{Only: []string{"finite"}})
+func (a *app) crashFindings(crash *replay.Crash) ([]sim.Finding, error) {
+	checker, err := props.NewChecker(a.Game, &sim.Scenario{Level: &sim.Level{}}, props.Options{Only: []string{"finite"}})
 	if err != nil {
 		return nil, err
 	}

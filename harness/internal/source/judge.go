@@ -34,17 +34,26 @@ func (s *Source) Judge(ctx context.Context, trial Trial) (*props.Report, error) 
 	}
 	// The sinks come first, so that a recording holds the tick at which a checker stops.
 	all := FanOut(append(slices.Clone(trial.Sinks), checker))
-	switch {
-	case s.Playable() != nil || s.Kind == Recording && trial.AsRecorded:
-		err = s.judgeRows(ctx, trial, checker)
-	case s.Mode() == "isolated":
-		err = s.Replay(ctx, false, trial.Run, func(recorded, got *recorder.Entry) error {
-			return all.Write(got)
-		})
-	default:
-		err = s.Play(ctx, trial.Run, all)
+	if s.Playable() != nil || s.Kind == Recording && trial.AsRecorded {
+		return checker.Finish(s.judgeRows(ctx, trial, checker))
 	}
-	return checker.Finish(err)
+	trial.Run.Keyframes = cmp.Or(trial.Run.Keyframes, checker.Keyframes())
+	if s.Mode() != "isolated" {
+		return checker.Finish(s.Play(ctx, trial.Run, all))
+	}
+	return checker.Finish(s.Replay(ctx, false, trial.Run, func(recorded, got *recorder.Entry) error {
+		if !agree(recorded, got) {
+			checker.Diverged()
+		}
+		return all.Write(got)
+	}))
+}
+
+// agree reports whether a tick came out as it was recorded.
+func agree(recorded, got *recorder.Entry) bool {
+	var comparer replay.Comparer
+	comparer.AddEntries(recorded, got)
+	return comparer.Result().First == nil
 }
 
 func (s *Source) judgeRows(ctx context.Context, trial Trial, checker *props.Checker) error {

@@ -113,7 +113,7 @@ func wants(options replay.Options, row *sim.Row) bool {
 func (s *Source) recorded(ctx context.Context, options replay.Options, sink recorder.Sink) error {
 	if s.Recording.Header().Lean {
 		return s.Replay(ctx, false, options, func(recorded, got *recorder.Entry) error {
-			if recorder.DigestOf(got).Rows != recorded.Digest.Rows {
+			if !agree(recorded, got) {
 				return fmt.Errorf("%s is lean, and this build doesn't give its rows again from tick %d on %s: "+
 					"use the build that recorded it, or replay --dump for today's rows", s.Name, got.Frame.Tick, got.Node)
 			}

@@ -81,11 +81,11 @@ func Find(root string) (*Corpus, error) {
 	return c, nil
 }
 
-// walk follows no link to a folder, so it always ends.
+// walk skips the folders that the go command would, and follows no link to one, so it always ends.
 func (c *Corpus) walk(dir, prefix string) error {
 	entries, err := c.addFolder(dir, prefix)
 	for _, entry := range entries {
-		if err == nil && entry.IsDir() && entry.Name() != "node_modules" {
+		if err == nil && entry.IsDir() && entry.Name() != "node_modules" && !strings.HasPrefix(entry.Name(), "_") {
 			err = c.walk(filepath.Join(dir, entry.Name()), prefix+entry.Name()+"/")
 		}
 	}
@@ -98,7 +98,7 @@ func (c *Corpus) addFolder(dir, prefix string) ([]fs.DirEntry, error) {
 	if err != nil {
 		return nil, err
 	}
-	entries = slices.DeleteFunc(entries, func(e fs.DirEntry) bool { return strings.ContainsAny(e.Name()[:1], "._") })
+	entries = slices.DeleteFunc(entries, func(e fs.DirEntry) bool { return strings.HasPrefix(e.Name(), ".") })
 	var files []string
 	for _, entry := range entries {
 		if !entry.IsDir() {

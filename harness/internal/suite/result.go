@@ -121,8 +121,8 @@ func (rs Results) Print(w io.Writer) {
 		fmt.Fprint(w, "\n", text)
 	}
 	fmt.Fprintln(w)
-	rs.printUnchecked(w)
 	rs.printChanges(w)
+	rs.printUnchecked(w)
 	fmt.Fprintln(w, rs.totals())
 }
 

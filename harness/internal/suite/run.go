@@ -145,6 +145,9 @@ type attempt struct {
 func (a *attempt) run(ctx context.Context) error {
 	known := a.source.Scenario.KnownFailure
 	trial := source.Trial{Checks: props.Options{Rules: a.Rules}}
+	if len(a.Logs) > 0 {
+		trial.Checks.Slack = a.source.Scenario.Tolerances["pos"]
+	}
 	var check *golden.Check
 	// Rows that break a rule can't be approved, so a case that is known to break one has no use for a golden.
 	if known == nil || known.Rule == sim.RuleGolden {
@@ -199,6 +202,9 @@ func (a *attempt) compare(check *golden.Check, report *props.Report, update bool
 	switch {
 	case verdict.Finding == nil:
 		return nil
+	case verdict.Finding.Field == "row" && slices.ContainsFunc(report.Findings, isCrash):
+		a.result.Change = nil // of course the rows after a crash are missing
+		return nil
 	case update && report.Passed():
 		a.result.Status, a.result.Rows = Updated, report.Rows
 		return check.Approve()
@@ -217,6 +223,8 @@ func (a *attempt) compare(check *golden.Check, report *props.Report, update bool
 	a.result.Findings = slices.Insert(a.result.Findings, 0, f)
 	return nil
 }
+
+func isCrash(f sim.Finding) bool { return f.Rule == "finite" && f.Entity == "" }
 
 // excuse drops the findings that the case is known for, and makes it one if there are none.
 func (a *attempt) excuse(known *sim.KnownFailure) {
