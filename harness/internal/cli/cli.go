@@ -121,8 +121,13 @@ func (a *app) command(args ...string) string {
 	if a.store != ".retick" {
 		args = append(args, "--store", a.store)
 	}
+	return finding.Command(a.Program, append(args, a.setFlags()...)...)
+}
+
+func (a *app) setFlags() []string {
+	var flags []string
 	for _, set := range a.sets {
-		args = append(args, "--set", set)
+		flags = append(flags, "--set", set)
 	}
-	return finding.Command(a.Program, args...)
+	return flags
 }

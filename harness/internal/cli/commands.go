@@ -25,10 +25,12 @@ var commandGroups = []commandGroup{
 	{"Search and measure", []func(*app) *cobra.Command{
 		levelCommand,
 		compareCommand,
+		portableCommand,
 		// fuzz, portable
 	}},
 	{"Find the cause", []func(*app) *cobra.Command{
 		dumpCommand,
+		bisectCommand,
 		// diff, explain, shrink, bisect, view
 	}},
 	{"Keep recordings", []func(*app) *cobra.Command{

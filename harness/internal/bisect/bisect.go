@@ -1,0 +1,256 @@
+// Package bisect finds the commit that brought a finding, by driving git bisect in a temporary clone.
+package bisect
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+
+	"github.com/retick/retick/harness/internal/built"
+	"github.com/retick/retick/harness/internal/finding"
+	"github.com/retick/retick/harness/internal/lineup"
+	"github.com/retick/retick/internal/child"
+	"github.com/retick/retick/replay"
+	"github.com/retick/retick/sim"
+)
+
+// OutVariable names, for a build command, the file that it must write.
+const OutVariable = "RETICK_OUT"
+
+// Options say what to search, and for what.
+type Options struct {
+	// Dir is a folder of the user's checkout. Builds run in the same folder of the clone.
+	Dir       string
+	Good, Bad string
+	// Build is a shell command. Without one, the Go package Package is built.
+	Build, Package string
+	// Program, if set, plays the source at every commit, in place of what the build wrote.
+	Program string
+	// Source is an absolute path, and Flags are for the run command.
+	Source string
+	Flags  []string
+
+	Filter
+	// Approved is the source's own rows, if it has any: its "recording" or its "golden", with the rule for those.
+	Approved                   lineup.Rows
+	ApprovedName, ApprovedRule string
+	Tolerances                 map[string]float64
+
+	// Progress hears of each commit once it is judged.
+	Progress func(Step)
+}
+
+// Step is one commit that was tried.
+type Step struct {
+	Commit
+	// Verdict is "good", "bad" or "skip", and Reason why it was skipped.
+	Verdict string `json:"verdict"`
+	Reason  string `json:"reason,omitempty"`
+}
+
+// Result is the end of a search.
+type Result struct {
+	// Followed is the finding that counted as bad.
+	Followed sim.Finding
+	Steps    []Step
+	// Culprits is the first bad commit or, where skipped ones hide it, all that it may be, oldest first.
+	Culprits []Commit
+	// Across compares Before, the good commit next to them, with the last of them.
+	Before Commit
+	Across replay.Difference
+	// Later says that the bad end differs further from the last of them.
+	Later bool
+}
+
+// trial is what one commit made of the source.
+type trial struct {
+	findings finding.List
+	rows     string
+}
+
+type search struct {
+	*Options
+	Result
+	scratch string
+	clone   repository
+	workDir string
+	quarry  *quarry
+	// trials are by hash.
+	trials map[string]*trial
+}
+
+// Run searches. It only reads the user's repository, and removes its clone however it ends.
+func Run(ctx context.Context, o Options) (*Result, error) {
+	user := repository{o.Dir}
+	if _, err := user.git(ctx, "rev-parse", "--git-dir"); err != nil {
+		return nil, fmt.Errorf("bisect needs a git repository: %w", err)
+	}
+	good, errGood := user.commit(ctx, o.Good)
+	bad, errBad := user.commit(ctx, o.Bad)
+	if err := errors.Join(errGood, errBad); err != nil {
+		return nil, err
+	}
+	if _, err := user.git(ctx, "merge-base", "--is-ancestor", bad.Hash, good.Hash); err == nil {
+		return nil, fmt.Errorf("the bad commit (%s) must come after the good one (%s)", bad, good)
+	}
+	scratch, err := os.MkdirTemp("", "retick-bisect-")
+	if err != nil {
+		return nil, err
+	}
+	defer os.RemoveAll(scratch)
+	s := &search{Options: &o, scratch: scratch, trials: map[string]*trial{}}
+	if s.clone, s.workDir, err = user.cloneInto(ctx, filepath.Join(scratch, "clone")); err != nil {
+		return nil, err
+	}
+	if err := s.tryEnds(ctx, good, bad); err != nil {
+		return nil, err
+	}
+	if err := s.narrow(ctx, good, bad); err != nil {
+		return nil, err
+	}
+	return &s.Result, s.compareAcross(ctx, bad)
+}
+
+func (s *search) tryEnds(ctx context.Context, good, bad Commit) error {
+	atBad, err := s.try(ctx, bad)
+	if err != nil {
+		return fmt.Errorf("the bad commit (%s) %w", bad, err)
+	}
+	atGood, err := s.try(ctx, good)
+	if err != nil {
+		return fmt.Errorf("the good commit (%s) %w", good, err)
+	}
+	if s.quarry, err = chooseQuarry(s.Options, atGood, atBad); err != nil {
+		return err
+	}
+	s.Followed, s.Before = s.quarry.Finding, good
+	s.note(Step{Commit: bad, Verdict: "bad"})
+	s.note(Step{Commit: good, Verdict: "good"})
+	return nil
+}
+
+func (s *search) note(step Step) {
+	if s.Steps = append(s.Steps, step); s.Progress != nil {
+		s.Progress(step)
+	}
+}
+
+func (s *search) narrow(ctx context.Context, good, bad Commit) (err error) {
+	s.Culprits, err = s.clone.bisect(ctx, "start", "--no-checkout", bad.Hash, good.Hash)
+	for err == nil && s.Culprits == nil {
+		var step Step
+		if step.Commit, err = s.clone.commit(ctx, "BISECT_HEAD"); err != nil {
+			return err
+		}
+		if step.Verdict, step.Reason = s.judge(ctx, step.Commit); ctx.Err() != nil {
+			return ctx.Err()
+		}
+		s.note(step)
+		s.Culprits, err = s.clone.bisect(ctx, step.Verdict, step.Hash)
+	}
+	return err
+}
+
+func (s *search) judge(ctx context.Context, c Commit) (verdict, reason string) {
+	t, err := s.try(ctx, c)
+	shown := false
+	if err == nil {
+		shown, err = s.quarry.shownBy(t)
+	}
+	if err == nil && !shown {
+		err = s.quarry.cutShort(t)
+	}
+	switch {
+	case err != nil:
+		return "skip", err.Error()
+	case shown:
+		return "bad", ""
+	}
+	s.Before = c
+	return "good", ""
+}
+
+// try builds a commit and plays the source on it, once.
+func (s *search) try(ctx context.Context, c Commit) (*trial, error) {
+	if t := s.trials[c.Hash]; t != nil {
+		return t, nil
+	}
+	program, err := s.build(ctx, c)
+	if err != nil {
+		return nil, fmt.Errorf("does not build: %w", err)
+	}
+	t := &trial{rows: filepath.Join(s.scratch, c.Hash+".jsonl")}
+	if t.findings, err = program.Run(ctx, s.Source, t.rows, s.Flags...); err != nil {
+		return nil, fmt.Errorf("can't play the source: %w", err)
+	}
+	s.trials[c.Hash] = t
+	return t, nil
+}
+
+func (s *search) build(ctx context.Context, c Commit) (built.Program, error) {
+	out := filepath.Join(s.scratch, "game")
+	if runtime.GOOS == "windows" {
+		out += ".exe"
+	}
+	program := built.Program{Command: []string{out}, Dir: s.workDir, Env: append(environment(), OutVariable+"="+out)}
+	if err := errors.Join(os.RemoveAll(out), s.clone.checkout(ctx, c)); err != nil {
+		return program, err
+	}
+	cmd := child.Command(ctx, "go", "build", "-o", out, s.Package)
+	if s.Build != "" || s.Program != "" {
+		cmd = child.Shell(ctx, s.Build)
+	}
+	cmd.Dir, cmd.Env = program.Dir, program.Env
+	if _, err := built.Output(ctx, cmd); err != nil {
+		return program, err
+	}
+	if s.Program != "" {
+		program.Command = []string{s.Program}
+	} else if _, err := os.Stat(out); err != nil {
+		return program, fmt.Errorf(`the build command must write the program to "$%s", and wrote nothing there`, OutVariable)
+	}
+	return program, nil
+}
+
+// compareAcross finds what the culprit changed, and whether that is all that the bad end has changed.
+func (s *search) compareAcross(ctx context.Context, bad Commit) error {
+	lastBad, err := s.clone.commit(ctx, "refs/bisect/bad")
+	if err != nil {
+		return err
+	}
+	if err := s.sortCulprits(ctx, lastBad); err != nil {
+		return err
+	}
+	// After a merge, the latest good commit may be on another branch.
+	if parent, err := s.clone.commit(ctx, s.Culprits[0].Hash+"^"); err == nil {
+		if _, err := s.try(ctx, parent); err == nil {
+			s.Before = parent
+		}
+	}
+	if s.Across, err = s.compare(s.Before, lastBad); err != nil {
+		return err
+	}
+	rest, err := s.compare(lastBad, bad)
+	s.Later = rest.First != nil
+	return errors.Join(err, ctx.Err())
+}
+
+func (s *search) sortCulprits(ctx context.Context, lastBad Commit) error {
+	out, err := s.clone.git(ctx, "rev-list", "--reverse", "--topo-order", lastBad.Hash, "^"+s.Before.Hash)
+	order := hashLine.FindAllString(out, -1)
+	slices.SortStableFunc(s.Culprits, func(a, b Commit) int { return slices.Index(order, a.Hash) - slices.Index(order, b.Hash) })
+	return err
+}
+
+func (s *search) compare(a, b Commit) (replay.Difference, error) {
+	comparer := replay.Comparer{Tolerances: s.Tolerances}
+	err := lineup.ByTime(lineup.File(s.trials[a.Hash].rows), lineup.File(s.trials[b.Hash].rows), func(a, b *sim.Row) bool {
+		comparer.Add(a, b)
+		return true
+	})
+	return comparer.Result(), err
+}

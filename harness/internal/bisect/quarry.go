@@ -1,0 +1,131 @@
+package bisect
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/retick/retick/harness/internal/finding"
+	"github.com/retick/retick/harness/internal/lineup"
+	"github.com/retick/retick/replay"
+	"github.com/retick/retick/sim"
+)
+
+// Filter narrows the findings that may be followed. The zero value takes any.
+type Filter struct {
+	Rule, Node, Entity string
+	// Field is a field or its group, such as "pos".
+	Field    string
+	From, To time.Duration
+}
+
+// RuleDifference is the rule of a difference between two commits. As a filter, it passes over broken rules.
+const RuleDifference = "difference"
+
+func (f Filter) takes(found sim.Finding) bool {
+	return (f.Node == "" || f.Node == found.Node) && (f.Entity == "" || f.Entity == found.Entity) &&
+		(f.Field == "" || strings.HasPrefix(found.Field+".", f.Field+".")) &&
+		found.Time >= f.From && (f.To == 0 || found.Time <= f.To)
+}
+
+// quarry is the one finding that makes a commit bad: a broken rule, or else one wrong value.
+type quarry struct {
+	sim.Finding
+	// differs is set for a value, and wrong is then the bad commit's row, or nil if it lacks one.
+	differs bool
+	wrong   *sim.Row
+}
+
+// chooseQuarry prefers a rule that only the bad commit breaks, then its first difference from the approved rows, then
+// its first difference from the good commit.
+func chooseQuarry(o *Options, good, bad *trial) (*quarry, error) {
+	for _, f := range bad.findings {
+		q := &quarry{Finding: f.Finding}
+		if (o.Rule == "" || o.Rule == f.Rule) && o.takes(f.Finding) && !q.among(good.findings) {
+			return q, nil
+		}
+	}
+	if !slices.Contains([]string{"", RuleDifference, sim.RuleGolden, sim.RuleReplay}, o.Rule) {
+		return nil, fmt.Errorf("the bad commit has no finding of the rule %q that the good one lacks", o.Rule)
+	}
+	if o.Approved != nil {
+		q, err := firstDifference(o, o.Approved, bad, o.ApprovedRule, "differs from its "+o.ApprovedName)
+		if err != nil {
+			return nil, err
+		}
+		if q != nil {
+			if shown, err := q.shownBy(good); err != nil || !shown {
+				return q, err
+			}
+		}
+	}
+	q, err := firstDifference(o, lineup.File(good.rows), bad, RuleDifference, "differs between the good and the bad commit")
+	if err == nil && q == nil {
+		err = errors.New("there is nothing to follow: the bad commit gives the same rows and findings as the good one")
+	}
+	return q, err
+}
+
+func firstDifference(o *Options, want lineup.Rows, bad *trial, rule, message string) (*quarry, error) {
+	var q *quarry
+	comparer := replay.Comparer{Tolerances: o.Tolerances}
+	err := lineup.ByTime(want, lineup.File(bad.rows), func(want, got *sim.Row) bool {
+		row := want
+		if row == nil {
+			row = got
+		}
+		for _, d := range comparer.Differences(want, got) {
+			f := sim.Finding{Rule: rule, Message: message, Field: d.Field, Want: d.Want, Got: d.Got}.At(row)
+			// State that a commit merely adds or drops is no change in movement.
+			if oneSided := strings.HasPrefix(d.Field, "extra.") && !(hasExtra(want, d.Field) && hasExtra(got, d.Field)); o.takes(f) && !oneSided {
+				q = &quarry{Finding: f, differs: true, wrong: got}
+				break
+			}
+		}
+		return q == nil
+	})
+	return q, err
+}
+
+func hasExtra(row *sim.Row, field string) bool {
+	_, has := row.Extra.Get(strings.TrimPrefix(field, "extra."))
+	return has
+}
+
+// among matches a broken rule whenever it happens, since other commits may shift it a little.
+func (q *quarry) among(findings finding.List) bool {
+	return slices.ContainsFunc(findings, func(f finding.Finding) bool {
+		return f.Signature() == q.Signature() && f.Entity == q.Entity &&
+			(f.Rule != sim.RuleExpect || f.Node == q.Node && f.Field == q.Field && f.Want == q.Want)
+	})
+}
+
+// shownBy reports whether a trial has the finding. A value must be the very one that the bad commit gives, so that an
+// older change to the same field doesn't count.
+func (q *quarry) shownBy(t *trial) (bool, error) {
+	if !q.differs {
+		return q.among(t.findings), nil
+	}
+	for row, err := range lineup.File(t.rows) {
+		if err != nil || row.Time > q.Time {
+			return q.wrong == nil, err
+		}
+		if row.Time == q.Time && row.Node == q.Node && row.Entity == q.Entity {
+			differences := new(replay.Comparer).Differences(q.wrong, row)
+			return q.wrong != nil && !slices.ContainsFunc(differences, func(d replay.FieldDifference) bool { return d.Field == q.Field }), nil
+		}
+	}
+	return q.wrong == nil, nil
+}
+
+// cutShort returns the crash, if there is one, that ended a trial before it could show the finding.
+func (q *quarry) cutShort(t *trial) error {
+	for _, f := range t.findings {
+		if f.Rule == "finite" && f.Entity == "" && f.Time <= q.Time {
+			return errors.New(f.String())
+		}
+	}
+	return nil
+}

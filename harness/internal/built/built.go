@@ -1,0 +1,77 @@
+// Package built runs a source through another build of the harness: one of another commit, or for another CPU.
+package built
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"os/exec"
+	"runtime/debug"
+	"slices"
+	"strings"
+
+	"github.com/retick/retick/harness/internal/finding"
+	"github.com/retick/retick/internal/child"
+)
+
+// MainPackage returns the import path that this program was built from, if that is known.
+func MainPackage() string {
+	if info, ok := debug.ReadBuildInfo(); ok && info.Path != "command-line-arguments" {
+		return info.Path
+	}
+	return ""
+}
+
+// Program is a way to start a build.
+type Program struct {
+	// Command is the executable and the arguments that come first.
+	Command []string
+	Dir     string
+	// Env is the whole environment; nil means this process's.
+	Env []string
+}
+
+// Run plays a source, writes its rows to a file, and returns the findings. Flags go to the run command.
+func (p Program) Run(ctx context.Context, source, rowsFile string, flags ...string) (finding.List, error) {
+	args := slices.Concat(p.Command[1:], []string{"run", source, "--json", "--dump", rowsFile}, flags)
+	cmd := child.Command(ctx, p.Command[0], args...)
+	cmd.Dir, cmd.Env = p.Dir, p.Env
+	var stderr bytes.Buffer
+	cmd.Stderr = &stderr
+	stdout, err := cmd.Output()
+	var result struct{ Findings finding.List }
+	const exitFinding = 1
+	if err != nil && cmd.ProcessState.ExitCode() != exitFinding {
+		return nil, failure(ctx, err, stderr.Bytes())
+	}
+	// A game may print lines of its own ahead of the result, which starts on a line by itself.
+	if start := bytes.LastIndex(stdout, []byte("\n{\n")); start >= 0 {
+		stdout = stdout[start:]
+	}
+	if err := json.Unmarshal(stdout, &result); err != nil || result.Findings == nil {
+		return nil, failure(ctx, fmt.Errorf("%s gave no result", p.Command[0]), append(stdout, stderr.Bytes()...))
+	}
+	return result.Findings, nil
+}
+
+// Output runs a command and returns all that it printed. The error holds the end of that.
+func Output(ctx context.Context, cmd *exec.Cmd) (string, error) {
+	out, err := cmd.CombinedOutput()
+	if err != nil {
+		err = failure(ctx, err, out)
+	}
+	return strings.TrimSpace(string(out)), err
+}
+
+func failure(ctx context.Context, err error, output []byte) error {
+	const most = 8
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	lines := strings.Split(strings.TrimSpace(string(output)), "\n")
+	if tail := strings.Join(lines[max(0, len(lines)-most):], "\n"); tail != "" {
+		return fmt.Errorf("%w:\n%s", err, tail)
+	}
+	return err
+}
