@@ -9,17 +9,17 @@ import (
 	"github.com/retick/retick/recorder/internal/codec"
 )
 
-// Check reads all of a file, and says what it holds. The error for any fault in it wraps [recorder.ErrDamaged].
-func Check(path string) (recorder.Summary, error) {
+// Check reads all of a file. The error for any fault in it wraps [recorder.ErrDamaged].
+func Check(path string) error {
 	f, err := Open(path)
 	if err != nil {
-		return recorder.Summary{}, err
+		return err
 	}
 	defer f.Close()
-	if err = f.Verify(); err == nil {
-		err = codec.ReadAll(f)
+	if err := f.Verify(); err != nil {
+		return err
 	}
-	return f.Summary(), err
+	return codec.ReadAll(f)
 }
 
 // Salvage hands what is left of a damaged file to keep, which can [Export] it or import it into a store, and says how

@@ -184,14 +184,7 @@ func (w *Writer) Close() error {
 
 // Export writes a recording, or a part of it, to a file that appears whole or not at all.
 func Export(path string, rec recorder.Recording, opts Options) error {
-	header := *rec.Header()
-	partial := opts.From != 0 || opts.To != 0
-	if partial {
-		scenario := *header.Scenario
-		scenario.Expects = nil // their windows may lie outside the part
-		header.Scenario = &scenario
-	}
-	w, err := Create(path, &header, opts)
+	w, err := Create(path, rec.Header(), opts)
 	if err != nil {
 		return err
 	}
@@ -200,7 +193,7 @@ func Export(path string, rec recorder.Recording, opts Options) error {
 	if err != nil {
 		return err
 	}
-	if partial && inside == 0 {
+	if inside == 0 && (opts.From != 0 || opts.To != 0) {
 		return fmt.Errorf("%s: the recording has no tick in the time asked for", path)
 	}
 	return w.Commit()

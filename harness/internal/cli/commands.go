@@ -34,7 +34,11 @@ var commandGroups = []commandGroup{
 		// diff, explain, shrink, bisect, view
 	}},
 	{"Keep recordings", []func(*app) *cobra.Command{
-		// ls, export, import, rm, fsck
+		lsCommand,
+		exportCommand,
+		importCommand,
+		rmCommand,
+		fsckCommand,
 	}},
 }
 

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/retick/retick/harness/internal/finding"
+	"github.com/retick/retick/recorder"
 )
 
 // errFindings ends a command that has shown its findings.
@@ -50,6 +51,9 @@ func (a *app) show(r result, text func(io.Writer)) error {
 
 // showError tells the user, and with --json also the program that is waiting for an object.
 func (a *app) showError(err error, args []string) {
+	if errors.Is(err, recorder.ErrDamaged) {
+		err = fmt.Errorf("%w; fsck can salvage what is left", err)
+	}
 	fmt.Fprintf(a.Stderr, "error: %s\n", finding.Printable(err.Error()))
 	// Bad usage can stop the parser before it reaches the flag.
 	a.json = a.json || slices.Contains(args, "--json")

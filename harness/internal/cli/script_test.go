@@ -23,8 +23,8 @@ func TestMain(m *testing.M) {
 	})
 }
 
-// TestScripts runs each file of testdata/script. Beside testscript's own, scripts have the command
-// "status N PROGRAM ARGS...", the condition [shared], and the variables $REPO and $SHARED.
+// TestScripts runs each file of testdata/script. Beside testscript's own, scripts have the commands
+// "status N PROGRAM ARGS..." and "flip PATTERN PERCENT", the condition [shared], and the variables $REPO and $SHARED.
 func TestScripts(t *testing.T) {
 	repo, err := filepath.Abs("../../..")
 	if err != nil {
@@ -33,7 +33,7 @@ func TestScripts(t *testing.T) {
 	shared := filepath.Join(repo, "..", "shared")
 	testscript.Run(t, testscript.Params{
 		Dir:  "testdata/script",
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"status": status},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"status": status, "flip": flip},
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("REPO", repo)
 			env.Setenv("SHARED", shared)
