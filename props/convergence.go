@@ -125,14 +125,21 @@ func (w *convergence) judgeClient() {
 	if gone {
 		fault = sim.Finding{Kind: "ghost", Message: "it has left the server, and the client still shows it"}
 	}
-	// A proxy can't know what holds it up or back, if that is another pawn.
-	if fault.Kind != "" && (gone && !w.tapped || !gone && w.role == sim.Simulated && server.crowded(0) || w.surroundings.Movers > 0) {
+	if fault.Kind != "" && w.excused(gone) {
 		return
 	}
 	if w.judged++; fault.Kind != "" {
 		fault.Message += fmt.Sprintf(", %.2f s after the last change", (w.row.Time - since).Seconds())
 		w.fail(w.row, fault)
 	}
+}
+
+// excused is true of what a log may simply have left out, and of what is being pushed about on the client.
+func (w *convergence) excused(gone bool) bool {
+	if gone {
+		return !w.tapped
+	}
+	return w.surroundings.Movers > 0 || w.crowded(0) || w.entity.server.crowded(0)
 }
 
 // isSettled asks about the link only now and then, and once it has been healthy for long enough, no more.

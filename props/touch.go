@@ -245,7 +245,9 @@ func (m *match) footingOn(contacts []oracle.Contact) footing {
 		f.touches = f.touches || c.Gap <= m.limits.hover
 		if m.isFloor(c) {
 			f.holds, f.height = true, min(f.height, c.Point.Z)
-			f.slope = max(f.slope, rise(max(c.Face.Up.Z, m.walkableZ)))
+		}
+		if c.Face.Up.Z >= m.walkableZ-slopeLatitude {
+			f.slope = max(f.slope, rise(c.Face.Up.Z))
 		}
 	}
 	if !f.holds && f.touches && m.wedges(contacts) {
