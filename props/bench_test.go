@@ -4,6 +4,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/retick/retick/internal/bench/cputime"
 	"github.com/retick/retick/props"
 	"github.com/retick/retick/recorder"
 	"github.com/retick/retick/replay"
@@ -45,9 +46,9 @@ func BenchmarkAllRules(b *testing.B) {
 }
 
 func timed(b *testing.B, run func() error) time.Duration {
-	start := time.Now()
+	start := cputime.Used()
 	if err := run(); err != nil {
 		b.Fatal(err)
 	}
-	return time.Since(start)
+	return cputime.Used() - start
 }

@@ -58,10 +58,11 @@ func (w *climbLimit) judge() {
 	if w.row.Mode == sim.Walking || !w.row.Has.All(sim.HasMode) {
 		stands = w.stance()
 	}
-	fault, judged := sim.Finding{}, w.onItsOwn()
+	fault, judged, reach := sim.Finding{}, w.onItsOwn(), math.Inf(1)
 	switch {
 	case !judged:
 	case stands.holds:
+		reach = w.reach(w.ceiling)
 		fault = w.judgeStanding(stands)
 	default:
 		fault = w.judgeFlight()
@@ -78,7 +79,23 @@ func (w *climbLimit) judge() {
 	if !judged || fault.Kind != "" {
 		w.startAfresh(stands)
 	}
+	if stands.holds {
+		stands.height = w.bestFoothold(stands.height, reach)
+	}
 	w.stood = stands
+}
+
+// bestFoothold returns the highest floor that the pawn touches and had a right to. A round foot can rest on an edge
+// with the ground still close below.
+func (w *climbLimit) bestFoothold(lowest, reach float64) float64 {
+	best, reach := lowest, max(reach, lowest+w.traits.MaxStep+w.tolerance)
+	for i := range w.contacts {
+		c := &w.contacts[i]
+		if c.Point.Z > best && c.Point.Z <= reach && c.Normal.Z > 0 && w.isFloor(c) && !(c.Face.NoStepUp && w.stood.holds && c.Point.Z > w.stood.height+w.tolerance) {
+			best = c.Point.Z
+		}
+	}
+	return best
 }
 
 // onItsOwn reports whether only walking, jumping and falling moved the pawn in this tick.

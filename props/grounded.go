@@ -127,7 +127,7 @@ func (w *grounded) hopped() bool {
 
 // jumped goes by the rise where there is no input to go by.
 func (w *grounded) jumped() bool {
-	if w.row.Has.All(sim.HasInput) {
+	if w.seesJumps {
 		return w.mayJump()
 	}
 	return w.row.Pos.Z > w.before.Pos.Z || w.row.Vel.Z > 0 || w.dt > longSilence

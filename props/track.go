@@ -36,6 +36,8 @@ type track struct {
 	steady bool
 	// sinceJump is the move time since an input that may have asked for a jump.
 	sinceJump time.Duration
+	// seesJumps is false where a press may leave no mark in the rows.
+	seesJumps bool
 	// sent and sentBefore are the client's accounts at the moves that the server has reached.
 	sent, sentBefore ledgerEntry
 
@@ -116,7 +118,7 @@ const jumpMemory = 300 * time.Millisecond
 func (t *track) noteInput() {
 	row := t.row
 	if t.sinceJump += t.dt; !row.Has.All(sim.HasInput) {
-		t.steady, t.sinceJump = false, 0
+		t.steady, t.seesJumps, t.sinceJump = false, false, 0
 		return
 	}
 	if row.Has.All(sim.HasMove) && t.role == sim.Autonomous {
@@ -125,7 +127,8 @@ func (t *track) noteInput() {
 		t.sentBefore, t.sent = t.sent, t.entity.moves.reach(row.Move)
 	}
 	t.steady = t.before != nil && row.Input.Equal(t.before.Input)
-	jumps := t.before == nil || t.asksJump(&row.Input) || t.asksJump(&t.before.Input)
+	t.seesJumps = t.role != sim.Authority || row.Has&(sim.HasMove|sim.HasRan) != 0
+	jumps := t.before == nil || !t.seesJumps || t.asksJump(&row.Input) || t.asksJump(&t.before.Input)
 	// A server tick shows only the last of its moves. The client's rows, if there are any, show the others.
 	if t.role == sim.Authority && t.before != nil && (row.Ran > 1 || row.Move > t.before.Move+1) {
 		t.steady = t.steady && t.accounted() && t.sent.changes == t.sentBefore.changes
