@@ -90,7 +90,9 @@ func (c *Checker) Keyframes() time.Duration {
 	if !c.restorer.runs() {
 		return 0
 	}
-	return min(c.restorer.first, c.restorer.every)
+	// Saving is dear, and a long match soon stops sampling as often as it did at first.
+	const leastSamples = 30
+	return min(max(c.restorer.first, c.match.scenario.Duration/leastSamples), c.restorer.every)
 }
 
 // Diverged tells the checker that from now on each node is fed packets that the others would no longer have sent, as in
