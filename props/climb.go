@@ -80,18 +80,22 @@ func (w *climbLimit) judge() {
 		w.startAfresh(stands)
 	}
 	if stands.holds {
-		stands.height = w.bestFoothold(stands.height, reach)
+		stands.height = w.bestFoothold(stands, reach)
 	}
 	w.stood = stands
 }
 
 // bestFoothold returns the highest floor that the pawn touches and had a right to. A round foot can rest on an edge
 // with the ground still close below.
-func (w *climbLimit) bestFoothold(lowest, reach float64) float64 {
-	best, reach := lowest, max(reach, lowest+w.traits.MaxStep+w.tolerance)
+func (w *climbLimit) bestFoothold(stands footing, reach float64) float64 {
+	best, reach := stands.height, max(reach, stands.height+w.traits.MaxStep+w.tolerance)
 	for i := range w.contacts {
 		c := &w.contacts[i]
-		if c.Point.Z > best && c.Point.Z <= reach && c.Normal.Z > 0 && w.isFloor(c) && !(c.Face.NoStepUp && w.stood.holds && c.Point.Z > w.stood.height+w.tolerance) {
+		if c.Point.Z <= best || c.Normal.Z <= 0 {
+			continue
+		}
+		forbidden := c.Face.NoStepUp && w.stood.holds && c.Point.Z > w.stood.height+w.tolerance
+		if stands.wedged || c.Point.Z <= reach && w.isFloor(c) && !forbidden {
 			best = c.Point.Z
 		}
 	}
@@ -144,7 +148,7 @@ func (w *climbLimit) judgeStanding(stands footing) (fault sim.Finding) {
 	if w.stood.holds && !w.mayJump() && w.mountedForbiddenBox(stands) {
 		return sim.Finding{Kind: "forbidden step", Message: "it stepped onto " + w.nearest.Face.Shape + ", which forbids stepping"}
 	}
-	reach := w.reach(ceiling) + max(w.stood.slope, stands.slope)*w.groundCovered()
+	reach := w.reach(ceiling) + max(w.gradient(w.stood), w.gradient(stands))*w.groundCovered()
 	if stands.height <= reach || stands.height <= w.highestFoothold(reach)+w.tolerance {
 		return fault
 	}
@@ -155,9 +159,17 @@ func (w *climbLimit) judgeStanding(stands footing) (fault sim.Finding) {
 	return sim.Finding{Kind: kind, Message: message, Field: "floor.z", Want: atMost(reach), Got: number(stands.height)}
 }
 
+// gradient is the most that a walker may rise from a footing in each centimetre, without a step.
+func (w *climbLimit) gradient(f footing) float64 {
+	if f.wedged || f.bySteepFace {
+		return rise(w.walkableZ)
+	}
+	return f.slope
+}
+
 // mountedForbiddenBox reports whether the pawn has risen onto a box that forbids it, with nothing else to step on.
 func (w *climbLimit) mountedForbiddenBox(stands footing) bool {
-	if !w.traits.Accepts.Has(sim.NoStepBoxes) || stands.height <= w.stood.height+w.tolerance || w.stood.slope > 0 {
+	if !w.traits.Accepts.Has(sim.NoStepBoxes) || stands.height <= w.stood.height+w.tolerance || w.gradient(w.stood) > 0 {
 		return false
 	}
 	swept := w.swept()
@@ -197,7 +209,7 @@ func (w *climbLimit) highestFoothold(reach float64) float64 {
 	for _, p := range w.row.Via {
 		contacts = w.site.AppendContacts(contacts[:0], w.hullAt(p), w.touchReach())
 		if w.wedges(contacts) {
-			top = max(top, w.footingOn(contacts).height)
+			top = max(top, p.Z)
 		}
 	}
 	return top
@@ -234,7 +246,7 @@ func (w *climbLimit) takeOff() {
 	speed := 0.0
 	if w.stood.holds {
 		covered := w.groundCovered()
-		ground = max(ground, w.before.Pos.Z+w.stood.slope*covered)
+		ground = max(ground, w.before.Pos.Z+w.gradient(w.stood)*covered)
 		// A game may keep the upward speed that a ramp gave.
 		speed = max(w.before.Vel.Z, w.stood.slope*max(w.before.Vel.Flat().Len(), covered/max(w.dt, time.Millisecond).Seconds()))
 	} else if w.crowded(0) {
