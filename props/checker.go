@@ -30,6 +30,8 @@ var ErrStopped = errors.New("stopped at the first finding")
 // Checker judges one match as it streams by, in memory that doesn't grow with its length. It takes entries or bare
 // rows, in order of time, and must be ended by [Checker.Finish]. It is not safe for concurrent use.
 type Checker struct {
+	// ctx ends the matches that rules run of their own.
+	ctx         context.Context
 	match       *match
 	stopAtFirst bool
 	trials      []*trial
@@ -54,7 +56,7 @@ func NewChecker(game *sim.Game, scenario *sim.Scenario, options Options) (*Check
 	if err := checkNames(rules, &scenario.Checks, options.Only); err != nil {
 		return nil, err
 	}
-	c := &Checker{match: m, stopAtFirst: options.StopAtFirst}
+	c := &Checker{ctx: context.Background(), match: m, stopAtFirst: options.StopAtFirst}
 	for i := range rules {
 		tr, err := newTrial(&rules[i], &scenario.Checks, options.Only, &c.findings)
 		if err != nil {
@@ -76,13 +78,21 @@ func (c *Checker) trial(rule *Rule) *trial {
 	return c.trials[slices.IndexFunc(c.trials, func(tr *trial) bool { return tr.rule.Name == rule.Name })]
 }
 
-// Run plays a scenario and judges it.
-func Run(ctx context.Context, game *sim.Game, scenario *sim.Scenario, options Options) (*Report, error) {
+// Run plays a scenario and judges it. The sinks, if any, get each entry first.
+func Run(ctx context.Context, game *sim.Game, scenario *sim.Scenario, options Options, sinks ...recorder.Sink) (*Report, error) {
 	c, err := NewChecker(game, scenario, options)
 	if err != nil {
 		return nil, err
 	}
-	return c.Finish(replay.Run(ctx, game, scenario, replay.Options{Keyframes: c.Keyframes()}, c))
+	c.ctx = ctx
+	return c.Finish(replay.Run(ctx, game, scenario, replay.Options{Keyframes: c.Keyframes()}, recorder.SinkFunc(func(e *recorder.Entry) error {
+		for _, sink := range sinks {
+			if err := sink.Write(e); err != nil {
+				return err
+			}
+		}
+		return c.Write(e)
+	})))
 }
 
 // Keyframes returns how often the restore rule would like an entry to carry its node's state, or zero if it is off.
@@ -205,6 +215,9 @@ func (c *Checker) Finish(runErr error) (*Report, error) {
 		c.flush()
 	}
 	closeErr := c.restorer.finish()
+	if runErr == nil {
+		runErr = c.conclude()
+	}
 	// Nothing can be said of a match that didn't finish, so a crash is a finding even where the rule is off.
 	if crash, ok := errors.AsType[*replay.Crash](runErr); ok {
 		c.trial(&finiteRule).fail(&sim.Row{Node: crash.Node, Tick: crash.Tick, Time: crash.Time}, crashed(crash))

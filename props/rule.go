@@ -1,6 +1,7 @@
 package props
 
 import (
+	"context"
 	"slices"
 
 	"github.com/retick/retick/sim"
@@ -21,6 +22,8 @@ type Rule struct {
 
 	// watch replaces Watch in a built-in rule.
 	watch func(*trial, *track) watcher
+	// conclude, if set, judges a match that has run to its end.
+	conclude func(context.Context, *trial, *match) error
 }
 
 // Subject is one entity on one node, as a [Rule] meets it.
@@ -43,6 +46,7 @@ func Rules() []Rule { return slices.Clone(builtIn) }
 var builtIn = []Rule{
 	finiteRule, penetrationRule, tunnellingRule, speedRule, climbRule, groundedRule, progressRule, restRule,
 	convergenceRule, falseCorrectionRule, correctionRateRule, inputOnceRule, proxyPathRule, restoreRule,
+	recutRule, movedRule, wrappedRule, holeRule, trapRule,
 }
 
 // watcher judges the newest row of a track.

@@ -23,6 +23,7 @@ var commandGroups = []commandGroup{
 		mergeCommand,
 	}},
 	{"Search and measure", []func(*app) *cobra.Command{
+		fuzzCommand,
 		levelCommand,
 		compareCommand,
 		portableCommand,
@@ -30,6 +31,7 @@ var commandGroups = []commandGroup{
 	}},
 	{"Find the cause", []func(*app) *cobra.Command{
 		dumpCommand,
+		shrinkCommand,
 		bisectCommand,
 		// diff, explain, shrink, bisect, view
 	}},

@@ -5,6 +5,7 @@ package suite
 import (
 	"bytes"
 	"cmp"
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -56,6 +57,9 @@ type Corpus struct {
 	Orphans []string
 }
 
+// ErrNoCases is the error for a folder with nothing to run.
+var ErrNoCases = errors.New("no cases here: a case is a scenario (.toml) or a recording (.rtk)")
+
 // Find lists the cases in a folder and those below it, or the one case that root is. Finding none is an error.
 func Find(root string) (*Corpus, error) {
 	info, err := os.Stat(root)
@@ -75,7 +79,7 @@ func Find(root string) (*Corpus, error) {
 		return nil, err
 	}
 	if len(c.Cases) == 0 {
-		return nil, fmt.Errorf("%s: no cases here: a case is a scenario (.toml) or a recording (.rtk)", root)
+		return nil, fmt.Errorf("%s: %w", root, ErrNoCases)
 	}
 	slices.SortFunc(c.Cases, func(a, b Case) int { return cmp.Compare(a.Name, b.Name) })
 	return c, nil

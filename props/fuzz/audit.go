@@ -1,0 +1,198 @@
+package fuzz
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"maps"
+	"math"
+	"slices"
+	"time"
+
+	"pgregory.net/rapid"
+
+	"github.com/retick/retick/internal/chance"
+	"github.com/retick/retick/props"
+	"github.com/retick/retick/props/fuzz/internal/gen"
+	"github.com/retick/retick/props/internal/edit"
+	"github.com/retick/retick/props/internal/explore"
+	"github.com/retick/retick/sim"
+	"github.com/retick/retick/sim/geom"
+)
+
+// Audit is what exploring a level showed.
+type Audit struct {
+	// Visited and Unvisited are the walkable floor, as the middles of squares whose edge is Square. That is all floor
+	// that faces up and has room for the pawn, whether or not there is a way to it.
+	Visited, Unvisited []geom.Vec3
+	Square             float64
+	// Failures lists where rules broke, known signatures included, in the order found. Those close together are one.
+	Failures []Failure
+}
+
+// Share returns how much of the walkable floor was visited, from 0 to 1.
+func (a *Audit) Share() float64 {
+	return float64(len(a.Visited)) / float64(max(1, len(a.Visited)+len(a.Unvisited)))
+}
+
+// Failure is a place in a level at which a rule broke. For a hole, it is where the pawn last stood.
+type Failure struct {
+	Rule, Signature string
+	Pos             geom.Vec3
+	// Count is how many cases broke it there.
+	Count int
+}
+
+const (
+	// failureSpacing is the size of the cells within which failures count as one, in widths of the pawn.
+	failureSpacing = 5
+	mostFailures   = 10_000
+)
+
+// explorer is the source of an audit's cases. Each is a leg: a short match from a place that an earlier one reached.
+type explorer struct {
+	game   *sim.Game
+	base   *sim.Scenario
+	traits sim.Traits
+	atlas  *atlas
+	floor  *floorPlan
+	// seeksTraps is false if the rule is waived or left out.
+	seeksTraps bool
+	failures   []Failure
+	failureAt  map[failureKey]int
+}
+
+type failureKey struct {
+	signature string
+	cell      explore.Cell
+}
+
+func newExplorer(game *sim.Game, options Options) (*explorer, error) {
+	base := edit.Clone(options.Audit)
+	if len(base.Players) == 0 {
+		return nil, errors.New("an audit starts from the players' places, and the scenario has no player")
+	}
+	if base.Tuning == nil {
+		base.Tuning = sim.Settings{}
+	}
+	maps.Copy(base.Tuning, options.Tuning)
+	traits, err := edit.Traits(game, base.Tuning)
+	if err != nil {
+		return nil, err
+	}
+	e := &explorer{game: game, base: base, traits: traits, floor: newFloorPlan(base, traits), failureAt: map[failureKey]int{}}
+	trap := base.Rules[explore.TrapRule]
+	e.seeksTraps = trap.Waive == "" && (len(options.Only) == 0 || slices.Contains(options.Only, explore.TrapRule))
+	e.atlas = newAtlas(base, e.floor.size, cmp.Or(trap.Values["distance"], explore.Reach(traits)))
+	edit.Name(base, explore.HoleRule)
+	return e, nil
+}
+
+// The lag is short so that news of a place is soon used, and long enough to keep many cores busy.
+func (*explorer) lag() int { return 64 }
+
+func (e *explorer) visited() float64 {
+	return float64(e.floor.visited) / float64(max(1, len(e.floor.patches)))
+}
+
+func (e *explorer) next(seed chance.Source) job {
+	if suspect := e.atlas.takeSuspect(); suspect != nil && e.seeksTraps {
+		return e.inquiry(suspect)
+	}
+	from := e.atlas.choose(seed.With(1))
+	trip := gen.Trip{Base: e.base, Player: e.base.Players[from.player], From: from.snapshot}
+	if seed.With(2).Unit() < 0.7 {
+		trip.Toward = e.floor.unvisitedNear(from.pos, float64(360*seed.With(3).Unit()))
+	}
+	trip.Lookout = e.atlas.lookout(from, seed.With(4))
+	return func(ctx context.Context, judge judge) outcome {
+		sc := rapid.Custom(func(t *rapid.T) *sim.Scenario { return gen.Leg(t, e.game, trip) }).Example(int(seed))
+		o, steps := e.walk(ctx, judge, sc)
+		o.learn = func() {
+			for _, step := range steps {
+				if step.Supported {
+					e.floor.visit(step.Pos)
+				}
+			}
+			e.atlas.learn(from, o.scenario, steps, o.report.Findings)
+			e.note(o.report, steps)
+		}
+		return o
+	}
+}
+
+// walk runs a leg. If that ends in a long fall, it runs it again, for long enough to see where the fall ends.
+func (e *explorer) walk(ctx context.Context, judge judge, sc *sim.Scenario) (outcome, []explore.Step) {
+	for extended := false; ; extended = true {
+		trail := explore.NewTrail(sc, e.traits, sc.Players[0].Name)
+		report, err := judge(ctx, sc, trail)
+		if err != nil || extended || !report.Passed() || !falling(trail.Steps) {
+			return outcome{scenario: sc, report: report, err: err}, trail.Steps
+		}
+		sc.Duration += e.fallTime(trail.Steps[len(trail.Steps)-1].Pos.Z - explore.Bottom(sc.Level))
+	}
+}
+
+func falling(steps []explore.Step) bool {
+	n := len(steps)
+	return n > 1 && !steps[n-1].Supported && steps[n-1].Pos.Z < steps[n-2].Pos.Z
+}
+
+func (e *explorer) fallTime(height float64) time.Duration {
+	const longest = 20
+	height = max(0, height) + float64(2*cmp.Or(e.traits.Shape.Height, 200))
+	seconds := math.Sqrt(2*height/cmp.Or(e.traits.Gravity, 980)) + height/cmp.Or(e.traits.TerminalSpeed, 4000)
+	return time.Duration(math.Ceil(min(seconds, longest))) * time.Second
+}
+
+// inquiry is the case that settles whether a place is a trap: the leg that first came to it, ended there.
+func (e *explorer) inquiry(suspect *place) job {
+	sc := edit.Clone(suspect.arrival.leg)
+	edit.End(sc, suspect.arrival.time)
+	edit.Name(sc, explore.TrapRule)
+	sc.Players = sc.Players[:1]
+	return func(ctx context.Context, judge judge) outcome {
+		report, err := judge(ctx, sc)
+		return outcome{scenario: sc, report: report, err: err, learn: func() {
+			trapped := slices.ContainsFunc(report.Findings, func(f sim.Finding) bool { return f.Rule == explore.TrapRule })
+			e.atlas.settle(suspect, trapped)
+			e.note(report, nil)
+		}}
+	}
+}
+
+// note puts a case's findings on the map.
+func (e *explorer) note(report *props.Report, steps []explore.Step) {
+	for _, f := range report.Findings {
+		if f.Rule == explore.HoleRule && len(steps) > 0 {
+			f.Pos = steps[0].Pos
+			for _, step := range steps {
+				if step.Supported && step.Time < f.Time {
+					f.Pos = step.Pos
+				}
+			}
+		}
+		if f.Entity == "" || !f.Pos.IsFinite() {
+			continue
+		}
+		key := failureKey{f.Signature(), explore.CellOf(f.Pos, failureSpacing*explore.Width(e.traits))}
+		if i, seen := e.failureAt[key]; seen {
+			e.failures[i].Count++
+		} else if len(e.failures) < mostFailures {
+			e.failureAt[key] = len(e.failures)
+			e.failures = append(e.failures, Failure{f.Rule, key.signature, edit.RoundVec(f.Pos, 0.1), 1})
+		}
+	}
+}
+
+func (e *explorer) summary() *Audit {
+	a := &Audit{Square: e.floor.size, Failures: e.failures}
+	for _, p := range e.floor.patches {
+		if p.visited {
+			a.Visited = append(a.Visited, p.centre)
+		} else {
+			a.Unvisited = append(a.Unvisited, p.centre)
+		}
+	}
+	return a
+}

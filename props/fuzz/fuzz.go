@@ -1,0 +1,106 @@
+// Package fuzz searches any game for matches that break an invariant.
+//
+// [Scenarios] generates levels, input, frame times, links and events together, aimed at the thresholds that the game's
+// traits declare. [Run] runs many of them on all cores, groups the findings by signature and shrinks one of each. Given
+// a scenario, it explores that scenario's level instead, and reports its holes and traps too.
+package fuzz
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"runtime"
+	"time"
+
+	"pgregory.net/rapid"
+
+	"github.com/retick/retick/props"
+	"github.com/retick/retick/props/fuzz/internal/gen"
+	"github.com/retick/retick/sim"
+)
+
+// Options describes a campaign. Set Cases, For or both: it ends at whichever comes first.
+type Options struct {
+	// Seed picks the cases. A seed and a number of cases give the same result on any number of cores.
+	Seed uint64
+	// Cases is how many cases there are, over all shards.
+	Cases int
+	// For is how long to search. Shrinking what was found comes on top.
+	For time.Duration
+	// StopAtFirst ends the search at the first case with a new finding.
+	StopAtFirst bool
+
+	// Audit, if set, gives a level to explore from its players' places, with its tuning, server and rules.
+	Audit *sim.Scenario
+	// Tuning fixes settings of the game in every case.
+	Tuning sim.Settings
+	// Rules are added to the built-in ones. Only, if not empty, names those to apply.
+	Rules []props.Rule
+	Only  []string
+	// Known lists signatures to count and search past.
+	Known []string
+
+	// With Shards above one, only the cases whose number leaves the remainder Shard are run.
+	Shard, Shards int
+	// Workers is how many cases run at once. Zero means one for each core.
+	Workers int
+	// Progress, if set, is called after each case and each finding shrunk, by one goroutine at a time.
+	Progress func(Progress)
+}
+
+// Progress is how far a campaign has got.
+type Progress struct {
+	Cases int
+	// Found counts new signatures, and Shrunk those that are done.
+	Found, Shrunk int
+	// Shrinking says that the search is over.
+	Shrinking bool
+	// Visited is the share of an audited level's floor, from 0 to 1.
+	Visited float64
+}
+
+// Result is what a campaign found.
+type Result struct {
+	// Cases and Rows count what was run and judged.
+	Cases int
+	Rows  int64
+	// Groups has the new findings, in the order found.
+	Groups []Group
+	// Known counts the cases that showed each known signature.
+	Known map[string]int
+	// Outcomes sums up each rule over all cases, known findings included.
+	Outcomes []props.Outcome
+	// Audit is set if a level was explored.
+	Audit *Audit
+	// Interrupted says that the context ended first. What had been found is kept, shrunk or not.
+	Interrupted bool
+}
+
+// Scenarios returns the generator of a campaign's cases. Each ends with a healed link and a quiet spell. The tuning,
+// which may be nil, is kept in all of them; other settings vary now and then.
+func Scenarios(game *sim.Game, tuning sim.Settings) (*rapid.Generator[*sim.Scenario], error) {
+	if _, err := game.Resolve(tuning); err != nil {
+		return nil, err
+	}
+	return rapid.Custom(func(t *rapid.T) *sim.Scenario { return gen.Match(t, game, tuning) }), nil
+}
+
+// Run runs a campaign. If a case can't be run, it returns the error together with all that it had found before.
+func Run(ctx context.Context, game *sim.Game, options Options) (*Result, error) {
+	switch {
+	case options.Cases < 0 || options.For < 0 || options.Cases == 0 && options.For == 0:
+		return nil, errors.New("a campaign needs a number of cases or a time to run for, above zero")
+	case options.Shard < 0 || options.Shard >= max(1, options.Shards):
+		return nil, fmt.Errorf("there is no shard %d among %d, counting from zero", options.Shard, options.Shards)
+	}
+	options.Shards, options.Workers = max(1, options.Shards), cmp.Or(max(0, options.Workers), runtime.GOMAXPROCS(0))
+	c, err := newCampaign(game, options)
+	if err != nil {
+		return nil, err
+	}
+	err = c.search(ctx)
+	c.shrinkAll(ctx)
+	c.result.Audit, c.result.Interrupted = c.source.summary(), ctx.Err() != nil
+	return &c.result, err
+}

@@ -1,0 +1,171 @@
+package fuzz
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/retick/retick/internal/atomicfile"
+	"github.com/retick/retick/internal/textfile"
+	"github.com/retick/retick/props"
+	"github.com/retick/retick/props/internal/edit"
+	"github.com/retick/retick/props/internal/explore"
+	"github.com/retick/retick/props/shrink"
+	"github.com/retick/retick/sim"
+	"github.com/retick/retick/sim/scenario"
+)
+
+// Group is the findings of one signature, with the smallest scenario that was found to show it.
+type Group struct {
+	// Scenario gives Finding when it is run.
+	Scenario *sim.Scenario
+	Finding  sim.Finding
+	// Count is how many cases showed the signature, and Case is the number of the one that Scenario comes from.
+	Count, Case int
+	// Unrepeatable says that no case showed it a second time, so the game depends on something outside the match.
+	// The scenario is then a case as it was generated.
+	Unrepeatable bool
+}
+
+// example is one case of a group.
+type example struct {
+	number   int
+	scenario *sim.Scenario
+	finding  sim.Finding
+}
+
+// A group keeps a few cases, and shrinks one after another until a result is this small.
+const (
+	mostExamples = 3
+	smallShapes  = 6
+	smallTime    = 2 * time.Second
+)
+
+func (c *campaign) group(e example) {
+	groups := &c.result.Groups
+	i := slices.IndexFunc(*groups, func(g Group) bool { return g.Finding.Signature() == e.finding.Signature() })
+	if i < 0 {
+		i = len(*groups)
+		*groups, c.examples = append(*groups, Group{}), append(c.examples, nil)
+	}
+	g := &(*groups)[i]
+	if g.Count++; g.Count > mostExamples {
+		return
+	}
+	e.scenario = edit.Clone(e.scenario)
+	if slices.ContainsFunc(slices.Concat(props.Rules(), c.Rules), func(r props.Rule) bool { return r.OnRequest && r.Name == e.finding.Rule }) {
+		edit.Name(e.scenario, e.finding.Rule)
+	}
+	c.examples[i] = append(c.examples[i], e)
+	if g.Count == 1 {
+		g.adopt(e)
+	}
+}
+
+func (g *Group) adopt(e example) { g.Scenario, g.Finding, g.Case = e.scenario, e.finding, e.number }
+
+func (c *campaign) shrinkAll(ctx context.Context) {
+	var workers sync.WaitGroup
+	var mu sync.Mutex
+	progress, slots := Progress{Shrinking: true}, make(chan struct{}, c.Workers)
+	c.report(progress)
+	for i := range c.result.Groups {
+		workers.Go(func() {
+			slots <- struct{}{}
+			defer func() { <-slots }()
+			g := &c.result.Groups[i]
+			c.shrinkGroup(ctx, g, c.examples[i])
+			g.Scenario.About = fmt.Sprintf("%s: %s.\nFound by fuzzing, in case %d of seed %d.", g.Finding.Rule, g.Finding.Message, g.Case, c.Seed)
+			mu.Lock()
+			defer mu.Unlock()
+			progress.Shrunk++
+			c.report(progress)
+		})
+	}
+	workers.Wait()
+}
+
+// shrinkGroup trusts only a finding that shows again, which is the shrinker's first step.
+func (c *campaign) shrinkGroup(ctx context.Context, g *Group, examples []example) {
+	g.Unrepeatable = true
+	for _, e := range examples {
+		r, err := shrink.Scenario(ctx, c.game, e.scenario, shrink.SameFinding(c.game, e.scenario, e.finding, c.Rules...), shrink.For(e.finding))
+		if err != nil {
+			continue
+		}
+		if g.Unrepeatable || excess(r.Scenario) < excess(g.Scenario) {
+			g.adopt(example{e.number, r.Scenario, r.Finding})
+		}
+		if g.Unrepeatable = false; excess(g.Scenario) == 0 || !r.Complete || e.finding.Rule == explore.HoleRule {
+			return
+		}
+	}
+	g.Unrepeatable = g.Unrepeatable && ctx.Err() == nil
+}
+
+// excess is how far a scenario is from small, in shapes and seconds.
+func excess(sc *sim.Scenario) float64 {
+	shapes := len(sc.Level.Boxes) + len(sc.Level.Polygons)
+	for _, mesh := range sc.Level.Meshes {
+		shapes += len(mesh.Triangles)
+	}
+	return float64(max(0, shapes-smallShapes)) + max(0, sc.Duration-smallTime).Seconds()
+}
+
+var notInName = regexp.MustCompile(`[^a-z0-9]+`)
+
+// Save writes the scenario into a folder, which it makes if need be, and returns the file's path. The name comes from
+// the signature. It never replaces a file: if one of that name holds something else, the new one is numbered.
+func (g *Group) Save(dir string, game *sim.Game) (string, error) {
+	const longestName = 80
+	data, err := g.text(dir, game)
+	if err != nil {
+		return "", err
+	}
+	name := notInName.ReplaceAllString(strings.ToLower(g.Finding.Signature()), "-")
+	stem := filepath.Join(dir, cmp.Or(strings.Trim(name[:min(len(name), longestName)], "-"), "finding"))
+	for path, n := stem+".toml", 2; ; path, n = fmt.Sprintf("%s-%d.toml", stem, n), n+1 {
+		if old, err := textfile.ReadRaw(path, int64(len(data))); err == nil && bytes.Equal(old, data) {
+			return path, nil
+		}
+		if err := writeNew(path, data); !errors.Is(err, fs.ErrExist) {
+			return path, err
+		}
+	}
+}
+
+// text returns the scenario as a file in the folder would have it, with paths that lead from there.
+func (g *Group) text(dir string, game *sim.Game) ([]byte, error) {
+	if err := os.MkdirAll(dir, 0o777); err != nil {
+		return nil, err
+	}
+	draft := filepath.Join(dir, ".retick-"+rand.Text()+".tmp")
+	defer os.Remove(draft)
+	if err := scenario.Save(draft, g.Scenario, game); err != nil {
+		return nil, err
+	}
+	return os.ReadFile(draft)
+}
+
+func writeNew(path string, data []byte) error {
+	file, err := atomicfile.CreateNew(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	if _, err := file.Write(data); err != nil {
+		return err
+	}
+	return file.Commit()
+}

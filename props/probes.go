@@ -1,0 +1,179 @@
+package props
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/retick/retick/props/internal/explore"
+	"github.com/retick/retick/props/internal/oracle"
+	"github.com/retick/retick/props/internal/twin"
+	"github.com/retick/retick/sim"
+	"github.com/retick/retick/sim/geom"
+)
+
+// The rules here are those that the fuzzer turns on. As rules, they let a saved scenario show what it found. All but
+// one run further matches of their own, once the match itself has ended.
+
+var (
+	recutRule = equivalence(twin.RecutRule, "cutting the same surfaces into more pieces changes no pawn's path", 2, twin.Recut)
+	movedRule = equivalence(twin.MovedRule, "moving the whole scene changes no pawn's path", 2, twin.Moved)
+	// Counters take no part in the arithmetic of movement.
+	wrappedRule = equivalence(twin.WrappedRule, "starting counters near their wrap changes no position on any node", 0, twin.Wrapped)
+
+	holeRule = Rule{Name: explore.HoleRule, Doc: "no pawn falls out of the level", OnRequest: true, watch: watchHole}
+	trapRule = Rule{
+		Name: explore.TrapRule, Doc: "each pawn can get away from where the match leaves it", OnRequest: true,
+		Settings: []sim.Setting{{Name: "distance", Max: 1e5, Doc: "how far it must be able to get, in cm; 0 means ten times its width"}},
+		watch:    func(*trial, *track) watcher { return nil },
+		conclude: concludeTrap,
+	}
+)
+
+// conclude runs the rules that wait for the end of a whole match.
+func (c *Checker) conclude() error {
+	for _, tr := range c.trials {
+		switch {
+		case tr.rule.conclude == nil || !tr.runs():
+		case !c.match.tapped || c.match.diverged:
+			tr.skip("it needs a match that can be run again")
+		default:
+			if err := tr.rule.conclude(c.ctx, tr, c.match); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func equivalence(name, doc string, tolerance float64, changes func(*sim.Scenario, sim.Traits) []twin.Change) Rule {
+	return Rule{
+		Name: name, Doc: doc, OnRequest: true, watch: watchScripted,
+		Settings: []sim.Setting{{Name: "tolerance", Default: tolerance, Max: 1e4, Doc: "how far apart the two runs may be, in cm"}},
+		conclude: func(ctx context.Context, tr *trial, m *match) error {
+			if tr.skip(m.whyNoTwin(name)); tr.reason != "" {
+				return nil
+			}
+			for _, change := range changes(m.scenario, m.traits) {
+				tr.judged++
+				f, err := twin.Compare(ctx, m.game, m.scenario, change, tr.values["tolerance"])
+				if f != nil {
+					tr.fail(&sim.Row{Node: f.Node, Role: f.Role, Entity: f.Entity, Tick: f.Tick, Time: f.Time, Pos: f.Pos}, *f)
+				}
+				if f != nil || err != nil {
+					return err
+				}
+			}
+			return nil
+		},
+	}
+}
+
+// watchScripted notices input that the scenario doesn't hold. That of a recording has no scripts.
+func watchScripted(tr *trial, t *track) watcher {
+	if t.role != sim.Authority || len(t.entity.player.Script) > 0 {
+		return nil
+	}
+	return func() {
+		if t.row.Has.All(sim.HasInput) && !t.asksNothing(&t.row.Input) {
+			tr.skip("it needs a scenario, not a recording")
+		}
+	}
+}
+
+// whyNoTwin returns why a twin may rightly differ from this match, or "".
+func (m *match) whyNoTwin(rule string) string {
+	sc := m.scenario
+	if len(sc.Players) == 0 || sc.Duration == 0 {
+		return "it needs a scenario with a player"
+	}
+	site := m.world.Site()
+	for i := range sc.Players {
+		p := &sc.Players[i]
+		for _, trace := range []*sim.LinkTrace{p.Link.Up.Trace, p.Link.Down.Trace} {
+			if rule != twin.RecutRule && trace != nil && len(trace.Slots) > 0 {
+				return "the size of packets changes, and with it their wait on a Mahimahi link"
+			}
+		}
+		// Which way out is the shortest depends on the pieces, and may be a tie.
+		site.Time = p.Join
+		if rule != twin.WrappedRule && !site.Clear(oracle.Pawn(m.traits.Shape, p.At, 0).Grown(-m.limits.sunk)) {
+			return "a pawn starts inside the level"
+		}
+	}
+	return ""
+}
+
+func watchHole(tr *trial, t *track) watcher {
+	if t.role != sim.Authority || t.isBody() || t.entity.player.PassesWorld || !t.hasLevel() {
+		return nil
+	}
+	bottom := explore.Bottom(t.scenario.Level) - max(t.traits.Shape.Height, 100)
+	var stood *sim.Row
+	return func() {
+		tr.judged++
+		switch row := t.row; {
+		case row.Pos.Z < bottom && onFoot(row):
+			tr.fail(row, fellOut(row, stood, bottom))
+		case row.Mode == sim.Walking || !row.Has.All(sim.HasMode) && t.before != nil && t.dt > 0 && t.before.Pos.Z == row.Pos.Z:
+			if stood == nil {
+				stood = new(sim.Row)
+			}
+			*stood = *row
+		}
+	}
+}
+
+func fellOut(row, stood *sim.Row, bottom float64) sim.Finding {
+	f := sim.Finding{Kind: "no floor", Message: "it fell out of the level without ever having stood on it"}
+	if stood != nil {
+		f.Kind, f.Message = "fell out", "it fell out of the level"
+		f.Cause = fmt.Sprintf("it last stood at [%.0f, %.0f, %.0f], at %.3f s", stood.Pos.X, stood.Pos.Y, stood.Pos.Z, stood.Time.Seconds())
+	}
+	f.Field, f.Want, f.Got = "pos.z", atLeast(bottom), number(row.Pos.Z)
+	return f
+}
+
+func concludeTrap(ctx context.Context, tr *trial, m *match) error {
+	reach := cmp.Or(tr.values["distance"], explore.Reach(m.traits))
+	for _, player := range m.scenario.Players {
+		t := m.entity(player.Name).server
+		switch {
+		case t == nil || t.broken || player.Static || player.Leave != 0:
+			continue
+		case t.row.Mode == sim.Falling || t.row.Mode == sim.Flying || t.row.Has.All(sim.HasHeight) && t.row.Height < m.traits.Shape.Height:
+			tr.skip("the match ends with the pawn in the air or crouched")
+			continue
+		case slices.ContainsFunc(m.scenario.Level.Boxes, func(b sim.Box) bool { return mayComeNear(&b, t.row.Pos, reach) }):
+			tr.skip("a moving box may carry the pawn away")
+			continue
+		}
+		tr.judged++
+		player.At = t.row.Pos
+		held, err := explore.Escape(ctx, m.game, m.scenario, player, reach)
+		if err != nil {
+			return err
+		}
+		if held != nil {
+			tr.fail(t.row, sim.Finding{
+				Kind: "trapped", Message: fmt.Sprintf("it can't get away from [%.0f, %.0f, %.0f]", player.At.X, player.At.Y, player.At.Z),
+				Field: "distance", Want: atLeast(reach), Got: number(held.Furthest),
+				Cause: fmt.Sprintf("%d runs, jumps and crawls in all directions got it no further", held.Tries),
+			})
+		}
+	}
+	return nil
+}
+
+// mayComeNear reports whether a box moves, and is ever within a distance of a place.
+func mayComeNear(b *sim.Box, at geom.Vec3, distance float64) bool {
+	swept := b.Bounds
+	for _, w := range b.Path {
+		swept = swept.Union(geom.Bounds{Min: b.Min.Add(w.Offset), Max: b.Max.Add(w.Offset)})
+	}
+	if b.Spin != 0 {
+		distance += b.Max.Sub(b.Min).Flat().Len()
+	}
+	return b.Moves() && swept.Grow(distance).Contains(at)
+}

@@ -1,0 +1,86 @@
+package shrink
+
+import (
+	"context"
+	"math"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/retick/retick/props"
+	"github.com/retick/retick/props/internal/explore"
+	"github.com/retick/retick/sim"
+)
+
+// SameFinding returns the test for a finding that a scenario gave: a candidate must give one of the same signature.
+// The rules are the user's own, if any.
+//
+// Almost any change fails an expectation somehow, so for those it asks more: the same expectation must fail with about
+// the same value, at the same place, and the entity must still get there by itself.
+func SameFinding(game *sim.Game, sc *sim.Scenario, want sim.Finding, rules ...props.Rule) Test {
+	return func(ctx context.Context, candidate *sim.Scenario) (*sim.Finding, error) {
+		same := func(got sim.Finding) bool {
+			return got.Signature() == want.Signature() && (want.Rule != sim.RuleExpect || sameFailure(sc, want, candidate, got))
+		}
+		options := props.Options{Rules: rules, Only: []string{want.Rule}, StopAtFirst: true}
+		for {
+			report, err := props.Run(ctx, game, candidate, options)
+			if err != nil {
+				return nil, err
+			}
+			if i := slices.IndexFunc(report.Findings, same); i >= 0 {
+				return &report.Findings[i], nil
+			}
+			if report.Passed() || !options.StopAtFirst {
+				return nil, nil
+			}
+			options.StopAtFirst = false // the rule broke in another way first
+		}
+	}
+}
+
+// runUp is how long an expectation must be seen to hold before it fails, if it did so at first.
+const runUp = 250 * time.Millisecond
+
+func sameFailure(sc *sim.Scenario, want sim.Finding, candidate *sim.Scenario, got sim.Finding) bool {
+	const samePlace = 1 // cm
+	if got.Entity != want.Entity || got.Node != want.Node || got.Want != want.Want || !alike(got.Got, want.Got) ||
+		got.Pos.Dist(want.Pos) > samePlace {
+		return false
+	}
+	if heldFor(sc, want) >= runUp {
+		return heldFor(candidate, got) >= runUp
+	}
+	before, after := sc.Player(want.Entity), candidate.Player(want.Entity)
+	return before == nil || after != nil && after.At.Dist(before.At) <= samePlace
+}
+
+// heldFor returns the least time for which a window that a finding may come from had been open.
+func heldFor(sc *sim.Scenario, f sim.Finding) time.Duration {
+	held := f.Time
+	for _, e := range sc.Expects {
+		if e.Entity == f.Entity && e.From <= f.Time && (e.To == nil || f.Time <= *e.To) {
+			held = min(held, f.Time-e.From)
+		}
+	}
+	return held
+}
+
+// alike reports whether two values are the same word, or numbers within half a unit or a hundredth of each other.
+func alike(a, b string) bool {
+	x, errX := strconv.ParseFloat(a, 64)
+	y, errY := strconv.ParseFloat(b, 64)
+	return a == b || errX == nil && errY == nil && math.Abs(x-y) <= max(0.5, math.Abs(y)/100)
+}
+
+// For returns the options that suit a finding. A hole or a trap is the level's fault, so the level stays. Each run that
+// shows a trap takes a long search, and each that shows a hang takes the game's whole tick limit, so they get few.
+func For(f sim.Finding) Options {
+	switch {
+	case f.Rule == explore.TrapRule:
+		return Options{KeepLevel: true, MaxRuns: 1}
+	case f.Signature() == "finite/runaway-loop":
+		return Options{MaxRuns: 8}
+	}
+	return Options{KeepLevel: f.Rule == explore.HoleRule}
+}

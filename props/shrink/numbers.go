@@ -1,0 +1,122 @@
+package shrink
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/retick/retick/props/internal/edit"
+	"github.com/retick/retick/sim"
+	"github.com/retick/retick/sim/geom"
+)
+
+// recentre brings a scene that lies far away to the origin.
+func (s *shrinker) recentre() {
+	const near = 1000
+	sc := s.Scenario
+	if s.options.KeepLevel || len(sc.Level.Meshes) > 0 || len(sc.Players) == 0 || sc.Players[0].At.Len() < near {
+		return
+	}
+	traits, _ := edit.Traits(s.game, sc.Tuning) // the scenario has run, so its tuning is good
+	offset := edit.RoundVec(sc.Players[0].At, cmp.Or(traits.Grid, 100))
+	s.try(func(c *sim.Scenario) { edit.MapScene(c, func(p geom.Vec3) geom.Vec3 { return p.Sub(offset) }) })
+}
+
+// A visitor calls f with each number of one kind in a clone.
+type visitor[N any] func(sc *sim.Scenario, f func(*N))
+
+// fewNumbers is the most distinct numbers of one kind that are worth rounding one by one.
+const fewNumbers = 24
+
+func (s *shrinker) roundNumbers() {
+	lengths := []float64{100, 10, 1, 0.1, 0.01, 0.001, 1e-6}
+	for axis := range 3 {
+		if !s.options.KeepLevel && len(s.Scenario.Level.Meshes) == 0 {
+			roundAll(s, levelCoordinates(axis), edit.Round, lengths...)
+		}
+		if axis == 2 { // a pawn's small height over its floor is the usual one: keep that
+			lengths = []float64{0.05, 0.01, 0.001, 1e-6}
+		}
+		roundAll(s, placeCoordinates(axis), edit.Round, lengths...)
+	}
+	roundAll(s, visitVelocities, edit.Round, 1000, 100, 10, 1, 0.01)
+	roundAll(s, visitAngles, edit.Round, 90, 45, 5, 1, 0.1, 0.01)
+	roundAll(s, visitAxes, edit.Round, 1, 0.1, 0.01)
+	roundAll(s, visitTimes, time.Duration.Round, 100*time.Millisecond, beat, 10*time.Millisecond, time.Millisecond)
+}
+
+// roundAll rounds numbers to the coarsest of the steps that it can: all together, then value by value. Equal numbers
+// stay equal, so that seams stay closed.
+func roundAll[N cmp.Ordered](s *shrinker, visit visitor[N], round func(x, step N) N, steps ...N) {
+	roundWhere := func(chosen func(N) bool) {
+		for _, step := range steps {
+			changed := false
+			passed := s.try(func(c *sim.Scenario) {
+				visit(c, func(x *N) {
+					if rounded := round(*x, step); chosen(*x) && rounded != *x {
+						*x, changed = rounded, true
+					}
+				})
+			})
+			if passed || !changed {
+				return
+			}
+		}
+	}
+	roundWhere(func(N) bool { return true })
+	var values []N
+	visit(edit.Clone(s.Scenario), func(x *N) { values = append(values, *x) })
+	slices.Sort(values)
+	if values = slices.Compact(values); len(values) > 1 && len(values) <= fewNumbers {
+		for _, value := range values {
+			roundWhere(func(x N) bool { return x == value })
+		}
+	}
+}
+
+func onAxis(axis int, f func(*float64)) func(geom.Vec3) geom.Vec3 {
+	return func(v geom.Vec3) geom.Vec3 {
+		f([]*float64{&v.X, &v.Y, &v.Z}[axis])
+		return v
+	}
+}
+
+func levelCoordinates(axis int) visitor[float64] {
+	return func(sc *sim.Scenario, f func(*float64)) { edit.MapLevel(sc, onAxis(axis, f)) }
+}
+
+func placeCoordinates(axis int) visitor[float64] {
+	return func(sc *sim.Scenario, f func(*float64)) { edit.MapPlaces(sc, onAxis(axis, f)) }
+}
+
+func visitVelocities(sc *sim.Scenario, f func(*float64)) {
+	visit := func(v *geom.Vec3) { f(&v.X); f(&v.Y); f(&v.Z) }
+	for i := range sc.Events {
+		if sc.Events[i].Kind == sim.Impulse {
+			visit(&sc.Events[i].Vector)
+		}
+	}
+	for i := range sc.Bodies {
+		visit(&sc.Bodies[i].Velocity)
+		visit(&sc.Bodies[i].Spin)
+	}
+}
+
+func visitInputs(sc *sim.Scenario, f func(*sim.Input)) {
+	for _, p := range sc.Players {
+		for i := range p.Script {
+			f(&p.Script[i].Input)
+		}
+	}
+}
+
+func visitAngles(sc *sim.Scenario, f func(*float64)) {
+	visitInputs(sc, func(in *sim.Input) { f(&in.Yaw); f(&in.Pitch) })
+	for i := range sc.Bodies {
+		f(&sc.Bodies[i].Yaw)
+	}
+}
+
+func visitAxes(sc *sim.Scenario, f func(*float64)) {
+	visitInputs(sc, func(in *sim.Input) { f(&in.Forward); f(&in.Right) })
+}

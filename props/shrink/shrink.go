@@ -1,0 +1,167 @@
+// Package shrink turns a scenario that shows something into the smallest that still shows it.
+//
+// It tries one simplification after another and keeps each that passes a [Test]: it cuts time from both ends, drops
+// players, bodies, events, faults and settings, keeps only the shapes that matter, and rounds what is left. The same
+// scenario and test always give the same result.
+package shrink
+
+import (
+	"context"
+	"errors"
+	"reflect"
+	"time"
+
+	"github.com/retick/retick/props/internal/edit"
+	"github.com/retick/retick/sim"
+	"github.com/retick/retick/sim/scenario"
+)
+
+// Test runs a scenario, and returns a finding if it shows what is sought, or else nil. Of the finding, the shrinker
+// reads when and where it happened, and to whom.
+type Test func(context.Context, *sim.Scenario) (*sim.Finding, error)
+
+// Options adjusts [Scenario]. The zero value suits most uses.
+type Options struct {
+	// Found, if set, is what the test gives for the scenario as it is, which saves running it.
+	Found *sim.Finding
+	// KeepLevel leaves the level alone, for a fault of the level and not of the game.
+	KeepLevel bool
+	// MaxRuns bounds the scenarios tried. Zero means 5000, or fewer where they stay long.
+	MaxRuns int
+	// Progress, if set, is called after each run, with the best result so far.
+	Progress func(Result)
+}
+
+// Result is the smallest scenario found.
+type Result struct {
+	Scenario *sim.Scenario
+	// Finding is what the test gave for it.
+	Finding sim.Finding
+	// Runs counts the scenarios tried.
+	Runs int
+	// Complete says that no further simplification passed. It is false if the context or a bound ended the search.
+	Complete bool
+}
+
+// ErrNotShown is the error for a scenario that doesn't pass the test to begin with.
+var ErrNotShown = errors.New("the scenario doesn't show the finding")
+
+const (
+	defaultRuns = 5000
+	// The match time that all runs may take together, summed over nodes, is the larger of these.
+	leastWork    = 20000 * time.Second
+	workPerFirst = 40
+)
+
+type shrinker struct {
+	Result
+	ctx     context.Context
+	game    *sim.Game
+	test    Test
+	options Options
+	// work is the match time left to spend.
+	work time.Duration
+	// kept counts the simplifications that passed.
+	kept int
+}
+
+// Scenario shrinks a scenario, which it doesn't change. If the context ends, it returns the best so far.
+func Scenario(ctx context.Context, game *sim.Game, sc *sim.Scenario, test Test, options Options) (*Result, error) {
+	found := options.Found
+	if found == nil {
+		var err error
+		if found, err = test(ctx, sc); err != nil {
+			return nil, err
+		}
+		if found == nil {
+			return nil, ErrNotShown
+		}
+	}
+	if options.MaxRuns == 0 {
+		options.MaxRuns = defaultRuns
+	}
+	s := &shrinker{ctx: ctx, game: game, test: test, options: options, work: max(leastWork, workPerFirst*cost(sc))}
+	s.Scenario, s.Finding = edit.Clone(sc), *found
+	// These speak of the file that the scenario came from.
+	s.Scenario.About, s.Scenario.KnownFailure, s.Scenario.Tolerances = "", nil, nil
+	for !s.Complete && !s.spent() {
+		s.Complete = !s.round() && !s.spent()
+	}
+	return &s.Result, nil
+}
+
+// round makes every pass once, and reports whether any gained. Those that make later runs cheaper come first.
+func (s *shrinker) round() bool {
+	before := s.kept
+	s.cutEnd()
+	for _, pass := range []func(){
+		s.restart, s.dropEntities, s.inlineMeshes, s.plainMatch, s.dropShapes, s.plainScripts, s.skipTime,
+		s.plainShapes, s.recentre, s.roundNumbers,
+	} {
+		kept := s.kept
+		pass()
+		if s.kept > kept {
+			s.cutEnd()
+		}
+	}
+	return s.kept > before
+}
+
+func cost(sc *sim.Scenario) time.Duration { return sc.Duration * time.Duration(1+len(sc.Players)) }
+
+func (s *shrinker) spent() bool {
+	return s.ctx.Err() != nil || s.Runs >= s.options.MaxRuns || s.work <= 0
+}
+
+// try makes a change to a copy of the best scenario, and keeps the copy if it passes the test.
+func (s *shrinker) try(change func(*sim.Scenario)) bool {
+	if s.spent() {
+		return false
+	}
+	candidate := edit.Clone(s.Scenario)
+	change(candidate)
+	if reflect.DeepEqual(candidate, s.Scenario) || scenario.Validate(candidate, s.game) != nil || s.buries(candidate) {
+		return false
+	}
+	s.Runs++
+	s.work -= cost(candidate)
+	// A candidate that the game refuses to run is simply not the one.
+	found, err := s.test(s.ctx, candidate)
+	passed := err == nil && found != nil
+	if passed {
+		s.Scenario, s.Finding = candidate, *found
+		s.kept++
+	}
+	if s.options.Progress != nil {
+		s.options.Progress(s.Result)
+	}
+	return passed
+}
+
+// tryEach tries each change in turn, on top of those that passed.
+func (s *shrinker) tryEach(changes ...func(*sim.Scenario)) {
+	for _, change := range changes {
+		s.try(change)
+	}
+}
+
+// thin drops all that it can from a list: first everything, then halves, quarters and so on. The function finds the
+// list in a candidate.
+func thin[T any](s *shrinker, list func(*sim.Scenario) *[]T) {
+	length := func() int { return len(*list(edit.Clone(s.Scenario))) }
+	n := length()
+	for chunk := n; chunk > 0 && !s.spent(); chunk = min(chunk/2+min(chunk%2, chunk/2), n) {
+		for end := n; end > 0 && !s.spent(); end -= chunk {
+			from := max(0, end-chunk)
+			if s.try(func(c *sim.Scenario) { cut(list(c), from, end) }) {
+				n -= end - from
+			}
+		}
+	}
+}
+
+func cut[T any](list *[]T, from, to int) {
+	if *list = append((*list)[:from], (*list)[to:]...); len(*list) == 0 {
+		*list = nil
+	}
+}
