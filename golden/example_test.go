@@ -12,24 +12,24 @@ func Example() {
 	const path = "testdata/format1/parts.golden"
 	check, err := golden.NewCheck(path, golden.Options{Tolerances: map[string]float64{"pos": 0.01}})
 	if err != nil {
-		log.Fatal(err)
+		log.Panic(err)
 	}
 	defer check.Close()
 	for row, err := range golden.Read(path) {
 		if err != nil {
-			log.Fatal(err)
+			log.Panic(err)
 		}
 		got := *row
 		if got.Node == "server" && got.Tick == 2 {
 			got.Pos.Z = 22.15
 		}
 		if err := check.WriteRow(&got); err != nil {
-			log.Fatal(err)
+			log.Panic(err)
 		}
 	}
 	result, err := check.Finish()
 	if err != nil {
-		log.Fatal(err)
+		log.Panic(err)
 	}
 	fmt.Println(result.Rows, "rows compared")
 	fmt.Println(result.Finding)

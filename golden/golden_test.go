@@ -232,7 +232,7 @@ func TestAGoldenCutOffAnywhereFails(t *testing.T) {
 	path := approved(t, rows)
 	plain := []byte(strings.TrimSuffix(text(t, path), "\n"))
 	for _, whole := range [][]byte{plain, zstd.EncodeTo(nil, plain)} {
-		for n := range len(whole) {
+		for n := range whole {
 			write(t, path, string(whole[:n]))
 			f := run(t, path, rows, Options{}).Finding
 			if f == nil || n > len("retick golden 1") && f.Kind != "cut off" {

@@ -38,7 +38,7 @@ func objection(pkg, dependency string) string {
 }
 
 func TestImportRules(t *testing.T) {
-	const format = `{{.ImportPath}}|{{join .Imports " "}}|{{join .Deps " "}}`
+	const format = `{{.ImportPath}}|{{join .Imports " "}}|{{join .Deps " "}}|{{.Name}}`
 	out, err := exec.CommandContext(t.Context(), "go", "list", "-f", format, module+"...").Output()
 	if err != nil || !strings.Contains(string(out), module+"recorder|") {
 		t.Fatalf("go list: %v\n%s", err, out)
@@ -52,7 +52,7 @@ func TestImportRules(t *testing.T) {
 				break
 			}
 		}
-		if slices.Contains(direct, "flag") && under(pkg, "sim", "recorder", "internal") {
+		if slices.Contains(direct, "flag") && under(pkg, "sim", "recorder", "internal") && parts[3] != "main\n" {
 			t.Errorf("%s imports flag, and a game server that links it must get no flags", pkg)
 		}
 		if slices.Contains(direct, "github.com/cockroachdb/pebble") && !under(pkg, "recorder/store") {

@@ -29,47 +29,39 @@ func (a *app) open(name string) (*source.Source, error) { return a.opener().Open
 
 // openRows opens one SOURCE, or the rows files of one match, read as the flags say. For those, the scenario gives the
 // level and may be "".
-func (a *app) openRows(names []string, logs *logFlags, scenarioPath string) (*source.Source, error) {
-	if len(names) == 1 && source.KindOf(names[0]) != source.Log && !isLogFile(names[0]) {
-		if given := logs.args(); len(given) > 0 {
-			return nil, fmt.Errorf("%s is for rows files, and %s is not one", given[0], names[0])
+func (a *app) openRows(names []string, logs *logFlags, scenarioPath string) (src *source.Source, err error) {
+	var match *source.Source
+	var sc *sim.Scenario
+	if scenarioPath != "" {
+		if match, err = a.opener().OpenScenario(scenarioPath); err != nil {
+			return nil, err
 		}
-		return a.openWithScenario(names[0], scenarioPath)
+		sc = match.Scenario
 	}
-	for _, name := range names {
-		if source.KindOf(name) != source.Log && !isLogFile(name) {
-			return nil, fmt.Errorf("%s is not a rows file, and only those can be read together", name)
+	other := slices.IndexFunc(names, func(name string) bool { return source.KindOf(name) != source.Log && !isLogFile(name) })
+	switch given := logs.args(); {
+	case other < 0:
+		options, err := logs.options(a.Game, sc)
+		if err != nil {
+			return nil, err
 		}
+		return a.opener().OpenLogs(options, names...).PlayedIn(match), nil
+	case len(names) > 1:
+		return nil, fmt.Errorf("%s is not a rows file, and only those can be read together", names[other])
+	case len(given) > 0:
+		return nil, fmt.Errorf("%s is for rows files, and %s is not one", given[0], names[0])
+	case match != nil && source.KindOf(names[0]) == source.Scenario:
+		return nil, fmt.Errorf("%s is a scenario itself, so it takes no other", names[0])
 	}
-	sc, err := a.loadScenario(scenarioPath)
-	if err != nil {
+	if src, err = a.open(names[0]); err != nil {
 		return nil, err
 	}
-	options, err := logs.options(a.Game, sc)
-	if err != nil {
-		return nil, err
-	}
-	return a.opener().OpenLogs(sc, options, names...), nil
+	return src.PlayedIn(match), nil
 }
 
 // isLogFile knows the names that engines give their logs, beside those of retick's own rows files.
 func isLogFile(name string) bool {
 	return slices.Contains([]string{".log", ".txt", ".tsv", ".json"}, strings.ToLower(filepath.Ext(name)))
-}
-
-func (a *app) openWithScenario(name, scenarioPath string) (*source.Source, error) {
-	sc, err := a.loadScenario(scenarioPath)
-	if err != nil {
-		return nil, err
-	}
-	if sc != nil && source.KindOf(name) == source.Scenario {
-		return nil, fmt.Errorf("%s is a scenario itself, so it takes no other", name)
-	}
-	src, err := a.open(name)
-	if err == nil && sc != nil {
-		src.Scenario = sc
-	}
-	return src, err
 }
 
 // loadScenario loads a scenario with the overrides. An empty path gives nil.

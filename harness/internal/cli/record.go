@@ -83,8 +83,8 @@ func (a *app) record(ctx context.Context, path string, flags recordFlags) (*reco
 		return nil, err
 	}
 	// A misspelt rule is found before the store is touched.
-	if _, err := props.NewChecker(a.Game, src.Scenario, props.Options{Rules: a.Rules}); err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
+	if _, err := src.NewChecker(props.Options{Rules: a.Rules}); err != nil {
+		return nil, err
 	}
 	header := replay.NewHeader(a.Game, src.Scenario)
 	if header.Labels, err = parseLabels(flags.labels); err != nil {

@@ -43,7 +43,9 @@ func (o *Opener) adopt(s *Source, sideFile string) error {
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}
-		sc.Checks = overlay(sc.Checks, side)
+		if sc.Checks = overlay(sc.Checks, side); err == nil {
+			s.checksFile = sideFile
+		}
 	}
 	var err error
 	s.Scenario, err = scenario.Override(&sc, o.Game, o.Sets...)

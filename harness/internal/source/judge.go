@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/retick/retick/props"
 	"github.com/retick/retick/recorder"
@@ -23,14 +24,26 @@ type Trial struct {
 	Sinks []recorder.Sink
 }
 
-// Judge applies the invariants and the scenario's expectations to what Play gives, or else to the rows.
-func (s *Source) Judge(ctx context.Context, trial Trial) (*props.Report, error) {
+// NewChecker returns a checker for the source's scenario. An error names the file with the rule at fault.
+func (s *Source) NewChecker(options props.Options) (*props.Checker, error) {
 	if s.Scenario == nil {
 		return nil, cmp.Or(s.unplayable, fmt.Errorf("%s can't be judged without a scenario that gives its level", s.Name))
 	}
-	checker, err := props.NewChecker(s.opener.Game, s.Scenario, trial.Checks)
+	checker, err := props.NewChecker(s.opener.Game, s.Scenario, options)
+	if err == nil {
+		return checker, nil
+	}
+	if placed, found := strings.CutPrefix(err.Error(), "line "); found && s.checksFile != "" {
+		return nil, fmt.Errorf("%s:%s", s.checksFile, placed)
+	}
+	return nil, fmt.Errorf("%s: %w", s.Name, err)
+}
+
+// Judge applies the invariants and the scenario's expectations to what Play gives, or else to the rows.
+func (s *Source) Judge(ctx context.Context, trial Trial) (*props.Report, error) {
+	checker, err := s.NewChecker(trial.Checks)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", s.Name, err)
+		return nil, err
 	}
 	// The sinks come first, so that a recording holds the tick at which a checker stops.
 	all := FanOut(append(slices.Clone(trial.Sinks), checker))

@@ -57,6 +57,8 @@ type Source struct {
 	Summary   recorder.Summary
 
 	opener *Opener
+	// checksFile is where the scenario's rules were written, for errors about them.
+	checksFile string
 	// unplayable is why a recording has no Scenario.
 	unplayable error
 	logs       []string
@@ -72,6 +74,14 @@ func (s *Source) Close() error {
 		return nil
 	}
 	return errors.Join(s.closer.Close(), os.RemoveAll(s.temporary))
+}
+
+// PlayedIn gives the source the level, settings and checks of a scenario. It does nothing with nil.
+func (s *Source) PlayedIn(scenario *Source) *Source {
+	if scenario != nil {
+		s.Scenario, s.checksFile = scenario.Scenario, scenario.checksFile
+	}
+	return s
 }
 
 // Opener opens sources for one game. Files may be opened concurrently; names in the store may not.
@@ -109,7 +119,7 @@ func (o *Opener) Open(name string) (*Source, error) {
 	case Scenario:
 		return o.OpenScenario(name)
 	case Log:
-		return o.OpenLogs(nil, rows.Options{}, name), nil
+		return o.OpenLogs(rows.Options{}, name), nil
 	case Golden:
 		return &Source{Name: name, Kind: Golden, opener: o}, nil
 	}
@@ -125,12 +135,12 @@ func (o *Opener) OpenScenario(path string) (*Source, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Source{Name: path, Kind: Scenario, Scenario: sc, opener: o}, nil
+	return &Source{Name: path, Kind: Scenario, Scenario: sc, checksFile: path, opener: o}, nil
 }
 
-// OpenLogs makes one source of the rows files of a match. The scenario may be nil. The files are opened when read.
-func (o *Opener) OpenLogs(sc *sim.Scenario, options rows.Options, paths ...string) *Source {
-	return &Source{Name: strings.Join(paths, " "), Kind: Log, Scenario: sc, opener: o, logs: paths, logOptions: options}
+// OpenLogs makes one source of the rows files of a match. The files are opened when read.
+func (o *Opener) OpenLogs(options rows.Options, paths ...string) *Source {
+	return &Source{Name: strings.Join(paths, " "), Kind: Log, opener: o, logs: paths, logOptions: options}
 }
 
 func (o *Opener) openFile(path string) (*Source, error) {

@@ -131,7 +131,7 @@ func (r *Runner) open(c Case) (*source.Source, error) {
 	if len(options.Nodes) == 0 {
 		options.Nodes = nodes
 	}
-	return r.Opener.OpenLogs(src.Scenario, options.For(r.Opener.Game, src.Scenario), c.Logs...), nil
+	return r.Opener.OpenLogs(options.For(r.Opener.Game, src.Scenario), c.Logs...).PlayedIn(src), nil
 }
 
 // attempt is one run of one case.
