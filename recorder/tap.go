@@ -92,6 +92,16 @@ func (t *Tap) Tick(f sim.Frame) (*Entry, error) {
 	return e, err
 }
 
+// Retract takes the latest event or packet out of the tick's entry, because the node refused it.
+func (t *Tap) Retract() { t.entry.Calls = t.entry.Calls[:max(len(t.entry.Calls)-1, 0)] }
+
+// Abandon ends a tick in which the node panicked, and returns what there is of its entry.
+func (t *Tap) Abandon(f sim.Frame) *Entry {
+	t.begin()
+	t.entry.Frame, t.open = f, false
+	return &t.entry
+}
+
 // Close closes the node, if it needs that.
 func (t *Tap) Close() error {
 	if closer, ok := t.node.(io.Closer); ok {

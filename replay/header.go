@@ -3,8 +3,6 @@ package replay
 import (
 	"errors"
 	"fmt"
-	"runtime/debug"
-	"time"
 
 	"github.com/retick/retick/recorder"
 	"github.com/retick/retick/sim"
@@ -13,24 +11,9 @@ import (
 
 // NewHeader returns the header for a recording of [Run], made now, by this build.
 func NewHeader(game *sim.Game, sc *sim.Scenario) *recorder.Header {
-	defaults, _ := game.Resolve(nil) // with no overrides there is nothing to refuse
-	return &recorder.Header{
-		Game: game.Name, Wire: game.Wire, Scenario: sc, Defaults: defaults, Nodes: nodeNames(sc), OneClock: true,
-		Revision: revision(), Started: time.Now().UTC(),
-	}
-}
-
-func revision() string {
-	info, ok := debug.ReadBuildInfo()
-	if !ok {
-		return ""
-	}
-	for _, s := range info.Settings {
-		if s.Key == "vcs.revision" {
-			return s.Value
-		}
-	}
-	return ""
+	header := recorder.NewHeader(game, sc, nodeNames(sc)...)
+	header.OneClock = true
+	return header
 }
 
 // MovedDefault is a setting whose default is not what it was when a recording was made.

@@ -85,6 +85,9 @@ func (i *isolation) play(recorded *recorder.Entry) (_ *recorder.Entry, err error
 
 // wireChange names what has changed in the meaning of packets, if anything.
 func wireChange(game *sim.Game, header *recorder.Header, settings sim.Settings) string {
+	if header.Scenario.CallsOnly {
+		return "" // calls on a mover crossed no wire
+	}
 	if game.Wire != header.Wire {
 		return fmt.Sprintf("the wire version (%d then, %d now)", header.Wire, game.Wire)
 	}

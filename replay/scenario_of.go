@@ -12,6 +12,7 @@ import (
 
 // ScenarioOf returns a scenario that plays a recording's match. For one that can be linked it gives the same bits. For
 // any other it is a likeness: each pawn joins, at rest, where it was first seen, and takes the input that its rows show.
+// Of a recording of mover calls, it takes every move, each with its own length.
 func ScenarioOf(ctx context.Context, game *sim.Game, rec recorder.Recording) (*sim.Scenario, error) {
 	header := rec.Header()
 	sc := *header.Scenario
@@ -23,7 +24,7 @@ func ScenarioOf(ctx context.Context, game *sim.Game, rec recorder.Recording) (*s
 		return &sc, takeScripts(ctx, &sc, rec)
 	}
 	l := likeness{header: header, sc: &sc, seen: map[string]bool{}}
-	sc.Events, sc.Expects, sc.Duration = nil, nil, 0
+	sc.Events, sc.Expects, sc.Duration, sc.CallsOnly = nil, nil, 0, false
 	if err := l.read(ctx, game, rec); err != nil {
 		return nil, err
 	}
@@ -75,27 +76,42 @@ func (l *likeness) read(ctx context.Context, game *sim.Game, rec recorder.Record
 	if len(l.header.Nodes) == 0 {
 		return nil
 	}
+	add := l.add
+	if l.header.Scenario.CallsOnly {
+		settings, err := prepare(game, l.sc)
+		if err != nil {
+			return err
+		}
+		calls := &callScripts{likeness: l, game: game, clocks: map[string]time.Duration{}}
+		defer calls.finish(game.Traits(settings).TickHz > 0)
+		add = calls.add
+	}
 	options := Options{Node: l.header.Nodes[0]}
 	if l.header.Lean {
-		return Isolated(ctx, game, rec, options, func(_, got *recorder.Entry) error { l.add(got); return nil })
+		return Isolated(ctx, game, rec, options, func(_, got *recorder.Entry) error { add(got); return nil })
 	}
 	for entry, err := range Entries(rec, options) {
 		if err = errors.Join(err, ctx.Err()); err != nil {
 			return err
 		}
-		l.add(entry)
+		add(entry)
 	}
 	return nil
 }
 
-func (l *likeness) add(entry *recorder.Entry) {
+// advance lengthens the scenario to hold an entry, and returns when that starts in it.
+func (l *likeness) advance(entry *recorder.Entry) time.Duration {
 	// Moving boxes and a scenario's links go by the match's clock, so with either it must stay as it was.
 	timed := l.header.OneClock || slices.ContainsFunc(l.sc.Level.Boxes, func(b sim.Box) bool { return b.Moves() })
 	if l.sc.Duration == 0 && !timed {
 		l.origin = entry.Frame.Start
 	}
-	now := entry.Frame.Start - l.origin
 	l.sc.Duration = entry.Frame.End - l.origin
+	return entry.Frame.Start - l.origin
+}
+
+func (l *likeness) add(entry *recorder.Entry) {
+	now := l.advance(entry)
 	for _, call := range entry.Calls {
 		if call.Event != nil {
 			l.addEvent(*call.Event, now)

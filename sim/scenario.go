@@ -22,6 +22,9 @@ type Scenario struct {
 	Bodies  []Body
 	// Events are in order of time. Joining and leaving are not among them: they follow from Players.
 	Events []Event
+	// CallsOnly marks the scenario of a recording whose server had netcode of its own, and recorded only its calls on
+	// the mover. No file can set it.
+	CallsOnly bool
 	Checks
 }
 

@@ -148,10 +148,14 @@ func (e *engine[W, S]) blocks(player *sim.Player) bool {
 // see adds an actor to those that the next steps can run into.
 func (e *engine[W, S]) see(a *actor) {
 	if e.blocks(a.player) {
-		e.others = append(e.others, sim.Neighbour{
-			Entity: a.player.Name, Pos: a.Pose.Pos, Height: cmp.Or(a.Pose.Height, e.traits.Shape.Height),
-			Base: a.Pose.Base, BaseTime: a.Pose.BaseTime,
-		})
+		e.others = append(e.others, e.neighbour(a))
+	}
+}
+
+func (e *engine[W, S]) neighbour(a *actor) sim.Neighbour {
+	return sim.Neighbour{
+		Entity: a.player.Name, Pos: a.Pose.Pos, Height: cmp.Or(a.Pose.Height, e.traits.Shape.Height),
+		Base: a.Pose.Base, BaseTime: a.Pose.BaseTime,
 	}
 }
 

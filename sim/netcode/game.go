@@ -55,6 +55,9 @@ func NewGame[W, S any](mover sim.Mover[W, S]) *sim.Game {
 		if err != nil {
 			return nil, fmt.Errorf("mover %q: %w", mover.Name, err)
 		}
+		if config.Scenario.CallsOnly {
+			return newCallServer(e), nil
+		}
 		if config.Name == sim.ServerName {
 			return newServer(e), nil
 		}

@@ -58,6 +58,9 @@ func TestEveryFieldHasAKey(t *testing.T) {
 	set := map[string]bool{}
 	markSetFields(reflect.ValueOf(loadEverything(t)), set)
 	for field, isSet := range set {
+		if field == "Scenario.CallsOnly" { // only recordings have it
+			continue
+		}
 		if !isSet && field != "Field.Text" && field != "Field.IsText" { // inputs are numbers
 			t.Errorf("no key of everything.toml sets %s", field)
 		}

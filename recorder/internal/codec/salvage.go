@@ -158,25 +158,13 @@ func (r *Remains) Scan(node string, from time.Duration) iter.Seq2[*recorder.Entr
 		}
 		var d Decoder
 		for _, p := range chunks[first:] {
-			if !d.piece(p, node, yield) {
+			block, err := p.Load()
+			if err != nil {
+				yield(nil, err)
+			}
+			if err != nil || !d.Yield(block, node, p.AfterGap, yield) {
 				return
 			}
 		}
 	}
-}
-
-func (d *Decoder) piece(p Piece, node string, yield func(*recorder.Entry, error) bool) bool {
-	block, err := p.Load()
-	more := err == nil
-	if more {
-		err = d.Decode(block, node, func(e *recorder.Entry) bool {
-			e.AfterGap, p.AfterGap = p.AfterGap, false
-			more = yield(e, nil)
-			return more
-		})
-	}
-	if err != nil {
-		yield(nil, err)
-	}
-	return more && err == nil
 }

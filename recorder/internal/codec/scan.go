@@ -24,16 +24,18 @@ func Scan(name string, h *recorder.Header, tallies Tallies, blocks Blocks, node 
 			yield(nil, fmt.Errorf("%s: no node %q was recorded, only %q", name, node, h.Nodes))
 			return
 		}
+		named := func(e *recorder.Entry, err error) bool {
+			if err != nil {
+				err = fmt.Errorf("%s: node %q: %w", name, node, err)
+			}
+			return yield(e, err)
+		}
 		var d Decoder
 		for block, err := range tallies[index].expect(blocks(index, from), from) {
-			more := true
-			if err == nil {
-				err = d.Decode(block, node, func(e *recorder.Entry) bool { more = yield(e, nil); return more })
-			}
 			if err != nil {
-				yield(nil, fmt.Errorf("%s: node %q: %w", name, node, err))
+				named(nil, err)
 			}
-			if err != nil || !more {
+			if err != nil || !d.Yield(block, node, false, named) {
 				return
 			}
 		}
@@ -70,6 +72,20 @@ func (t Tally) expect(blocks iter.Seq2[Block, error], from time.Duration) iter.S
 type Decoder struct {
 	c   entryCoder
 	raw []byte
+}
+
+// Yield yields a chunk's entries, or an error, and reports whether to go on. It can mark the first as after a gap.
+func (d *Decoder) Yield(b Block, node string, afterGap bool, yield func(*recorder.Entry, error) bool) bool {
+	more := true
+	err := d.Decode(b, node, func(e *recorder.Entry) bool {
+		e.AfterGap, afterGap = e.AfterGap || afterGap, false
+		more = yield(e, nil)
+		return more
+	})
+	if err != nil {
+		yield(nil, err)
+	}
+	return more && err == nil
 }
 
 // Decode hands each entry of a chunk to visit, until that returns false.
