@@ -105,7 +105,7 @@ func (c *campaign) search(ctx context.Context) error {
 	}
 
 	var pending []running
-	for number := c.Shard; !c.StopAtFirst || len(c.result.Groups) == 0; {
+	for number := c.Shard; !c.foundEnough(); {
 		for ; len(pending) < c.source.lag() && (c.Cases == 0 || number < c.Cases); number += c.Shards {
 			r := running{number, c.source.next(chance.Source(c.Seed).With(uint64(number))), make(chan outcome, 1)}
 			pending = append(pending, r)
@@ -126,6 +126,10 @@ func (c *campaign) search(ctx context.Context) error {
 		pending = pending[1:]
 	}
 	return nil
+}
+
+func (c *campaign) foundEnough() bool {
+	return slices.ContainsFunc(c.result.Groups, func(g Group) bool { return c.StopAtFirst || g.Finding.Signature() == hangSignature })
 }
 
 func (c *campaign) work(ctx context.Context, work <-chan running) {

@@ -18,7 +18,6 @@ import (
 
 	"github.com/retick/retick/internal/atomicfile"
 	"github.com/retick/retick/internal/textfile"
-	"github.com/retick/retick/props"
 	"github.com/retick/retick/props/internal/edit"
 	"github.com/retick/retick/props/internal/explore"
 	"github.com/retick/retick/props/shrink"
@@ -45,6 +44,9 @@ type example struct {
 	finding  sim.Finding
 }
 
+// hangSignature ends a search: Go can't stop a loop, so each hang would take a core for good.
+const hangSignature = "finite/runaway-loop"
+
 // A group keeps a few cases, and shrinks one after another until a result is this small.
 const (
 	mostExamples = 3
@@ -64,9 +66,6 @@ func (c *campaign) group(e example) {
 		return
 	}
 	e.scenario = edit.Clone(e.scenario)
-	if slices.ContainsFunc(slices.Concat(props.Rules(), c.Rules), func(r props.Rule) bool { return r.OnRequest && r.Name == e.finding.Rule }) {
-		edit.Name(e.scenario, e.finding.Rule)
-	}
 	c.examples[i] = append(c.examples[i], e)
 	if g.Count == 1 {
 		g.adopt(e)
@@ -96,11 +95,23 @@ func (c *campaign) shrinkAll(ctx context.Context) {
 	workers.Wait()
 }
 
-// shrinkGroup trusts only a finding that shows again, which is the shrinker's first step.
+// showsAgain runs a case a second time. A hang is taken on trust, since it has already lasted the whole tick limit.
+func (c *campaign) showsAgain(ctx context.Context, e example) bool {
+	if e.finding.Signature() == hangSignature {
+		return true
+	}
+	report, err := c.judge(ctx, e.scenario)
+	same := func(f sim.Finding) bool { return f.Signature() == e.finding.Signature() }
+	return ctx.Err() != nil || err == nil && slices.ContainsFunc(report.Findings, same)
+}
+
 func (c *campaign) shrinkGroup(ctx context.Context, g *Group, examples []example) {
 	g.Unrepeatable = true
 	for _, e := range examples {
-		r, err := shrink.Scenario(ctx, c.game, e.scenario, shrink.SameFinding(c.game, e.scenario, e.finding, c.Rules...), shrink.For(e.finding))
+		if !c.showsAgain(ctx, e) {
+			continue
+		}
+		r, err := shrink.Finding(ctx, c.game, e.scenario, e.finding, shrink.Options{Rules: c.Rules})
 		if err != nil {
 			continue
 		}
@@ -111,7 +122,6 @@ func (c *campaign) shrinkGroup(ctx context.Context, g *Group, examples []example
 			return
 		}
 	}
-	g.Unrepeatable = g.Unrepeatable && ctx.Err() == nil
 }
 
 // excess is how far a scenario is from small, in shapes and seconds.

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/retick/retick/recorder"
 	"github.com/retick/retick/replay"
@@ -12,31 +13,32 @@ import (
 	"github.com/retick/retick/sim/geom"
 )
 
-// SameCorrection returns the test for one of a player's corrections, counted from one, and the finding that stands for
-// it. A candidate must correct that player for the same reason, in about the same direction and by about as much.
-func SameCorrection(ctx context.Context, game *sim.Game, sc *sim.Scenario, player string, number int64) (Test, *sim.Finding, error) {
+// Correction shrinks a scenario to the smallest in which a player gets a correction like one of those that it got,
+// counted from one: for the same reason, in about the same direction and by about as much. The result expects no
+// correction from that moment on, so that running it shows the one that was kept.
+func Correction(ctx context.Context, game *sim.Game, sc *sim.Scenario, player string, number int64, options Options) (*Result, error) {
 	if sc.Player(player) == nil {
-		return nil, nil, fmt.Errorf("there is no player %q", player)
+		return nil, fmt.Errorf("there is no player %q", player)
 	}
-	var want correction
-	first := &correctionWatch{player: player, sought: func(c correction) bool {
-		if c.number == number {
-			want = c
-		}
-		return c.number == number
-	}}
+	first := &correctionWatch{player: player, sought: func(c correction) bool { return c.number == number }}
 	found, err := first.run(ctx, game, sc)
 	switch {
 	case err != nil:
-		return nil, nil, err
-	case found == nil && want.number != 0:
-		return nil, nil, fmt.Errorf("correction %d never reaches the client of %q", number, player)
+		return nil, err
+	case first.chosen == nil:
+		return nil, fmt.Errorf("%q has no correction %d: it gets %d in all", player, number, first.issued)
 	case found == nil:
-		return nil, nil, fmt.Errorf("%q has no correction %d: it gets %d", player, number, first.issued)
+		return nil, fmt.Errorf("correction %d never reaches the client of %q", number, player)
 	}
-	return func(ctx context.Context, candidate *sim.Scenario) (*sim.Finding, error) {
-		return (&correctionWatch{player: player, sought: want.like}).run(ctx, game, candidate)
-	}, found, nil
+	test := func(ctx context.Context, candidate *sim.Scenario) (*sim.Finding, error) {
+		return (&correctionWatch{player: player, sought: first.chosen.like}).run(ctx, game, candidate)
+	}
+	r, err := run(ctx, game, sc, test, found, options)
+	if err == nil {
+		from := min(r.Finding.Time, r.Scenario.Duration).Truncate(time.Millisecond)
+		r.Scenario.Expects = []sim.Expect{{Entity: player, From: from, Corrections: &sim.Range{}}}
+	}
+	return r, err
 }
 
 // correction is one that the server issued.
@@ -79,7 +81,7 @@ func (w *correctionWatch) Write(e *recorder.Entry) error {
 			w.onServer(row)
 		case row.Role == sim.Autonomous && w.chosen != nil && row.Correction != nil && row.Correction.Number >= w.chosen.number:
 			message := fmt.Sprintf("corrected by %.2f cm, for %s", w.chosen.error.Len(), w.chosen.reason)
-			w.found = new(sim.Finding{Rule: "correction", Message: message}.At(row))
+			w.found = new(sim.Finding{Rule: sim.RuleExpect, Kind: "corrections", Message: message}.At(row))
 			return errFound
 		}
 	}

@@ -1,6 +1,7 @@
 package shrink
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"slices"
@@ -8,19 +9,39 @@ import (
 	"time"
 
 	"github.com/retick/retick/props"
+	"github.com/retick/retick/props/internal/edit"
 	"github.com/retick/retick/props/internal/explore"
 	"github.com/retick/retick/sim"
 )
 
-// SameFinding returns the test for a finding that a scenario gave: a candidate must give one of the same signature.
-// The rules are the user's own, if any.
+// Finding shrinks a scenario to the smallest that gives a finding of the same signature.
 //
 // Almost any change fails an expectation somehow, so for those it asks more: the same expectation must fail with about
-// the same value, at the same place, and the entity must still get there by itself.
-func SameFinding(game *sim.Game, sc *sim.Scenario, want sim.Finding, rules ...props.Rule) Test {
+// the same value, at the same place, and the entity must still get there by itself. A hole or a trap is the level's
+// fault, so there the level stays. A rule that runs on request is named in the result, so that running it is enough.
+func Finding(ctx context.Context, game *sim.Game, sc *sim.Scenario, found sim.Finding, options Options) (*Result, error) {
+	onRequest := func(r props.Rule) bool { return r.OnRequest && r.Name == found.Rule }
+	if sc = edit.Clone(sc); slices.ContainsFunc(slices.Concat(props.Rules(), options.Rules), onRequest) {
+		edit.Name(sc, found.Rule)
+	}
+	switch {
+	case found.Rule == explore.HoleRule:
+		options.KeepLevel = true
+	case found.Rule == explore.TrapRule: // each run is a long search, and the way in is worth keeping
+		options.KeepLevel, options.MaxRuns = true, cmp.Or(options.MaxRuns, 1)
+	case found.Signature() == "finite/runaway-loop" && game.TickLimit >= 0: // each run that hangs leaves a core spinning
+		hasty := *game
+		hasty.TickLimit = cmp.Or(game.TickLimit, 2*time.Second)
+		game, options.MaxRuns = &hasty, cmp.Or(options.MaxRuns, 12)
+	}
+	return run(ctx, game, sc, sameFinding(game, sc, found, options.Rules), &found, options)
+}
+
+func sameFinding(game *sim.Game, sc *sim.Scenario, want sim.Finding, rules []props.Rule) Test {
 	return func(ctx context.Context, candidate *sim.Scenario) (*sim.Finding, error) {
 		same := func(got sim.Finding) bool {
-			return got.Signature() == want.Signature() && (want.Rule != sim.RuleExpect || sameFailure(sc, want, candidate, got))
+			return got.Signature() == want.Signature() && (want.Kind != "panic" || got.Cause == want.Cause) &&
+				(want.Rule != sim.RuleExpect || sameFailure(sc, want, candidate, got))
 		}
 		options := props.Options{Rules: rules, Only: []string{want.Rule}, StopAtFirst: true}
 		for {
@@ -71,16 +92,4 @@ func alike(a, b string) bool {
 	x, errX := strconv.ParseFloat(a, 64)
 	y, errY := strconv.ParseFloat(b, 64)
 	return a == b || errX == nil && errY == nil && math.Abs(x-y) <= max(0.5, math.Abs(y)/100)
-}
-
-// For returns the options that suit a finding. A hole or a trap is the level's fault, so the level stays. Each run that
-// shows a trap takes a long search, and each that shows a hang takes the game's whole tick limit, so they get few.
-func For(f sim.Finding) Options {
-	switch {
-	case f.Rule == explore.TrapRule:
-		return Options{KeepLevel: true, MaxRuns: 1}
-	case f.Signature() == "finite/runaway-loop":
-		return Options{MaxRuns: 8}
-	}
-	return Options{KeepLevel: f.Rule == explore.HoleRule}
 }

@@ -49,7 +49,7 @@ func (s *shrinker) plainMatch() {
 	s.tryEach(
 		func(c *sim.Scenario) { c.Server.SnapshotHz = 0 },
 		func(c *sim.Scenario) { c.CounterStart = 0 },
-		func(c *sim.Scenario) { c.Seed = 0 })
+		func(c *sim.Scenario) { c.Seed = edit.DefaultSeed })
 	for _, name := range slices.Sorted(maps.Keys(s.Scenario.Tuning)) {
 		s.try(func(c *sim.Scenario) { delete(c.Tuning, name) })
 	}

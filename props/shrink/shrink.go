@@ -11,6 +11,7 @@ import (
 	"reflect"
 	"time"
 
+	"github.com/retick/retick/props"
 	"github.com/retick/retick/props/internal/edit"
 	"github.com/retick/retick/sim"
 	"github.com/retick/retick/sim/scenario"
@@ -20,10 +21,10 @@ import (
 // reads when and where it happened, and to whom.
 type Test func(context.Context, *sim.Scenario) (*sim.Finding, error)
 
-// Options adjusts [Scenario]. The zero value suits most uses.
+// Options adjusts the search. The zero value suits most uses.
 type Options struct {
-	// Found, if set, is what the test gives for the scenario as it is, which saves running it.
-	Found *sim.Finding
+	// Rules are the user's own, for a [Finding] of one of them.
+	Rules []props.Rule
 	// KeepLevel leaves the level alone, for a fault of the level and not of the game.
 	KeepLevel bool
 	// MaxRuns bounds the scenarios tried. Zero means 5000, or fewer where they stay long.
@@ -65,17 +66,23 @@ type shrinker struct {
 	kept int
 }
 
-// Scenario shrinks a scenario, which it doesn't change. If the context ends, it returns the best so far.
+// Scenario shrinks a scenario by any test. Like [Finding] and [Correction], it doesn't change the scenario that it is
+// given, and if the context ends it returns the best so far.
 func Scenario(ctx context.Context, game *sim.Game, sc *sim.Scenario, test Test, options Options) (*Result, error) {
-	found := options.Found
-	if found == nil {
-		var err error
-		if found, err = test(ctx, sc); err != nil {
-			return nil, err
-		}
-		if found == nil {
-			return nil, ErrNotShown
-		}
+	found, err := test(ctx, sc)
+	switch {
+	case err != nil:
+		return nil, err
+	case found == nil:
+		return nil, ErrNotShown
+	}
+	return run(ctx, game, sc, test, found, options)
+}
+
+// run shrinks a scenario for which the test is known to give found.
+func run(ctx context.Context, game *sim.Game, sc *sim.Scenario, test Test, found *sim.Finding, options Options) (*Result, error) {
+	if err := scenario.Validate(sc, game); err != nil {
+		return nil, err
 	}
 	if options.MaxRuns == 0 {
 		options.MaxRuns = defaultRuns

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -113,21 +112,12 @@ func (a *app) shrink(ctx context.Context, name string, f shrinkFlags) error {
 	if err != nil {
 		return err
 	}
-	test, found, err := a.shrinkGoal(ctx, sc, f)
-	if err != nil {
-		return fmt.Errorf("%s: %w", name, err)
-	}
-	options := shrink.For(*found)
-	options.Found, options.Progress = found, func(best shrink.Result) {
+	small, err := a.shrinkBy(ctx, sc, f, shrink.Options{Rules: a.Rules, Progress: func(best shrink.Result) {
 		bar.Describe(sizeOf(best.Scenario).String())
 		_ = bar.Add(1) // a bar that can't be drawn is no reason to stop
-	}
-	small, err := shrink.Scenario(ctx, a.Game, sc, test, options)
+	}})
 	if err != nil {
-		return err
-	}
-	if f.correction > 0 { // so that run shows it
-		small.Scenario.Expects = []sim.Expect{{Entity: found.Entity, From: small.Finding.Time, Corrections: &sim.Range{}}}
+		return fmt.Errorf("%s: %w", name, err)
 	}
 	small.Scenario.About = fmt.Sprintf("%s: %s.\nShrunk from %s.", small.Finding.Rule, small.Finding.Message, filepath.Base(name))
 	if err := scenario.Save(f.out, small.Scenario, a.Game); err != nil {
@@ -156,13 +146,15 @@ func (a *app) scenarioToShrink(ctx context.Context, name string) (*sim.Scenario,
 	return scenario.Override(sc, a.Game, a.sets...)
 }
 
-// shrinkGoal finds what the flags ask to keep.
-func (a *app) shrinkGoal(ctx context.Context, sc *sim.Scenario, f shrinkFlags) (shrink.Test, *sim.Finding, error) {
+// shrinkBy finds what the flags ask to keep, and shrinks to that.
+func (a *app) shrinkBy(ctx context.Context, sc *sim.Scenario, f shrinkFlags, options shrink.Options) (*shrink.Result, error) {
 	if f.correction > 0 {
 		if f.entity == "" && len(sc.Players) != 1 {
-			return nil, nil, errors.New("--correction needs --entity, to say whose it is")
+			return nil, errors.New("--correction needs --entity, to say whose it is")
+		} else if f.entity == "" {
+			f.entity = sc.Players[0].Name
 		}
-		return shrink.SameCorrection(ctx, a.Game, sc, cmp.Or(f.entity, sc.Players[0].Name), f.correction)
+		return shrink.Correction(ctx, a.Game, sc, f.entity, f.correction, options)
 	}
 	checks, sought := props.Options{Rules: a.Rules, StopAtFirst: f.entity == ""}, "finding"
 	if f.rule != "" {
@@ -170,7 +162,7 @@ func (a *app) shrinkGoal(ctx context.Context, sc *sim.Scenario, f shrinkFlags) (
 	}
 	report, err := props.Run(ctx, a.Game, sc, checks)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	i := slices.IndexFunc(report.Findings, func(got sim.Finding) bool {
 		return (f.entity == "" || got.Entity == f.entity) && (f.rule == "" || got.Rule == f.rule)
@@ -179,9 +171,9 @@ func (a *app) shrinkGoal(ctx context.Context, sc *sim.Scenario, f shrinkFlags) (
 		if f.entity != "" {
 			sought += fmt.Sprintf(" on %q", f.entity)
 		}
-		return nil, nil, fmt.Errorf("nothing to shrink: run as a scenario with today's code, it gives no %s", sought)
+		return nil, fmt.Errorf("nothing to shrink: run as a scenario with today's code, it gives no %s", sought)
 	}
-	return shrink.SameFinding(a.Game, sc, report.Findings[i], a.Rules...), &report.Findings[i], nil
+	return shrink.Finding(ctx, a.Game, sc, report.Findings[i], options)
 }
 
 func (r shrinkResult) print(w io.Writer) {

@@ -10,6 +10,9 @@ import (
 	"github.com/retick/retick/sim/geom"
 )
 
+// DefaultSeed is that of a scenario file that gives none.
+const DefaultSeed = 1
+
 // Clone returns a copy that may be changed freely, except for its level, its link traces and what its pointers lead to:
 // replace those. Sharing the level keeps all that was built from it.
 func Clone(sc *sim.Scenario) *sim.Scenario {

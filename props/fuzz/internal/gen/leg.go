@@ -36,7 +36,7 @@ type Trip struct {
 func Leg(t *rapid.T, game *sim.Game, trip Trip) *sim.Scenario {
 	d, base := newDice(t), trip.Base
 	sc := &sim.Scenario{Level: base.Level, Tuning: base.Tuning, Server: base.Server, Checks: sim.Checks{Rules: base.Rules}}
-	sc.Server.Hitches = nil
+	sc.Seed, sc.Server.Hitches = edit.DefaultSeed, nil
 	p := sim.Player{Name: trip.Player.Name, At: trip.From.At, WeaponPenalty: trip.Player.WeaponPenalty}
 	p.Hz, p.Frames = trip.Player.Hz, trip.Player.Frames
 	during := sim.Span{From: trip.From.Time, To: trip.From.Time + d.millis(2000, 1000, 3000, 4000)}
@@ -54,7 +54,7 @@ func Leg(t *rapid.T, game *sim.Game, trip Trip) *sim.Scenario {
 	sc.Duration = during.To + Quiet/2
 	plain := trip.From.Time > 0 || !d.percent(25)
 	if !plain {
-		sc.Seed = uint64(d.count(1, 99))
+		sc.Seed = uint64(d.count(edit.DefaultSeed+1, 99))
 		p.Clock, p.Link, sc.Duration = d.clock(clientRates, during.To), d.link(during.To), during.To+Quiet
 	}
 	sc.Players = []sim.Player{p}
@@ -65,4 +65,4 @@ func Leg(t *rapid.T, game *sim.Game, trip Trip) *sim.Scenario {
 }
 
 // IsPlain reports whether a leg has the player's own frames and a perfect link, so that its input can go in a snapshot.
-func IsPlain(leg *sim.Scenario) bool { return leg.Seed == 0 }
+func IsPlain(leg *sim.Scenario) bool { return leg.Seed == edit.DefaultSeed }

@@ -37,7 +37,7 @@ type match struct {
 // Match draws a whole scenario. The game must accept the tuning, which every match keeps.
 func Match(t *rapid.T, game *sim.Game, tuning sim.Settings) *sim.Scenario {
 	d := newDice(t)
-	m := &match{dice: d, Scenario: &sim.Scenario{Level: &sim.Level{}}, game: game, online: d.percent(50)}
+	m := &match{dice: d, Scenario: &sim.Scenario{Seed: edit.DefaultSeed}, game: game, online: d.percent(50)}
 	m.calm = d.millis(1000, 600, 1500, 1500, 2000, 3000)
 	m.Duration = m.calm + Quiet
 	b := newBuild(m.tune(tuning))

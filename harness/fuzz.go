@@ -1,0 +1,177 @@
+package harness
+
+import (
+	"cmp"
+	"context"
+	"encoding/binary"
+	"flag"
+	"fmt"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"github.com/retick/retick/harness/internal/finding"
+	"github.com/retick/retick/internal/chance"
+	"github.com/retick/retick/props"
+	"github.com/retick/retick/props/fuzz"
+	"github.com/retick/retick/props/shrink"
+	"github.com/retick/retick/sim"
+	"github.com/retick/retick/sim/scenario"
+)
+
+// Search adjusts [Check] and [Fuzz]. The zero value applies every invariant to the same 100 matches each time.
+type Search struct {
+	// Seed picks the matches. Zero means 1.
+	Seed uint64
+	// Cases is how many matches Check runs, or how many Fuzz starts from. Zero means 100 and 10.
+	Cases int
+	// Only, if not empty, names the rules to apply.
+	Only []string
+	// Known lists the signatures of findings to pass over.
+	Known []string
+	// Tuning fixes settings of the game in every match.
+	Tuning sim.Settings
+	// Out, if set, is a folder in which to save the scenario of a finding. It is printed in any case.
+	Out string
+}
+
+// Check is a property test: it generates matches with rapid, and fails with a shrunk scenario at the first that breaks
+// an invariant. The flags -rapid.seed and -rapid.checks overrule the search's own. rapid's settings belong to the whole
+// process, so don't run Check in parallel with other tests that use rapid.
+func Check(t *testing.T, game *sim.Game, search Search) {
+	t.Helper()
+	Config{Game: game}.Check(t, search)
+}
+
+// Check is like the function [Check].
+func (c Config) Check(t *testing.T, search Search) {
+	t.Helper()
+	p := c.property(t, search)
+	rapidFlags.Lock()
+	defer rapidFlags.Unlock()
+	defer setRapid("seed", strconv.FormatUint(cmp.Or(search.Seed, 1), 10))()
+	defer setRapid("checks", strconv.Itoa(cmp.Or(search.Cases, 100)))()
+	// The scenario is shrunk here, and unlike a fail file it outlives a change to the generators.
+	defer setRapid("shrinktime", "0s")()
+	defer setRapid("nofailfile", "true")()
+	rapid.Check(t, p.check)
+}
+
+// Fuzz is the body of a fuzz target. Under go test -fuzz, Go's coverage guides the generators; under plain go test, a
+// few matches run.
+func Fuzz(f *testing.F, game *sim.Game, search Search) {
+	f.Helper()
+	Config{Game: game}.Fuzz(f, search)
+}
+
+// Fuzz is like the function [Fuzz].
+func (c Config) Fuzz(f *testing.F, search Search) {
+	// A draw takes 16 bytes. Most matches take a few hundred draws, and none takes this many.
+	const seedBytes, enoughBytes = 4 << 10, 128 << 10
+	f.Helper()
+	p := c.property(f, search)
+	for i := range cmp.Or(search.Cases, 10) {
+		f.Add(appendNoise(nil, chance.Source(cmp.Or(search.Seed, 1)).With(uint64(i)), seedBytes))
+	}
+	f.Fuzz(func(t *testing.T, data []byte) {
+		fresh := *p // each input is a search of its own, with no signature pinned
+		rapid.MakeFuzz(fresh.check)(t, appendNoise(slices.Clone(data), 0, enoughBytes))
+	})
+}
+
+// appendNoise fills data up to a length with bytes that depend only on the source and their place.
+func appendNoise(data []byte, source chance.Source, length int) []byte {
+	for len(data)%8 != 0 {
+		data = append(data, 0)
+	}
+	for len(data) < length {
+		data = binary.LittleEndian.AppendUint64(data, uint64(source.With(uint64(len(data)))))
+	}
+	return data
+}
+
+var rapidFlags sync.Mutex
+
+// setRapid sets one of rapid's flags, unless the user has, and returns the function that puts it back.
+func setRapid(name, value string) (restore func()) {
+	f := flag.Lookup("rapid." + name)
+	_, given := os.LookupEnv("RAPID_" + strings.ToUpper(name))
+	flag.Visit(func(set *flag.Flag) { given = given || set == f })
+	if f == nil || given {
+		return func() {}
+	}
+	old := f.Value.String()
+	_ = f.Value.Set(value) // both values are of the flag's own type
+	return func() { _ = f.Value.Set(old) }
+}
+
+// match keeps rapid from logging every field of a scenario.
+type match struct{ *sim.Scenario }
+
+func (m match) GoString() string {
+	return fmt.Sprintf("a match of %v with %d players", m.Duration, len(m.Players))
+}
+
+type property struct {
+	Config
+	Search
+	ctx     context.Context
+	matches *rapid.Generator[match]
+	// signature is that of the first finding, and failure its report. rapid tells failures apart by their stack, so
+	// without this it would slip from one rule to another.
+	signature, failure string
+}
+
+func (c Config) property(tb testing.TB, search Search) *property {
+	tb.Helper()
+	if c.Game == nil {
+		tb.Fatal("a search needs a game")
+	}
+	scenarios, err := fuzz.Scenarios(c.Game, search.Tuning)
+	if err != nil {
+		tb.Fatal(err)
+	}
+	return &property{Config: c, Search: search, ctx: tb.Context(), matches: rapid.Map(scenarios, func(sc *sim.Scenario) match { return match{sc} })}
+}
+
+func (p *property) check(t *rapid.T) {
+	sc := p.matches.Draw(t, "match").Scenario
+	report, err := props.Run(p.ctx, p.Game, sc, props.Options{Rules: p.Rules, Only: p.Only})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, f := range report.Findings {
+		if p.signature == "" && !slices.Contains(p.Known, f.Signature()) {
+			p.signature, p.failure = f.Signature(), p.describe(sc, f)
+		}
+		if f.Signature() == p.signature {
+			t.Fatal(p.failure)
+		}
+	}
+}
+
+// describe shrinks a finding, and gives it with its scenario.
+func (p *property) describe(sc *sim.Scenario, f sim.Finding) string {
+	small, err := shrink.Finding(p.ctx, p.Game, sc, f, shrink.Options{Rules: p.Rules})
+	if err != nil {
+		return fmt.Sprintf("%v\nit could not be shrunk: %v", f, err)
+	}
+	small.Scenario.About = fmt.Sprintf("%s: %s.", small.Finding.Rule, small.Finding.Message)
+	data, err := scenario.Marshal(small.Scenario, p.Game)
+	text := fmt.Sprintf("\n%s  signature %s\n\n%s", finding.Finding{Finding: small.Finding}.Text(), f.Signature(), data)
+	if err == nil && p.Out != "" {
+		var path string
+		if path, err = (&fuzz.Group{Scenario: small.Scenario, Finding: small.Finding}).Save(p.Out, p.Game); err == nil {
+			text += "\nsaved as " + path
+		}
+	}
+	if err != nil {
+		text += "\nthe scenario could not be written: " + err.Error()
+	}
+	return text
+}
