@@ -30,6 +30,14 @@ const (
 	Asleep   Mode = "asleep"
 )
 
+// OnGround returns the mode of a game that knows only whether a pawn stands: Walking or Falling.
+func OnGround(stands bool) Mode {
+	if stands {
+		return Walking
+	}
+	return Falling
+}
+
 // Row is one entity, on one node, after one tick of that node. A field that Has doesn't list is zero.
 type Row struct {
 	Node string

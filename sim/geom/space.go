@@ -40,3 +40,12 @@ func (s Space) unit() float64 {
 	}
 	return s.Unit
 }
+
+// From32 is From for a vector of float32.
+func (s Space) From32(v [3]float32) Vec3 { return s.From(float64(v[0]), float64(v[1]), float64(v[2])) }
+
+// To32 is To for a vector of float32.
+func (s Space) To32(v Vec3) [3]float32 {
+	x, y, z := s.To(v)
+	return [3]float32{float32(x), float32(y), float32(z)}
+}
