@@ -51,6 +51,7 @@ func (p *motion) findBase(toMean bool) {
 // findFloor sweeps down by reach.
 func (p *motion) findFloor(step string, from geom.Vec3, reach float64, f *floor) bool {
 	hit := &f.first
+	f.slid, f.wedge, f.restGap = false, false, 0
 	if f.met = p.sweep(hit, step, "sweep down", from, up(-reach)); !f.met {
 		return false
 	}
@@ -65,7 +66,7 @@ func (p *motion) findFloor(step string, from geom.Vec3, reach float64, f *floor)
 // findFloorBehind looks for a floor within the gap of where something else stopped the sweep: the top of a step whose
 // riser was met, or the ground at the foot of a steep face.
 func (p *motion) findFloorBehind(step string, from geom.Vec3, room float64, f *floor) bool {
-	down := up(-room - p.maxGap)
+	down := up(-room - p.maxGap - p.floorSlide)
 	var hit collide.Hit
 	met := p.scene.SweepIf(&hit, p.capsuleAt(from), down, p.skin, func(c collide.Contact) bool { return p.isFloor(&c) })
 	if p.trace != nil {
@@ -133,11 +134,18 @@ func (p *motion) slideAlong(fall geom.Vec3, allowance, depth float64) geom.Vec3 
 	return fall.Scale(min(allowance/min(aside, -fall.Z), max(depth, p.skin)/-fall.Z, float64(p.radius/2)/aside))
 }
 
-// setSlide finds the place at the mean gap on the way that a slide took.
+// setSlide finds where on a slide the pawn comes to rest. It goes only as far as brings a floor within the gap, be that
+// the one at the end or the one straight below: to slide on to the mean gap would shake a pawn that pushes at the face.
 func (p *motion) setSlide(f *floor, way []geom.Vec3, bearer *collide.Contact) {
-	ground := way[len(way)-1].Z - p.gapAt(bearer.Distance, bearer.Normal.Z)
+	const margin = 1e-4 // cm inside the gap, so that the next check is content
+	end := way[len(way)-1]
+	ground, widest := end.Z-p.gapAt(bearer.Distance, bearer.Normal.Z), max(p.maxGap-margin, p.meanGap())
+	z := ground + widest
+	if straight := f.restGap; straight > widest {
+		z = max(z, way[1].Z-float64((way[1].Z-end.Z)*((straight-widest)/straight)))
+	}
 	f.slid, f.gap, f.rest = true, way[0].Z-ground, way[0]
-	for i, z := 1, ground+p.meanGap(); i < len(way) && f.rest.Z > z; i++ {
+	for i := 1; i < len(way) && f.rest.Z > z; i++ {
 		if way[i].Z < z {
 			f.rest = f.rest.Lerp(way[i], (f.rest.Z-z)/(f.rest.Z-way[i].Z))
 			break

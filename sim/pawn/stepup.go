@@ -59,23 +59,34 @@ func (p *motion) mayStep(obstacle *collide.Contact) bool {
 	return false
 }
 
-// bestClimb rises by max_step. If that is too much for a lintel, it rises just enough; and if the move is so long that
-// it passes one stair and lands on the next, it comes down sooner.
+// bestClimb rises by max_step. If that is too much for a lintel or a leaning wall, it rises just enough; and if the move
+// is so long that it passes one stair and lands on the next, it comes down sooner.
 func (p *motion) bestClimb(rest geom.Vec3, obstacle *collide.Contact) climb {
 	const halvings = 4
 	lift, enough := p.maxStep, p.liftToClear(rest, obstacle)
 	if p.isRamp(obstacle) {
 		lift = max(lift, min(enough, p.radius))
 	}
-	try := p.climb(rest, 1, lift)
-	if try.failure == noGround && enough < try.top.Z-p.pos.Z {
-		lift = enough
-		try = p.climb(rest, 1, lift)
+	try := p.climb(p.reach(p.steps.stepUp, "rise", p.pos, up(lift)), rest, 1)
+	if try.failure == noGround && enough < lift {
+		try = p.climb(p.riseAlongWall(enough), rest, 1)
 	}
 	for i := 0; i < halvings && try.failure == aboveMaxStep; i++ {
-		try = p.climb(rest, float64(try.share/2), lift)
+		try = p.climb(try.top, rest, float64(try.share/2))
 	}
 	return try
+}
+
+// riseAlongWall gives way to a wall that leans over the pawn. Real walls often do, by a hair.
+func (p *motion) riseAlongWall(lift float64) geom.Vec3 {
+	var wall collide.Hit
+	blocked := p.sweep(&wall, p.steps.stepUp, "rise just enough", p.pos, up(lift))
+	top := p.pos.Add(up(float64(lift * wall.Fraction)))
+	if !blocked || p.walkable(-wall.Normal.Z) {
+		return top
+	}
+	slide := clip(up(1), wall.Normal)
+	return p.reach(p.steps.stepUp, "rise along the wall", top, slide.Scale(lift*(1-wall.Fraction)/slide.Z))
 }
 
 // liftToClear returns the least rise that is sure to let the move pass the obstacle.
@@ -87,18 +98,16 @@ func (p *motion) liftToClear(rest geom.Vec3, obstacle *collide.Contact) float64 
 	return max(0, lift) + float64(p.skin/8)
 }
 
-// climb rises, makes a share of the move, and comes down.
-func (p *motion) climb(rest geom.Vec3, share, lift float64) (try climb) {
+// climb makes a share of the move from the top of the rise, and comes down.
+func (p *motion) climb(top, rest geom.Vec3, share float64) (try climb) {
 	step := p.steps.stepUp
-	try.top = p.reach(step, "rise", p.pos, up(lift))
-
 	var ahead collide.Hit
-	blocked := p.sweepAhead(&ahead, step, try.top, rest.Scale(share))
-	try.share = float64(share * ahead.Fraction)
-	try.over = try.top.AddScaled(rest, try.share)
+	blocked := p.sweepAhead(&ahead, step, top, rest.Scale(share))
+	try.top, try.share = top, float64(share*ahead.Fraction)
+	try.over = top.AddScaled(rest, try.share)
 	const leastGain = 1e-3 // cm
-	if blocked && try.share*rest.Len() < leastGain {
-		try.failure, try.culprit, try.met = noGround, ahead.Contact, true
+	if gain := try.over.Sub(p.pos).Dot(rest.Unit()); gain <= 0 || blocked && gain < leastGain {
+		try.failure, try.culprit, try.met = noGround, ahead.Contact, blocked
 		p.trace.Note(step, noGround)
 		return try
 	}
