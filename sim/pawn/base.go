@@ -18,14 +18,14 @@ func (w *World) movingBox(name string) *sim.Box {
 }
 
 // followBoxes brings the moving boxes on to a time, while they carry and push the pawn. It reports whether the pawn is
-// still free. No box advances more than half a radius at once, so none jumps through the pawn.
+// still free. No box advances more than a quarter of the radius at once, so none jumps through the pawn.
 func (p *motion) followBoxes(to time.Duration, free bool) bool {
 	const mostParts = 64
 	from := p.baseTime
 	if len(p.movingBoxes) == 0 || to <= from {
 		return free
 	}
-	parts := time.Duration(min(mostParts, math.Floor(p.fastestBox*(to-from).Seconds()/(p.radius/2))+1))
+	parts := time.Duration(min(mostParts, math.Floor(p.fastestBox*(to-from).Seconds()/(p.radius/4))+1))
 	for i := range parts {
 		then := p.baseTime
 		p.baseTime = from + (to-from)*(i+1)/parts
@@ -84,6 +84,13 @@ func carried(box *sim.Box, point geom.Vec3, from, to time.Duration) geom.Vec3 {
 		return point.Add(is.Offset.Sub(was.Offset))
 	}
 	return is.ToWorld(was.ToLocal(point))
+}
+
+func (p *motion) baseRisesBy(seconds float64) float64 {
+	if box := p.movingBox(p.base); box != nil {
+		return float64(velocityOf(box, p.pos, p.baseTime).Z * seconds)
+	}
+	return 0
 }
 
 // leaveFloor changes to a mode that has no base, and adds the base's velocity.

@@ -33,13 +33,14 @@ func (p *motion) putAt(pos geom.Vec3) {
 		p.leaveFloor(sim.Falling)
 	}
 	p.pos, p.vel = pos, vel
-	if push := p.scene.PushOut(p.capsuleAt(pos), p.skin, farthestPush*p.height); !push.Trapped && !p.player.Static {
+	push := p.scene.PushOut(p.capsuleAt(pos), p.skin, farthestPush*p.height)
+	if !push.Trapped && !p.player.Static {
 		if p.pos = pos.Add(push.Move); push.Inside {
 			p.pushedFrom = push.Deepest.Shape()
 		}
 	}
 	var f floor
-	if p.mode == sim.Falling && vel.Z <= 0 && p.floorInGap(stepFalling, &f) {
+	if p.mode == sim.Falling && !push.Trapped && vel.Z <= 0 && p.floorInGap(stepFalling, &f) {
 		p.mode, vel.Z = sim.Walking, 0
 		p.standOn(stepFalling, &f, false)
 	}

@@ -8,19 +8,20 @@ import (
 
 // fall runs a slice in the air, and returns the time that a landing left unused.
 func (p *motion) fall(h float64) (unused float64) {
-	delta, before := p.fallVelocity(h), p.pos.Z
+	was, before := p.vel, p.pos.Z
+	delta := p.fallVelocity(h)
 	p.noteVector(stepFalling, "accelerated", "vel", p.vel)
 	p.walls.reset(delta, p.vel)
-	left := h
+	p.walls.steering, p.walls.left = p.vel.Sub(was).Flat(), h
 	for range mostBumps {
 		var hit collide.Hit
 		if !p.moveBy(&hit, stepFalling, delta) {
 			p.landInGap(before - p.pos.Z)
 			return 0
 		}
-		delta, left = p.walls.spend(delta, hit.Fraction), float64(left*(1-hit.Fraction))
+		delta = p.walls.spend(delta, hit.Fraction)
 		if p.landOn(&hit.Contact) {
-			return left
+			return p.walls.left
 		}
 		if delta = p.deflect(delta, &hit.Contact); negligible(delta) {
 			break

@@ -89,7 +89,7 @@ func (p *motion) setFloor(f *floor, c *collide.Contact, from geom.Vec3, drop, ro
 // gapAt turns a distance along a normal into a vertical one. Where the normal is so level that the skin alone is more
 // than the gap, the pawn rests at the skin.
 func (p *motion) gapAt(distance, normalZ float64) float64 {
-	return min(distance/max(normalZ, leastTilt), p.meanGap())
+	return min(max(distance, 0)/max(normalZ, leastTilt), p.meanGap())
 }
 
 // slideToFloor slides on down from what the sweep met, until it finds a floor or a wedge.
@@ -166,8 +166,8 @@ func (p *motion) standOn(step string, f *floor, toMean bool) {
 	if toMean || f.gap < p.minGap-leastMove || f.gap > p.maxGap+leastMove {
 		text = "on a floor: moved to the mean gap"
 		to := f.rest
-		if rise := up(p.meanGap() - f.restGap); rise.Z > leastMove {
-			to = p.reach(step, "rise to the mean gap", to, rise)
+		if lift := p.meanGap() - f.restGap; lift > leastMove {
+			to = p.rise(step, "rise to the mean gap", to, lift)
 		}
 		p.advance(to)
 	}

@@ -13,6 +13,8 @@ const (
 	mostBumps = 24
 	// leastMove is the length, in cm, under which a move is only rounding error.
 	leastMove = 1e-7
+	// steepestLean is the sine of the angle, 30°, past which a wall that leans over is a ceiling.
+	steepestLean = 0.5
 )
 
 func negligible(move geom.Vec3) bool { return move.Dot(move) < leastMove*leastMove }
@@ -61,6 +63,18 @@ func (p *motion) reach(step, text string, from, delta geom.Vec3) geom.Vec3 {
 	var hit collide.Hit
 	p.sweep(&hit, step, text, from, delta)
 	return from.AddScaled(delta, hit.Fraction)
+}
+
+// rise is reach for a move up, but gives way to a wall that leans over the pawn. Real walls often do, by a hair.
+func (p *motion) rise(step, text string, from geom.Vec3, lift float64) geom.Vec3 {
+	var wall collide.Hit
+	blocked := p.sweep(&wall, step, text, from, up(lift))
+	top := from.Add(up(float64(lift * wall.Fraction)))
+	if !blocked || wall.Normal.Z < -steepestLean {
+		return top
+	}
+	slide := clip(up(1), wall.Normal)
+	return p.reach(step, "rise along the wall", top, slide.Scale(lift*(1-wall.Fraction)/slide.Z))
 }
 
 // sweepAhead also stops a walker at a box that forbids stepping and is so low that the pawn would hover over it.

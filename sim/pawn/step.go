@@ -26,10 +26,15 @@ func step(w *World, s *State, m *sim.Move) {
 	jump := m.Input.Jump && !p.jumpHeld
 	free := p.pushOut()
 	for i := range count {
+		// Boxes move before the pawn does, so it stays on one that would rise into its jump.
+		late := jump && p.baseRisesBy(h) > p.minGap-p.skin
+		p.jump(jump && free && !late)
 		free = p.followBoxes(start+span*(i+1)/count, free)
+		p.jump(late && free)
+		jump = false
 		p.touch(p.pos, p.pos)
 		if free && !p.refuses() {
-			p.slice(h, jump && i == 0)
+			p.slice(h)
 		}
 		p.spendBuff(m.Dt*(i+1)/count - m.Dt*i/count)
 	}
@@ -38,13 +43,10 @@ func step(w *World, s *State, m *sim.Move) {
 	*s = p.State
 }
 
-func (p *motion) slice(h float64, jump bool) {
+func (p *motion) slice(h float64) {
 	p.crouch()
-	if jump {
-		p.jump()
-	}
-	// A change of mode passes the unused time on. Only a landing leaves any, and a walker uses all that it gets.
 	p.drive()
+	// A change of mode passes the unused time on. Only a landing leaves any, and a walker uses all that it gets.
 	switch p.mode {
 	case sim.Walking:
 		p.walk(h)
@@ -128,8 +130,8 @@ func (p *motion) crouch() {
 	}
 }
 
-func (p *motion) jump() {
-	if p.mode == sim.Walking || p.mode == sim.Swimming && p.atSurface() {
+func (p *motion) jump(pressed bool) {
+	if pressed && !p.player.Static && (p.mode == sim.Walking || p.mode == sim.Swimming && p.atSurface()) {
 		p.vel.Z = p.jumpSpeed
 		p.leaveFloor(sim.Falling)
 		p.noteVector(stepJump, "jumped", "vel", p.vel)

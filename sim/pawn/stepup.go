@@ -69,24 +69,12 @@ func (p *motion) bestClimb(rest geom.Vec3, obstacle *collide.Contact) climb {
 	}
 	try := p.climb(p.reach(p.steps.stepUp, "rise", p.pos, up(lift)), rest, 1)
 	if try.failure == noGround && enough < lift {
-		try = p.climb(p.riseAlongWall(enough), rest, 1)
+		try = p.climb(p.rise(p.steps.stepUp, "rise just enough", p.pos, enough), rest, 1)
 	}
 	for i := 0; i < halvings && try.failure == aboveMaxStep; i++ {
 		try = p.climb(try.top, rest, float64(try.share/2))
 	}
 	return try
-}
-
-// riseAlongWall gives way to a wall that leans over the pawn. Real walls often do, by a hair.
-func (p *motion) riseAlongWall(lift float64) geom.Vec3 {
-	var wall collide.Hit
-	blocked := p.sweep(&wall, p.steps.stepUp, "rise just enough", p.pos, up(lift))
-	top := p.pos.Add(up(float64(lift * wall.Fraction)))
-	if !blocked || p.walkable(-wall.Normal.Z) {
-		return top
-	}
-	slide := clip(up(1), wall.Normal)
-	return p.reach(p.steps.stepUp, "rise along the wall", top, slide.Scale(lift*(1-wall.Fraction)/slide.Z))
 }
 
 // liftToClear returns the least rise that is sure to let the move pass the obstacle.

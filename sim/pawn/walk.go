@@ -8,6 +8,8 @@ import (
 
 // walk runs steps 2 to 5 for a slice of h seconds.
 func (p *motion) walk(h float64) {
+	from := stance{p.pos, p.vel, p.floorZ, p.base}
+
 	// Step 2: this slice's velocity, and how it will decay.
 	p.vel = p.vel.AddScaled(p.accel, h).Flat().Limit(p.cap)
 	kept, travel := p.build.decays.over(h, p.decay)
@@ -27,6 +29,28 @@ func (p *motion) walk(h float64) {
 
 	// Step 5.
 	p.findBase(false)
+	if p.walls.count > 0 {
+		p.holdGround(&from)
+	}
+}
+
+// stance is where a walker was at the start of a slice.
+type stance struct {
+	pos, vel geom.Vec3
+	floorZ   float64
+	base     string
+}
+
+// holdGround undoes a slice in which walls sent a walker that was all but still back against its input. Where several
+// surfaces meet, it could otherwise go round between them for ever.
+func (p *motion) holdGround(from *stance) {
+	const allButStill = 0.1 // of the cap
+	if p.mode != sim.Walking || p.pos.Sub(from.pos).Dot(p.accel) >= 0 || from.vel.Len() > allButStill*p.cap {
+		return
+	}
+	p.advance(from.pos)
+	p.vel, p.floorZ, p.base = geom.Vec3{}, from.floorZ, from.base
+	p.trace.Note(p.steps.hitWall, "dead end: held its ground")
 }
 
 func (p *motion) coastsToStop() bool {

@@ -12,6 +12,9 @@ import (
 type walls struct {
 	// move is what is left of the slice's original move, had nothing turned it, and vel the velocity that went with it.
 	move, vel geom.Vec3
+	// steering is the part of vel that air control has just added, and left the seconds that move stands for.
+	steering geom.Vec3
+	left     float64
 	// normals are those that the pawn slides along, the latest last.
 	normals [mostBumps]geom.Vec3
 	count   int
@@ -23,7 +26,7 @@ func (w *walls) reset(move, vel geom.Vec3) { w.move, w.vel, w.count = move, vel,
 
 // spend returns what is left of a move after a share of it was made.
 func (w *walls) spend(move geom.Vec3, share float64) geom.Vec3 {
-	w.move = w.move.Scale(1 - share)
+	w.move, w.left = w.move.Scale(1-share), float64(w.left*(1-share))
 	return move.Scale(1 - share)
 }
 
@@ -59,7 +62,7 @@ const (
 func (p *motion) hitWall(rest geom.Vec3, wall *collide.Contact) geom.Vec3 {
 	p.noticeOnce(sim.HitWall, wall.Shape())
 	n, slope, slopeBefore := wall.Normal.Flat().Unit(), wall.Normal, p.walls.slope
-	if p.forbidsStepping(wall) || p.isFloorShaped(wall) {
+	if p.forbidsStepping(wall) || p.isFloorShaped(wall) && p.tooHigh(wall) {
 		slope = n
 	}
 	p.walls.slope = slope
@@ -68,7 +71,7 @@ func (p *motion) hitWall(rest geom.Vec3, wall *collide.Contact) geom.Vec3 {
 	text := slidAlongWall
 	switch {
 	case n == geom.Vec3{} || second && p.isDeadEnd(before, n):
-		rest, text = p.walkCrease(slopeBefore.Cross(slope).Unit(), second)
+		rest, text = p.walkCrease(slopeBefore, slope, second)
 	case second:
 		text = slidAlongSecond
 	}
@@ -90,10 +93,12 @@ func (p *motion) isDeadEnd(first, second geom.Vec3) bool {
 		p.mode == sim.Walking && p.accel.Dot(alongFirst) < 0 && p.accel.Dot(alongSecond) < 0
 }
 
-// walkCrease goes up a walkable crease as it would a ramp, at full horizontal speed. At any other it stops.
-func (p *motion) walkCrease(crease geom.Vec3, exists bool) (geom.Vec3, string) {
+// walkCrease goes along a crease that would hold the pawn as it would up a ramp, at full horizontal speed. At any other
+// it stops.
+func (p *motion) walkCrease(first, second geom.Vec3, exists bool) (geom.Vec3, string) {
+	crease := first.Cross(second).Unit()
 	level := crease.Flat().Len()
-	if !exists || !p.walkable(level) {
+	if !exists || !p.walkable(level) || !p.walkableFall(collide.Slide(up(-1), []geom.Vec3{first, second}).Len()) {
 		p.vel = geom.Vec3{}
 		return geom.Vec3{}, stoppedInCorner
 	}
@@ -121,19 +126,19 @@ func (p *motion) deflect(rest geom.Vec3, wall *collide.Contact) geom.Vec3 {
 		text = slidAlongSecond
 	}
 	if p.mode == sim.Falling {
-		fall := collide.Slide(up(-1), holding)
-		slide, vel = limitLift(slide, w.move.Z, fall), limitLift(vel, w.vel.Z, fall)
+		slide, vel = limitLift(slide, w.move.Sub(w.steering.Scale(w.left/2)), holding), limitLift(vel, w.vel.Sub(w.steering), holding)
 	}
 	p.vel = vel
 	p.noteWall(string(p.mode), text, slide)
 	return slide
 }
 
-// limitLift keeps a slide from turning horizontal speed into height. A pawn rises no faster than it was rising, and one
-// that was falling goes down at least as its own weight would take it. fall is where the walls send a unit drop.
-func limitLift(slide geom.Vec3, rise float64, fall geom.Vec3) geom.Vec3 {
+// limitLift keeps a slide from turning horizontal speed into height. A pawn rises no faster than it was rising. One that
+// was falling goes down at least as it would with no air control, and as it would with no horizontal speed.
+func limitLift(slide, unsteered geom.Vec3, holding []geom.Vec3) geom.Vec3 {
+	fall, rise := collide.Slide(up(-1), holding), unsteered.Z
 	if rise < 0 {
-		rise = float64(rise * -fall.Z)
+		rise = min(float64(rise*-fall.Z), collide.Slide(unsteered, holding).Z)
 	}
 	switch {
 	case slide.Z <= rise:
