@@ -40,6 +40,14 @@ type convergence struct {
 	moved time.Duration
 	// settled is the start of the quiet spell for which the wait is known to be over, and asked when that was last asked.
 	settled, asked time.Duration
+	// suspect is a difference that waits for the server's rows to catch up: a client can hear of a tick before it ends.
+	suspect *suspicion
+}
+
+type suspicion struct {
+	sim.Finding
+	row   sim.Row
+	since time.Duration
 }
 
 func watchConvergence(tr *trial, t *track) watcher {
@@ -117,6 +125,11 @@ func (w *convergence) judgeClient() {
 	if gone {
 		since = max(server.row.Time, w.node.player.Join)
 	}
+	if s := w.suspect; s != nil && server.node.end >= s.row.Time {
+		if w.suspect = nil; s.since == since {
+			w.fail(&s.row, s.Finding)
+		}
+	}
 	if !w.isSettled(since) {
 		w.skip("nothing was at rest on the server, over a healthy link, for long enough")
 		return
@@ -128,9 +141,9 @@ func (w *convergence) judgeClient() {
 	if fault.Kind != "" && w.excused(gone) {
 		return
 	}
-	if w.judged++; fault.Kind != "" {
+	if w.judged++; fault.Kind != "" && w.suspect == nil {
 		fault.Message += fmt.Sprintf(", %.2f s after the last change", (w.row.Time - since).Seconds())
-		w.fail(w.row, fault)
+		w.suspect = &suspicion{fault, *w.row, since}
 	}
 }
 

@@ -135,8 +135,8 @@ func (e *entity) spendBoosts(t *track) float64 {
 	product, running := 1.0, e.boosts[:0]
 	for _, boost := range e.boosts {
 		product *= max(1, boost.Speed)
-		// One more tick is granted, for a game that counts a buff down after the move.
-		if boost.Duration >= 0 {
+		// One more step is granted, for a game that counts a buff down after the move.
+		if boost.Duration >= 0 || t.row.Dt == 0 {
 			boost.Duration -= t.row.Dt
 			running = append(running, boost)
 		}

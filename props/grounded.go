@@ -103,17 +103,15 @@ func (w *grounded) judgeWalker() {
 
 func (w *grounded) judgeHang() {
 	jumped := w.mayJump() && !w.steady && w.row.Has.All(sim.HasInput)
-	if !w.travelled || w.any || jumped || w.jostled() || w.surroundings.Water || math.Abs(w.row.Pos.Z-w.level) > w.hang {
+	if !w.travelled || w.any || jumped || w.jostled() || w.surroundings.Water || math.Abs(w.row.Pos.Z-w.level) > w.hang || w.crowded(0) {
 		w.level, w.hung = w.row.Pos.Z, 0
 		return
 	}
 	if w.hung += w.dt; w.patience == 0 || w.hung <= w.patience || w.dt > w.patience/2 {
 		return
 	}
-	if !w.crowded(0) {
-		message := fmt.Sprintf("it has been falling for %.2f s without getting any lower", w.hung.Seconds())
-		w.fail(w.row, wrongMode("endless fall", message, sim.Walking, w.row))
-	}
+	message := fmt.Sprintf("it has been falling for %.2f s without getting any lower", w.hung.Seconds())
+	w.fail(w.row, wrongMode("endless fall", message, sim.Walking, w.row))
 	w.hung = 0
 }
 

@@ -69,7 +69,7 @@ func (w *progress) judge() {
 	}
 	w.judged++
 	w.speed = min(w.speed, speed)
-	if w.row.Pos.Dist(w.start) > w.enough() {
+	if w.row.Pos.Dist(w.start) > w.enough() || w.crowded(w.stretch()) {
 		w.restart()
 		return
 	}
@@ -124,7 +124,7 @@ func (w *progress) propelled() bool {
 func (w *progress) judgeStall() {
 	first, second := w.halfway.Sub(w.start), w.row.Pos.Sub(w.halfway)
 	const speedingUp = 1.5
-	if gain := second.Dot(w.wish); gain > 0 && gain > speedingUp*first.Dot(w.wish) && second.Len() > w.enough()/10 || w.crowded(w.stretch()) {
+	if gain := second.Dot(w.wish); gain > 0 && gain > speedingUp*first.Dot(w.wish) && second.Len() > w.enough()/10 {
 		return
 	}
 	moved, ahead := w.row.Pos.Dist(w.start), w.wish.Unit()

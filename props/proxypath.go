@@ -123,7 +123,7 @@ func (w *proxyPath) judgeTurn() {
 		}
 		w.unseen = nil
 	}
-	if w.unseen != nil || w.row.Rot == w.before.Rot {
+	if w.unseen != nil || w.row.Rot == w.before.Rot || w.surroundings.Movers > 0 {
 		return
 	}
 	if !w.row.Has.All(sim.HasMove) {

@@ -70,7 +70,7 @@ func (w *rest) judgePawn() {
 		return
 	}
 	step, ok := w.ownStep()
-	if !ok {
+	if !ok || w.mayBePushed(step) {
 		w.now, w.then = spell{}, spell{}
 		return
 	}
@@ -83,6 +83,11 @@ func (w *rest) judgePawn() {
 	}
 }
 
+// mayBePushed looks for other pawns only after a step that would count against this one.
+func (w *rest) mayBePushed(step geom.Vec3) bool {
+	return step != geom.Vec3{} && (w.asksNothing(&w.row.Input) || step.Dot(w.last) < 0) && w.crowded(0)
+}
+
 // ownStep returns the tick's displacement over the floor, if nothing but a steady input can have caused it.
 func (w *rest) ownStep() (geom.Vec3, bool) {
 	before, row := w.before, w.row
@@ -93,7 +98,7 @@ func (w *rest) ownStep() (geom.Vec3, bool) {
 	if !onFoot(row) || row.Mode != sim.Walking && (!w.solid || !w.stance().touches) {
 		return geom.Vec3{}, false
 	}
-	if w.surroundings.Movers == 0 {
+	if w.surroundings.Movers == 0 || w.entity.player.Static {
 		return row.Pos.Sub(before.Pos), true
 	}
 	base := w.surroundings.Mover
@@ -140,9 +145,9 @@ func (w *rest) judgeWindows() {
 		w.judged++
 	}
 	switch {
-	case w.shakes(then) && w.shakes(now) && !w.crowded(0):
+	case w.shakes(then) && w.shakes(now):
 		w.restless("shaking", fmt.Sprintf("it turned back %d times in %.2f s of steady input", now.reversals, now.time.Seconds()), now.path)
-	case idle && w.creeps() && !w.crowded(0):
+	case idle && w.creeps():
 		w.restless("creeping", "it moves with no input, and is not slowing down", now.net.Len())
 	}
 }

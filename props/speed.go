@@ -28,6 +28,8 @@ type speedCap struct {
 	allowed float64
 	// slid says that the row before touched something that can turn a fall sideways.
 	slid bool
+	// oldCap says that the row before shows the cap from before an event, since no step has run since.
+	oldCap bool
 	// lead is how far the pawn is ahead of one that always moved at the limit, and ahead the same for its clock.
 	lead  float64
 	ahead time.Duration
@@ -61,7 +63,7 @@ func (w *speedCap) judge() {
 	} else {
 		w.lead, w.allowed = 0, math.Inf(1)
 	}
-	w.slid = slides
+	w.slid, w.oldCap = slides, w.any || !w.travelled || w.oldCap && w.dt == 0
 }
 
 func isCommon(mode sim.Mode) bool {
@@ -84,7 +86,7 @@ func (w *speedCap) slides() bool {
 // inputLimit is the highest speed that input could give at any moment of the tick.
 func (w *speedCap) inputLimit() float64 {
 	before, row := w.before, w.row
-	unchanged := before.Cap == row.Cap && before.Mode == row.Mode && !w.any && !w.surroundings.Water
+	unchanged := before.Cap == row.Cap && before.Mode == row.Mode && !w.any && !w.oldCap && !w.surroundings.Water
 	if row.Has.All(sim.HasCap) && unchanged && (w.steady || w.role == sim.Simulated) {
 		return row.Cap
 	}
@@ -132,7 +134,7 @@ func (w *speedCap) limitWithoutVelocity(input float64, slides bool) float64 {
 }
 
 func (w *speedCap) judgeCap() {
-	if w.role != sim.Authority || !w.entity.whole || w.traits.MaxSpeed == 0 {
+	if w.role != sim.Authority || !w.entity.whole || w.dt == 0 || w.traits.MaxSpeed == 0 {
 		return
 	}
 	if limit := w.declaredLimit() + w.tolerance; w.row.Cap > limit {
