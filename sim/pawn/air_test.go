@@ -69,6 +69,16 @@ func TestAJumpCatchesALedgeARadiusAboveItsPeak(t *testing.T) {
 	}
 }
 
+func TestSeamsInASteepFaceHoldNoFaller(t *testing.T) {
+	for _, degrees := range []float64{45, 46, 50} {
+		level := boxes(ground)
+		for d := 0.0; d < 500; d += 20 {
+			with(level, slope(d*cos(degrees), d*sin(degrees), degrees, 20))
+		}
+		on(level, 60).at(300, 0, 420).start(t, degrees).run(3, idle).standsAt(0)
+	}
+}
+
 func TestSeamsInAWallHoldNoFaller(t *testing.T) {
 	level := boxes(ground)
 	for z := 0.0; z < 1000; z += 50 {

@@ -14,7 +14,6 @@ func spawn(w *World, player *sim.Player) State {
 		s.baseTime = player.Join
 	}
 	p := w.begin(&s, nil)
-	p.drive()
 	p.putAt(player.At)
 	return p.State
 }

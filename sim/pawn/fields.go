@@ -42,9 +42,10 @@ func adopt(w *World, s *State, row *sim.Row) {
 		yaw: row.Input.Yaw, turned: row.Extra.Number("turned"),
 		crouched: row.Has.All(sim.HasHeight) && row.Height < w.height, jumpHeld: row.Input.Jump,
 		base: row.Base, baseNormal: s.baseNormal, floorZ: row.Extra.Number("floor_z"), baseTime: row.BaseTime,
-		penalty: row.Extra.Number("weapon_penalty"), accel: s.accel, cap: row.Cap,
+		penalty:  row.Extra.Number("weapon_penalty"),
 		touching: touching.Text, pushedFrom: pushedFrom.Text, build: s.build,
 	}
+	s.takeWish(&row.Input)
 	const longest = 1e9 // seconds that still fit a Duration
 	if left := row.Extra.Number("buff.seconds"); left > 0 {
 		s.buff = sim.Boost{

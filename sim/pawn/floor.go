@@ -68,7 +68,10 @@ func (p *motion) findFloor(step string, from geom.Vec3, reach float64, f *floor)
 func (p *motion) findFloorBehind(step string, from geom.Vec3, room float64, f *floor) bool {
 	down := up(-room - p.maxGap - p.floorSlide)
 	var hit collide.Hit
-	met := p.scene.SweepIf(&hit, p.capsuleAt(from), down, p.skin, func(c collide.Contact) bool { return p.isFloor(&c) })
+	met := p.scene.SweepIf(&hit, p.capsuleAt(from), down, p.skin, func(c collide.Contact) bool {
+		// Only a walkable face counts. A seam in a steep one, met from inside it, may have a walkable normal too.
+		return p.isFloor(&c) && p.walkable(math.Abs(c.Face().Z))
+	})
 	if p.trace != nil {
 		p.noteSweep(step, "sweep down, for floors only", from, down, &hit, met)
 	}

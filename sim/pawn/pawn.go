@@ -56,9 +56,9 @@ type State struct {
 	penalty float64
 	// buff's Duration is what is left of it.
 	buff sim.Boost
-	// accel and cap are those of the latest slice, for proxies.
-	accel geom.Vec3
-	cap   float64
+	// wish is the way that the latest input asked for, no longer than 1, and walkKey whether it asked to walk.
+	wish    geom.Vec3
+	walkKey bool
 
 	// touching lists the triggers that the pawn is in, as numbers of boxes.
 	touching string
@@ -95,8 +95,9 @@ func (s *State) facing() float64 {
 }
 
 func pose(w *World, s *State) sim.Pose {
+	accel, limit := w.limits(s)
 	return sim.Pose{
-		Pos: s.pos, Vel: s.vel, Yaw: s.facing(), Mode: s.mode, Base: s.base, Height: w.heightOf(s), Cap: s.cap,
-		Accel: s.accel, BaseTime: s.baseTime,
+		Pos: s.pos, Vel: s.vel, Yaw: s.facing(), Mode: s.mode, Base: s.base, Height: w.heightOf(s), Cap: limit,
+		Accel: accel, BaseTime: s.baseTime,
 	}
 }

@@ -11,12 +11,12 @@ import (
 // stepProxy advances another player's pawn by one client tick, unsliced.
 func stepProxy(w *World, pose *sim.Pose, m *sim.Move) {
 	s := State{
-		pos: pose.Pos, vel: pose.Vel, mode: pose.Mode, yaw: pose.Yaw, base: pose.Base, baseTime: pose.BaseTime,
+		pos: pose.Pos, vel: pose.Vel, mode: pose.Mode, base: pose.Base, baseTime: pose.BaseTime,
 		crouched: pose.Height > 0 && pose.Height < float64((w.height+w.crouchHeight)/2),
-		accel:    pose.Accel, cap: cmp.Or(pose.Cap, w.maxSpeed), build: w.proxyBuild(m.Player),
+		build:    w.proxyBuild(m.Player),
 	}
 	p := w.begin(&s, m)
-	p.steps, p.proxy = &proxySteps, true
+	p.steps, p.proxy, p.accel, p.cap = &proxySteps, true, pose.Accel, cmp.Or(pose.Cap, w.maxSpeed)
 	free := p.pushOut()
 	if p.mode == sim.Walking {
 		p.recallFloor()
@@ -26,7 +26,7 @@ func stepProxy(w *World, pose *sim.Pose, m *sim.Move) {
 		p.proxyMove(m.Dt.Seconds())
 	}
 	p.reportPath()
-	pose.Pos, pose.Vel, pose.Mode, pose.Yaw, pose.Base, pose.BaseTime = p.pos, p.vel, p.mode, p.facing(), p.base, p.baseTime
+	pose.Pos, pose.Vel, pose.Mode, pose.Base, pose.BaseTime = p.pos, p.vel, p.mode, p.base, p.baseTime
 }
 
 // proxyBuild stands in for the state that a proxy doesn't have.

@@ -70,25 +70,39 @@ func (p *motion) steer() {
 
 // drive works out the slice's acceleration and speed cap.
 func (p *motion) drive() {
+	p.takeWish(&p.move.Input)
+	p.accel, p.cap = p.limits(&p.State)
+}
+
+func (s *State) takeWish(in *sim.Input) {
+	if s.walkKey = in.Walk; s.mode == sim.Flying || s.mode == sim.Swimming {
+		s.wish = wishInSpace(in)
+	} else {
+		s.wish = s.build.heading.wish(in)
+	}
+}
+
+// limits scales acceleration and top speed by the weapon, the move factor and the buff.
+func (t *tuning) limits(s *State) (accel geom.Vec3, speed float64) {
 	factor := 1.0
-	if p.move.Input.Walk {
-		factor = p.walkFactor
+	if s.walkKey {
+		factor = t.walkFactor
 	}
-	if p.crouched {
-		factor = min(factor, p.crouchFactor)
+	if s.crouched {
+		factor = min(factor, t.crouchFactor)
 	}
-	scale := float64((1 - p.penalty) * factor)
-	acceleration, speed, wish := p.acceleration, p.maxSpeed, p.build.heading.wish(&p.move.Input)
-	switch p.mode {
+	scale := float64((1 - s.penalty) * factor)
+	acceleration, speed := t.acceleration, t.maxSpeed
+	switch s.mode {
 	case sim.Flying:
-		speed, wish = p.flySpeed, wishInSpace(&p.move.Input)
+		speed = t.flySpeed
 	case sim.Swimming:
-		speed, wish = p.swimSpeed, wishInSpace(&p.move.Input)
+		speed = t.swimSpeed
 	}
-	if p.buff.Duration > 0 {
-		acceleration, speed = float64(acceleration*p.buff.Acceleration), float64(speed*p.buff.Speed)
+	if s.buff.Duration > 0 {
+		acceleration, speed = float64(acceleration*s.buff.Acceleration), float64(speed*s.buff.Speed)
 	}
-	p.accel, p.cap = wish.Scale(acceleration*scale), float64(speed*scale)
+	return s.wish.Scale(acceleration * scale), float64(speed * scale)
 }
 
 // heading remembers the latest wish, since input changes less often than it is read.

@@ -37,7 +37,7 @@ func TestFactorsAndBuffsScaleTheCap(t *testing.T) {
 	}
 	s.event(sim.Event{Kind: sim.WeaponPenalty})
 	s.event(sim.Event{Kind: sim.Buff, Buff: sim.Boost{Acceleration: 3, Speed: 2, Duration: 995 * time.Millisecond}})
-	s.near("buffed cap", s.run(1, forward).Cap, 1200, 0)
+	s.near("buffed cap", s.run(59.0/60, forward).Cap, 1200, 0)
 	s.near("buffed acceleration", s.Accel.X, 3*4096, 0)
 	s.near("cap afterwards", s.run(1.0/60, forward).Cap, 600, 0)
 }

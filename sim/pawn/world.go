@@ -59,6 +59,9 @@ type motion struct {
 	// steps names the trace's lines, which differ for a proxy.
 	steps *stepNames
 	proxy bool
+	// accel and cap are the slice's acceleration from input, and its speed cap.
+	accel geom.Vec3
+	cap   float64
 	walls walls
 
 	// These are reused from move to move.
@@ -81,6 +84,7 @@ func (w *World) begin(s *State, m *sim.Move) *motion {
 	}
 	p.World, p.State, p.player, p.move, p.trace = w, *s, player, m, m.Trace
 	p.steps, p.proxy = &walkSteps, false
+	p.accel, p.cap = w.limits(s)
 	p.path = append(p.path[:0], s.pos)
 	w.scene.SkipLevel, w.scene.SkipActors = player.PassesWorld, player.PassesActors
 	w.scene.Use(&s.build.nearby)
