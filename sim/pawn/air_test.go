@@ -75,7 +75,7 @@ func TestSeamsInASteepFaceHoldNoFaller(t *testing.T) {
 		for d := 0.0; d < 500; d += 20 {
 			with(level, slope(d*cos(degrees), d*sin(degrees), degrees, 20))
 		}
-		on(level, 60).at(300, 0, 420).start(t, degrees).run(3, idle).standsAt(0)
+		on(level, 60).at(200, 0, 420).start(t, degrees).run(3, idle).standsAt(0)
 	}
 }
 
