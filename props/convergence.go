@@ -3,6 +3,7 @@ package props
 import (
 	"fmt"
 	"math"
+	"slices"
 	"time"
 
 	"github.com/retick/retick/sim"
@@ -111,7 +112,7 @@ func (w *convergence) judgePresence() {
 
 func (w *convergence) judgeClient() {
 	server := w.entity.server
-	if w.before == nil && w.role == sim.Autonomous || !w.asksNothing(&w.row.Input) || !w.steady && w.role == sim.Autonomous {
+	if !w.asksNothing(&w.row.Input) || !w.steady && w.role == sim.Autonomous && w.seesJumps || w.mayBeKicked() {
 		w.moved = w.row.Time
 	}
 	if server == nil || server.broken || w.diverged {
@@ -125,7 +126,7 @@ func (w *convergence) judgeClient() {
 	if gone {
 		since = max(server.row.Time, w.node.player.Join)
 	}
-	if s := w.suspect; s != nil && server.node.end >= s.row.Time {
+	if s := w.suspect; s != nil && (s.since != since || w.serverHasCaughtUp(s)) {
 		if w.suspect = nil; s.since == since {
 			w.fail(&s.row, s.Finding)
 		}
@@ -145,6 +146,27 @@ func (w *convergence) judgeClient() {
 		fault.Message += fmt.Sprintf(", %.2f s after the last change", (w.row.Time - since).Seconds())
 		w.suspect = &suspicion{fault, *w.row, since}
 	}
+}
+
+// serverHasCaughtUp also waits for a client's moves to arrive, if its rows don't show whether it has made any.
+func (w *convergence) serverHasCaughtUp(s *suspicion) bool {
+	if w.role == sim.Autonomous && !s.row.Has.All(sim.HasInput) {
+		return w.hasWaited(w.node, s.row.Time, true)
+	}
+	return w.entity.server.node.end >= s.row.Time
+}
+
+// mayBeKicked reports whether a pawn is moving beside a body on this client, where the server's pawn may have missed it.
+func (w *convergence) mayBeKicked() bool {
+	body := w.entity.body
+	if body == nil {
+		return false
+	}
+	reach := max(body.Sphere, body.Box.Len()/2) + w.traits.Shape.Height + w.traits.Shape.Radius
+	return slices.ContainsFunc(w.node.tracks, func(pawn *track) bool {
+		return !pawn.isBody() && pawn.before != nil && pawn.row.Pos != pawn.before.Pos && pawn.row.Time >= w.node.start &&
+			pawn.row.Pos.Dist(w.row.Pos) <= reach+pawn.stride()
+	})
 }
 
 // excused is true of what a log may simply have left out, and of what is being pushed about on the client.

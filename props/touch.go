@@ -185,11 +185,16 @@ func (t *track) startsInside() bool {
 
 // copiesBurial reports whether a state from the server may be one that was excused there.
 func (t *track) copiesBurial() bool {
-	move := t.row.Move
+	e, move := t.entity, t.row.Move
 	if t.row.Correction != nil {
 		move = t.row.Correction.Move
 	}
-	return move <= t.entity.buriedUntil || (t.entity.server == nil || t.diverged) && t.row.Cut
+	if move <= e.buriedUntil || !t.marksCuts && e.buriedUntil >= 0 {
+		return true
+	}
+	// A client can hear of a server's tick before that tick's row comes. A body's strategy may aim ahead, into a wall.
+	unheard := len(e.events) > 0 && e.events[0].Time <= t.row.Time
+	return t.row.Cut && (e.server == nil || t.diverged || unheard || e.server.surroundings.Movers > 0 || e.body != nil)
 }
 
 // isSqueezed tries to push the hull out of what it overlaps, by not much more than its depth.
