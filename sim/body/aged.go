@@ -11,17 +11,19 @@ var agedStrategy = Define[aged](Description{Name: "aged", Simulates: true, Forec
 	errorSeconds,
 }})
 
-// The sizes of error at which aged changes its ways. Each is in centimetres for position and in degrees for rotation.
+// The sizes of error at which aged changes its ways, in centimetres. A turn counts as its degrees or as its arc at the
+// body's rim, whichever is less.
 const (
 	// slight is an error that a moving body may keep without being thought blocked.
 	slight = 10
 	// nearRest is an error small enough for friction to hold against steering, so the body is eased in instead.
-	nearRest = 3
+	nearRest = 5
 	// atRest is too small to see.
 	atRest = 0.05
-	// gentle is the most change of velocity, per second of either unit, that is put down to noise and not to an impact.
-	gentle = 60
 )
+
+// gentle is the largest jump in a velocity, in cm/s or degrees a second, that is put down to noise and not to an impact.
+const gentle = 60
 
 // aged steers the body after the forecast, by its velocities alone, so that the client's physics keeps it out of walls.
 type aged struct {
@@ -33,7 +35,8 @@ type aged struct {
 func (s *aged) Follow(body *State, tick *Tick) Outcome {
 	goal, rate := tick.Forecast, tick.Settings["aged_rate"]
 	offset, turn := goal.Pos.Sub(body.Pos), turnBetween(body.Rot, goal.Rot)
-	size := max(offset.Len(), turn.Len())
+	distance, twist := offset.Len(), turn.Len()*min(1, geom.Radians(tick.Radius))
+	size := max(distance, twist)
 	if goal.Asleep && size < nearRest && !tick.Teleported {
 		*s = aged{}
 		return settle(body, goal, size, 1-geom.Exp(float64(-rate*tick.Dt)))
@@ -45,10 +48,10 @@ func (s *aged) Follow(body *State, tick *Tick) Outcome {
 		if goal.Asleep {
 			tolerated = nearRest
 		}
-		s.Blocked = s.Linear.stalled(offset, tolerated, tick.Dt) || s.Angular.stalled(turn, tolerated, tick.Dt)
+		s.Blocked = distance >= tolerated && s.Linear.stalled(offset) || twist >= tolerated && s.Angular.stalled(turn)
 	}
 	s.ErrorTime = errorTimeAfter(s.ErrorTime, tick.Dt, s.Blocked && !tick.Pushed)
-	if tick.Teleported || offset.Len() > tick.Settings["aged_snap_distance"] || s.ErrorTime > tick.Settings["error_seconds"] {
+	if tick.Teleported || distance > tick.Settings["aged_snap_distance"] || s.ErrorTime > tick.Settings["error_seconds"] {
 		*body, *s = goal, aged{}
 		return Outcome{Action: HardSnapped}
 	}
@@ -80,8 +83,8 @@ func settle(body *State, goal State, size, share float64) Outcome {
 type spring struct {
 	// Speed is how fast it is closing the error, and Mean how fast it was over the last tick as a whole.
 	Speed, Mean geom.Vec3
-	// Error is the size of the error at the start of the last tick.
-	Error float64
+	// Error is the size of the error at the start of the last tick, and Gain how much of it that tick should have closed.
+	Error, Gain float64
 }
 
 // pull returns the velocity that closes this tick's part of an error.
@@ -89,7 +92,8 @@ func (s *spring) pull(err geom.Vec3, rate, dt float64) geom.Vec3 {
 	fade := geom.Exp(float64(-rate * dt))
 	lack := err.Scale(rate).Sub(s.Speed)
 	left := err.AddScaled(lack, dt).Scale(fade)
-	*s = spring{Speed: s.Speed.AddScaled(lack, rate*dt).Scale(fade), Mean: err.Sub(left).Scale(1 / dt), Error: err.Len()}
+	s.Speed, s.Mean = s.Speed.AddScaled(lack, rate*dt).Scale(fade), err.Sub(left).Scale(1/dt)
+	s.Error, s.Gain = err.Len(), err.Len()-left.Len()
 	return s.Mean
 }
 
@@ -98,7 +102,7 @@ func (s *spring) absorb(own, goal geom.Vec3) {
 	s.Speed = s.Speed.Add(own.Sub(s.Mean).Sub(goal).Limit(gentle))
 }
 
-// stalled reports whether an error that matters is shrinking by less than its own size each second.
-func (s *spring) stalled(err geom.Vec3, tolerated, dt float64) bool {
-	return err.Len() >= tolerated && s.Error-err.Len() < float64(s.Error*dt)
+// stalled reports whether the last tick closed under a quarter of what it should have.
+func (s *spring) stalled(err geom.Vec3) bool {
+	return s.Gain > 0 && s.Error-err.Len() < s.Gain/4
 }

@@ -135,7 +135,8 @@ func (c *client) follow(i int, own, now, dt time.Duration) {
 		return
 	}
 	c.known = Tick{
-		Settings: c.Settings, Dt: dt.Seconds(), Target: known.Target, Fresh: done.fresh, Teleported: done.teleported,
+		Settings: c.Settings, Dt: dt.Seconds(), Radius: c.physics.Specs[i].Outer(),
+		Target: known.Target, Fresh: done.fresh, Teleported: done.teleported,
 		Since: (own - known.Arrived).Seconds(), Age: max(now-known.True, 0).Seconds(),
 		RoundTrip: c.Clock.RoundTrip.Seconds(), Interval: 1 / c.Scenario.Server.SnapshotRate(), Pushed: b.Pushed,
 	}

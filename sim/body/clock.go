@@ -21,10 +21,10 @@ func (c *clock) age(dt time.Duration) {
 	c.Up, c.Down = c.Up+dt/drift, c.Down+dt/drift
 }
 
-// sample takes the times at which a receipt left and reached the server, and those of its answer.
-func (c *clock) sample(left, reached, answered, back time.Duration) {
+// sample takes the times at which a ping left, was answered by the server, and came back.
+func (c *clock) sample(left, answered, back time.Duration) {
 	const memory = 8 // samples of the round trip
-	up, down := reached-left, back-answered
+	up, down := answered-left, back-answered
 	if c.Samples == 0 {
 		c.Up, c.Down = up, down
 	}
@@ -32,4 +32,12 @@ func (c *clock) sample(left, reached, answered, back time.Duration) {
 	c.Up, c.Down = min(c.Up, up), min(c.Down, down)
 	c.Offset = (c.Up - c.Down) / 2
 	c.RoundTrip += (max(up+down, 0) - c.RoundTrip) / time.Duration(min(c.Samples, memory))
+}
+
+// pingInterval is short until there are enough samples for some to have been quick.
+func (c *clock) pingInterval() time.Duration {
+	if c.Samples < 16 {
+		return 30 * time.Millisecond
+	}
+	return 250 * time.Millisecond
 }

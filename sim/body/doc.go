@@ -4,5 +4,5 @@
 // packets of its own. Each client keeps its copies in step by a [Strategy]: one of the seven that are built in, or
 // one that you [Define]. The game's pawns push and kick bodies, and are not blocked by them.
 //
-// The wrapped game must not start a packet with the byte 0xB0 or 0xB1.
+// The wrapped game must not start a packet with a byte from 0xB0 to 0xB2.
 package body

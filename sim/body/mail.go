@@ -7,9 +7,6 @@ import (
 	"github.com/retick/retick/sim"
 )
 
-// idlePing is how often a client measures the round trip while it has nothing to acknowledge.
-const idlePing = 500 * time.Millisecond
-
 // mail is what a client remembers of the packets between it and the server.
 type mail struct {
 	// Newest is when the newest update was sent, and Parts has a bit for each part of it that came. Count is the
@@ -21,7 +18,8 @@ type mail struct {
 	HasWhole, Owed bool
 	Whole          uint32
 	NextSlot       int64
-	NextPing       time.Duration
+	// Answered is when the newest ping to be answered left.
+	NextPing, Answered time.Duration
 }
 
 // admit reports whether a part is neither old nor repeated.
@@ -38,28 +36,34 @@ func (m *mail) admit(u *update, sent time.Duration) bool {
 	if bits.OnesCount64(m.Parts) == m.Count {
 		m.HasWhole, m.Whole = true, u.sent
 	}
-	m.Owed = m.Owed || len(u.entries) > 0
+	m.Owed = true
 	return true
 }
 
 func (c *client) readMail(own time.Duration) {
 	for _, data := range c.inbox {
-		u := &c.read
-		if !c.format.readUpdate(data, u) {
-			continue
+		if e, ok := readEcho(data); ok {
+			c.takeEcho(e, own)
+		} else if c.format.readUpdate(data, &c.read) {
+			c.takeUpdate(&c.read, own)
 		}
-		sent := c.format.unstamp(u.sent, own+c.Clock.Offset)
-		if !c.Mail.admit(u, sent) {
-			continue
-		}
-		if u.echoes {
-			c.Clock.sample(c.format.unstamp(u.echo, own), sent-u.held, sent, own)
-		}
+	}
+	c.inbox = c.inbox[:0]
+}
+
+func (c *client) takeEcho(e echo, own time.Duration) {
+	if asked := c.format.unstamp(e.asked, own); c.Clock.Samples == 0 || asked > c.Mail.Answered {
+		c.Mail.Answered = asked
+		c.Clock.sample(asked, c.format.unstamp(e.sent, own+c.Clock.Offset), own)
+	}
+}
+
+func (c *client) takeUpdate(u *update, own time.Duration) {
+	if sent := c.format.unstamp(u.sent, own+c.Clock.Offset); c.Mail.admit(u, sent) {
 		for i := range u.entries {
 			c.take(&u.entries[i], sent+u.lead, own)
 		}
 	}
-	c.inbox = c.inbox[:0]
 }
 
 // take makes an entry its body's target, unless it only repeats a resting state.
@@ -76,13 +80,12 @@ func (c *client) take(e *entry, trueAt, own time.Duration) {
 
 func (c *client) sendReceipt(own time.Duration) error {
 	m, slot := &c.Mail, c.slot(own)
-	if !c.listens || slot < m.NextSlot || !m.Owed && own < m.NextPing {
+	r := receipt{sent: c.format.stamp(own), ping: own >= m.NextPing, acks: m.HasWhole, whole: m.Whole}
+	if due := r.ping || m.Owed && slot >= m.NextSlot; !due || !c.listens {
 		return nil
 	}
-	m.Owed, m.NextSlot, m.NextPing = false, slot+1, own+idlePing
-	data, err := (&receipt{sent: c.format.stamp(own), acks: m.HasWhole, whole: m.Whole}).write(&c.writer)
-	if err == nil {
-		c.Host.Send(sim.Packet{Peer: sim.ServerName, Data: data})
+	if m.Owed, m.NextSlot = false, slot+1; r.ping {
+		m.NextPing = own + c.Clock.pingInterval()
 	}
-	return err
+	return c.sendTo(sim.ServerName)(r.write(&c.writer))
 }

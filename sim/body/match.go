@@ -123,6 +123,16 @@ func (m *match) slot(t time.Duration) int64 {
 	return int64(float64((t + time.Microsecond).Seconds() * m.Scenario.Server.SnapshotRate()))
 }
 
+// sendTo returns a function that sends a packet, unless sealing it failed.
+func (m *match) sendTo(peer string) func([]byte, error) error {
+	return func(data []byte, err error) error {
+		if err == nil {
+			m.Host.Send(sim.Packet{Peer: peer, Data: data})
+		}
+		return err
+	}
+}
+
 func (m *match) rowOf(i int, b *physics.Body, role sim.Role) sim.Row {
 	row := sim.Row{
 		Entity: m.Scenario.Bodies[i].Name, Role: role, Has: sim.HasVel | sim.HasRot | sim.HasMode | sim.HasSpin,

@@ -44,7 +44,7 @@ func (n *node) Apply(event sim.Event) error {
 
 // Receive implements [sim.Node].
 func (n *node) Receive(p sim.Packet) {
-	if len(p.Data) > 0 && (p.Data[0] == kindUpdate || p.Data[0] == kindReceipt) {
+	if len(p.Data) > 0 && kindUpdate <= p.Data[0] && p.Data[0] <= kindEcho {
 		n.side.receive(p)
 	} else {
 		n.inner.Receive(p)

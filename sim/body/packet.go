@@ -13,6 +13,7 @@ import (
 const (
 	kindUpdate  = 0xB0
 	kindReceipt = 0xB1
+	kindEcho    = 0xB2
 )
 
 const (
@@ -45,10 +46,6 @@ type header struct {
 	sent uint32
 	lead time.Duration
 	part int
-	// If echoes is set, echo is the stamp of a client's receipt, and held how long before sent it arrived.
-	echoes bool
-	echo   uint32
-	held   time.Duration
 }
 
 // entry is one body in an update.
@@ -73,24 +70,19 @@ type receipt struct {
 	// If acks is set, whole is the stamp of the newest update of which every part came.
 	acks  bool
 	whole uint32
+	// ping asks for an echo.
+	ping bool
 }
 
-func writeSpan(w *wire.Writer, d time.Duration) { w.Uint(uint64(max(d, 0).Microseconds())) }
-
-func readSpan(r *wire.Reader) time.Duration {
-	return time.Duration(min(r.Uint(), 1<<stampBits)) * time.Microsecond
-}
+// echo is the server's answer to a ping, in the tick that it arrives: that receipt's stamp, and the server's own.
+type echo struct{ asked, sent uint32 }
 
 func (h *header) write(w *wire.Writer) {
 	w.Reset()
 	w.Bits(kindUpdate, 8)
 	w.Bits(uint64(h.sent), stampBits)
-	writeSpan(w, h.lead)
+	w.Uint(uint64(h.lead.Microseconds()))
 	w.Bits(uint64(h.part), partBits)
-	if w.Bool(h.echoes); h.echoes {
-		w.Bits(uint64(h.echo), stampBits)
-		writeSpan(w, h.held)
-	}
 }
 
 // endPart follows the last entry of a part.
@@ -106,10 +98,8 @@ func (f format) readUpdate(data []byte, u *update) bool {
 	if r.Bits(8) != kindUpdate {
 		return false
 	}
-	u.header = header{sent: uint32(r.Bits(stampBits)), lead: readSpan(&r), part: int(r.Bits(partBits)), echoes: r.Bool()}
-	if u.echoes {
-		u.echo, u.held = uint32(r.Bits(stampBits)), readSpan(&r)
-	}
+	u.sent, u.lead = uint32(r.Bits(stampBits)), time.Duration(min(r.Uint(), 1<<stampBits))*time.Microsecond
+	u.part = int(r.Bits(partBits))
 	for u.entries = u.entries[:0]; r.Bool(); {
 		u.entries = append(u.entries, f.readEntry(&r))
 		if len(u.entries) > f.bodies {
@@ -165,6 +155,7 @@ func (c *receipt) write(w *wire.Writer) ([]byte, error) {
 	w.Reset()
 	w.Bits(kindReceipt, 8)
 	w.Bits(uint64(c.sent), stampBits)
+	w.Bool(c.ping)
 	if w.Bool(c.acks); c.acks {
 		w.Bits(uint64(c.whole), stampBits)
 	}
@@ -176,8 +167,25 @@ func readReceipt(data []byte) (c receipt, ok bool) {
 	if r.Bits(8) != kindReceipt {
 		return c, false
 	}
-	if c.sent, c.acks = uint32(r.Bits(stampBits)), r.Bool(); c.acks {
+	if c.sent, c.ping, c.acks = uint32(r.Bits(stampBits)), r.Bool(), r.Bool(); c.acks {
 		c.whole = uint32(r.Bits(stampBits))
 	}
 	return c, r.OK()
+}
+
+func (e echo) write(w *wire.Writer) ([]byte, error) {
+	w.Reset()
+	w.Bits(kindEcho, 8)
+	w.Bits(uint64(e.asked), stampBits)
+	w.Bits(uint64(e.sent), stampBits)
+	return w.Seal()
+}
+
+func readEcho(data []byte) (e echo, ok bool) {
+	r := wire.Open(data)
+	if r.Bits(8) != kindEcho {
+		return e, false
+	}
+	e.asked, e.sent = uint32(r.Bits(stampBits)), uint32(r.Bits(stampBits))
+	return e, r.OK()
 }

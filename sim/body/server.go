@@ -46,10 +46,9 @@ type listener struct {
 	Name string
 	// Knows is the start of the last tick of which it is known to have every body's state. It starts before the match.
 	Knows time.Duration
-	// If Heard is set, Echo is the stamp of its newest receipt and Arrived when that came. Owed says it is unanswered.
-	Heard, Owed bool
-	Echo        uint32
-	Arrived     time.Duration
+	// If Heard is set, Newest is the stamp of its newest receipt.
+	Heard  bool
+	Newest uint32
 }
 
 func newServer(m *match) *server {
@@ -93,7 +92,9 @@ func (s *server) receive(p sim.Packet) { s.inbox = append(s.inbox, p) }
 
 func (s *server) tick(frame sim.Frame, rows []sim.Row, trace *sim.Trace) ([]sim.Row, error) {
 	for _, p := range s.inbox {
-		s.hear(p, frame.Start)
+		if err := s.hear(p, frame.Start); err != nil {
+			return rows, err
+		}
 	}
 	s.inbox = s.inbox[:0]
 	s.Crowd.observe(s.match, rows, frame.Start, frame.End)
@@ -148,21 +149,22 @@ func (s *server) loadOn(i int, now time.Duration, rows []sim.Row) (load physics.
 	return load
 }
 
-func (s *server) hear(p sim.Packet, now time.Duration) {
+func (s *server) hear(p sim.Packet, now time.Duration) error {
 	got, ok := readReceipt(p.Data)
 	i := slices.IndexFunc(s.Audience, func(l listener) bool { return l.Name == p.Peer })
-	if !ok || i < 0 {
-		return
+	if !ok || i < 0 || s.Audience[i].Heard && !wire.Newer(got.sent, s.Audience[i].Newest) {
+		return nil
 	}
 	l := &s.Audience[i]
-	if l.Heard && !wire.Newer(got.sent, l.Echo) {
-		return
-	}
-	l.Heard, l.Owed, l.Echo, l.Arrived = true, true, got.sent, now
+	l.Heard, l.Newest = true, got.sent
 	// An acknowledgement of half an hour ago has wrapped into the future.
 	if whole := s.format.unstamp(got.whole, now); got.acks && whole < now {
 		l.Knows = max(l.Knows, whole)
 	}
+	if !got.ping {
+		return nil
+	}
+	return s.sendTo(l.Name)(echo{got.sent, s.format.stamp(now)}.write(&s.writer))
 }
 
 func (s *server) broadcast(frame sim.Frame) error {
@@ -182,22 +184,18 @@ func (s *server) broadcast(frame sim.Frame) error {
 // update sends every body that has changed since the client last had them all. So a resting state is repeated until
 // it has arrived, and then costs nothing.
 func (s *server) update(l *listener, frame sim.Frame) error {
-	head := header{
-		sent: s.format.stamp(frame.Start), lead: frame.End - frame.Start,
-		echoes: l.Owed, echo: l.Echo, held: frame.Start - l.Arrived,
-	}
-	worthSending := l.Owed
-	l.Owed = false
+	head := header{sent: s.format.stamp(frame.Start), lead: frame.End - frame.Start}
+	send, worthSending := s.sendTo(l.Name), false
 	head.write(&s.writer)
 	for i := range s.world.Bodies {
 		if s.strategies[i].deaf || s.Ledger[i].Changed <= l.Knows {
 			continue
 		}
 		if s.writer.Len()+maxEntry > wire.MaxContent {
-			if err := s.send(l.Name, false); err != nil {
+			if err := send(endPart(&s.writer, false)); err != nil {
 				return err
 			}
-			head.part, head.echoes = head.part+1, false
+			head.part++
 			head.write(&s.writer)
 		}
 		e := s.entry(i)
@@ -207,7 +205,7 @@ func (s *server) update(l *listener, frame sim.Frame) error {
 	if !worthSending {
 		return nil
 	}
-	return s.send(l.Name, true)
+	return send(endPart(&s.writer, true))
 }
 
 func (s *server) entry(i int) entry {
@@ -220,14 +218,6 @@ func (s *server) entry(i int) entry {
 		e.load = b.Load
 	}
 	return e
-}
-
-func (s *server) send(to string, last bool) error {
-	data, err := endPart(&s.writer, last)
-	if err == nil {
-		s.Host.Send(sim.Packet{Peer: to, Data: data})
-	}
-	return err
 }
 
 func (s *server) save() ([]byte, error) {

@@ -93,6 +93,8 @@ type Tick struct {
 	Settings sim.Settings
 	// Dt is the length of the tick.
 	Dt float64
+	// Radius is the distance from the body's centre to its farthest point.
+	Radius float64
 
 	// Target is the newest packet. Fresh says that it came in this tick, and Teleported that the server has teleported
 	// the body since the packet before.

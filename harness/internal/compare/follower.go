@@ -67,6 +67,9 @@ func (f *follower) finish() {
 }
 
 func (f *follower) judge(s sample) {
+	if s.time < f.server.samples[0].time {
+		return
+	}
 	server := f.server.poseAt(s.time)
 	offset := s.Pos.Sub(server.Pos)
 	f.position.add(offset.Len())

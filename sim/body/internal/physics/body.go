@@ -17,9 +17,11 @@ type Shape struct {
 
 func (s Shape) round() bool { return s.Radius > 0 }
 
-// inner and outer are the radii of the largest sphere inside the shape, and of the smallest round it.
+// inner returns the radius of the largest sphere inside the shape.
 func (s Shape) inner() float64 { return s.Radius + min(s.Half.X, s.Half.Y, s.Half.Z) }
-func (s Shape) outer() float64 { return s.Radius + s.Half.Len() }
+
+// Outer returns the radius of the smallest sphere round the shape.
+func (s Shape) Outer() float64 { return s.Radius + s.Half.Len() }
 
 // Spec is what never changes about a body.
 type Spec struct {

@@ -20,7 +20,7 @@ func (w *World) Detour(i int) []geom.Vec3 {
 func (w *World) Teleport(i int, to geom.Vec3) {
 	from := w.Bodies[i].Pos
 	for j := range w.Bodies {
-		if b := &w.Bodies[j]; b.Pos.Dist(from) <= w.config.Specs[i].outer()+w.config.Specs[j].outer()+skin {
+		if b := &w.Bodies[j]; b.Pos.Dist(from) <= w.config.Specs[i].Outer()+w.config.Specs[j].Outer()+skin {
 			b.Wake()
 		}
 	}

@@ -58,7 +58,7 @@ func (w *World) sleep(seconds float64) {
 
 func (w *World) timeStillness(i int, seconds float64) {
 	b := &w.Bodies[i]
-	fastest := b.Vel.Len() + float64(geom.Radians(b.Spin.Len())*w.config.Specs[i].outer())
+	fastest := b.Vel.Len() + float64(geom.Radians(b.Spin.Len())*w.config.Specs[i].Outer())
 	if fastest > w.config.SleepSpeed || b.Load != (Load{}) {
 		b.Still = 0
 		return

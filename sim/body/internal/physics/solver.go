@@ -6,8 +6,12 @@ import (
 	"github.com/retick/retick/sim/geom"
 )
 
-// iterations is how often the solver visits each contact. With fewer, tall stacks sway.
-const iterations = 10
+const (
+	// The solver goes round the contacts until none changes a speed by more than settled cm/s. With a larger figure,
+	// or fewer rounds, tall stacks sway.
+	settled   = 0.002
+	maxRounds = 64
+)
 
 // mass is a body, or anything that it touches, as the solver sees it. Spin is in radians a second.
 type mass struct {
@@ -116,10 +120,16 @@ func (c *contact) resistRolling() {
 	c.rolled, c.a.spin, c.b.spin = whole, c.a.spin.Add(c.a.turning(more)), c.b.spin.Sub(c.b.turning(more))
 }
 
+func (c *contact) impulses() geom.Vec3 {
+	return geom.V(c.normal.impulse, c.slip.impulse, c.side.impulse)
+}
+
 func solve(contacts []contact) {
-	for range iterations {
+	for range maxRounds {
+		done := true
 		for i := range contacts {
 			c := &contacts[i]
+			before := c.impulses()
 			if c.rollingArm > 0 {
 				c.resistRolling()
 			}
@@ -127,6 +137,10 @@ func solve(contacts []contact) {
 				c.rub()
 			}
 			c.press()
+			done = done && c.impulses().Dist(before)*(c.a.inverse+c.b.inverse) < settled
+		}
+		if done {
+			return
 		}
 	}
 }

@@ -27,7 +27,7 @@ type point struct {
 // touchSolid reports whether two solids are within margin of each other, and where.
 func (t *touch) touchSolid(a, b *solid, margin float64) bool {
 	switch {
-	case a.pos.Dist(b.pos) > a.outer()+b.outer()+margin:
+	case a.pos.Dist(b.pos) > a.Outer()+b.Outer()+margin:
 		return false
 	case a.round():
 		normal, distance := b.away(a.pos)
@@ -46,7 +46,7 @@ func (t *touch) touchTriangle(a *solid, triangle *geom.Triangle, nearest geom.Ve
 	offset := a.pos.Sub(nearest)
 	distance := offset.Len()
 	switch {
-	case distance > a.outer()+margin:
+	case distance > a.Outer()+margin:
 		return false
 	case !a.round():
 		return t.touchHulls(&hull{box: a}, &hull{triangle: triangle}, margin)
@@ -103,7 +103,7 @@ func (t *touch) touchPawn(a *solid, p *Pawn, pos geom.Vec3, margin float64) bool
 	half := float64(p.Height / 2)
 	centre := pos.Add(geom.V(0, 0, half))
 	shape := Shape{Half: geom.V(p.Radius, p.Radius, half)}
-	if a.pos.Dist(centre) > a.outer()+shape.outer()+margin {
+	if a.pos.Dist(centre) > a.Outer()+shape.Outer()+margin {
 		return false
 	}
 	if !p.Box {
