@@ -1,6 +1,10 @@
 package physics
 
-import "github.com/retick/retick/sim/geom"
+import (
+	"math"
+
+	"github.com/retick/retick/sim/geom"
+)
 
 func (w *World) substep(h float64) {
 	for i := range w.Bodies {
@@ -177,12 +181,24 @@ func (w *World) bounce() {
 	struck := false
 	for i := range w.contacts {
 		if c := &w.contacts[i]; w.impact(c) {
-			c.target, struck = float64(c.restitution*c.closing), true
+			c.target, struck = float64(c.restitution*w.speedOfImpact(c)), true
 		}
 	}
 	if struck {
 		solve(w.contacts)
 	}
+}
+
+// speedOfImpact adds what a contact gained while its gap closed, so that a perfect bounce keeps its height.
+func (w *World) speedOfImpact(c *contact) float64 {
+	var parting geom.Vec3
+	if c.a.inverse != 0 {
+		parting = w.acceleration(c.body)
+	}
+	if c.b.inverse != 0 {
+		parting = parting.Sub(w.acceleration(c.other))
+	}
+	return math.Sqrt(max(0, float64(c.closing*c.closing)-float64(2*parting.Dot(c.normal.direction)*max(c.gap, 0))))
 }
 
 func (w *World) keepVelocity(i int, h float64) {
