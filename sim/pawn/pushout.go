@@ -18,7 +18,8 @@ func (p *motion) pushOut() bool {
 		p.trace.Note(stepPushOut, "trapped: there is no way out", sim.Text("in", push.Deepest.Shape()))
 		return false
 	}
-	if push.Move == (geom.Vec3{}) {
+	// A resting proxy is in a skin only by a snapshot's rounding, and should stay where the server has it.
+	if push.Move == (geom.Vec3{}) || p.proxy && !push.Inside && p.vel == (geom.Vec3{}) && !push.Deepest.Moving() {
 		return true
 	}
 	if push.Inside {
@@ -50,7 +51,7 @@ func (p *motion) wayOut(from geom.Vec3) collide.Push {
 // levelled keeps a walker on its floor when it is pushed by something that it can't stand on.
 func (p *motion) levelled(push *collide.Push) geom.Vec3 {
 	aside := push.Move.Flat()
-	if p.mode != sim.Walking || push.Move.Z == 0 || negligible(aside) || p.isFloor(&push.Deepest) {
+	if p.mode != sim.Walking || push.Move.Z <= 0 || negligible(aside) || p.isFloor(&push.Deepest) {
 		return push.Move
 	}
 	level := aside.Scale(push.Move.Dot(push.Move) / aside.Dot(aside))
