@@ -63,7 +63,12 @@ func notFinite(row *sim.Row) sim.Finding {
 }
 
 func crashed(crash *replay.Crash) sim.Finding {
-	if crash.Hang {
+	switch {
+	case crash.Process && crash.Hang:
+		return sim.Finding{Kind: "runaway loop", Message: crash.Message, Cause: crash.Stack}
+	case crash.Process:
+		return sim.Finding{Kind: "crash", Message: crash.Message, Cause: crash.Stack}
+	case crash.Hang:
 		return sim.Finding{Kind: "runaway loop", Message: "the tick never ended", Cause: culprit(crash.Stack)}
 	}
 	return sim.Finding{Kind: "panic", Message: "panic: " + crash.Message, Cause: culprit(crash.Stack)}

@@ -47,6 +47,9 @@ func (r *restorer) take(e *recorder.Entry) error {
 	if !r.runs() || r.status == Failed {
 		return nil
 	}
+	if r.traits.AuthorityOnly && e.Node != sim.ServerName {
+		return nil // it holds none of the game's state, so it could only pass
+	}
 	c := r.copies[e.Node]
 	if c == nil {
 		c = &nodeCopy{}

@@ -3,6 +3,7 @@ package replay
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"runtime"
 	"runtime/debug"
@@ -12,7 +13,8 @@ import (
 	"github.com/retick/retick/sim"
 )
 
-// Crash is the error of a node that panicked, or whose tick never ended.
+// Crash is the error of a node that panicked, or whose tick never ended. A node that runs its code in another process
+// may return one itself, and leave Node, Tick and Time to be filled in.
 type Crash struct {
 	Node string
 	// Tick and Time are those that its rows would have had.
@@ -22,9 +24,14 @@ type Crash struct {
 	Hang bool
 	// Message is the panic's value, and Stack where it happened.
 	Message, Stack string
+	// Process says that another process died or hung. Message then says how, and Stack is its last output.
+	Process bool
 }
 
 func (c *Crash) Error() string {
+	if c.Process {
+		return fmt.Sprintf("node %q at tick %d (%.3f s): %s\n%s", c.Node, c.Tick, c.Time.Seconds(), c.Message, c.Stack)
+	}
 	what := "panicked"
 	if c.Hang {
 		what = "hung"
@@ -32,10 +39,14 @@ func (c *Crash) Error() string {
 	return fmt.Sprintf("node %q %s at tick %d (%.3f s): %s", c.Node, what, c.Tick, c.Time.Seconds(), c.Message)
 }
 
-// catch turns a node's panic into a Crash. It must be deferred.
+// catch turns a node's panic into a Crash, and places one that the node returned. It must be deferred.
 func catch(node string, frame sim.Frame, err *error) {
 	if value := recover(); value != nil {
 		*err = &Crash{Node: node, Tick: frame.Tick, Time: frame.End, Message: fmt.Sprint(value), Stack: string(debug.Stack())}
+	} else if crash, ok := errors.AsType[*Crash](*err); ok && crash.Node == "" {
+		placed := *crash
+		placed.Node, placed.Tick, placed.Time = node, frame.Tick, frame.End
+		*err = &placed
 	}
 }
 

@@ -32,6 +32,10 @@ type Mover[W, S any] struct {
 	Proxy func(W, *Pose, *Move)
 	// Events handles what happens to a pawn on the server, by kind. Other kinds are refused.
 	Events map[EventKind]func(W, *S, Event)
+	// Announce tells of a move ahead of time, for a mover that is faster with many at once. It must not change S. Step
+	// follows for each move announced, in the same order, and before anything else is done to that pawn. Step may also
+	// come unannounced.
+	Announce func(W, *S, *Move)
 
 	// Clone, Encode and Decode replace the defaults of the state package, the last two as a pair. Decode is given the
 	// pawn's present state to overwrite.

@@ -23,3 +23,22 @@ func Kill(cmd *exec.Cmd) error {
 	}
 	return err
 }
+
+// Tether has a started command's group killed when this process ends, however that happens: Ctrl-C doesn't reach a
+// group of its own. Call it before the command's Wait, and call release after that; release kills the group too.
+func Tether(cmd *exec.Cmd) (release func(), err error) {
+	// The guard's input ends when the last holder of the pipe is gone.
+	guard := exec.Command("sh", "-c", "read line; kill -s KILL 0")
+	guard.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pgid: cmd.Process.Pid}
+	lifeline, err := guard.StdinPipe()
+	if err == nil {
+		err = guard.Start()
+	}
+	if err != nil {
+		return nil, err
+	}
+	return func() {
+		lifeline.Close()
+		_ = guard.Wait() // it always ends by a signal
+	}, nil
+}

@@ -26,3 +26,6 @@ func Kill(cmd *exec.Cmd) error {
 	}
 	return cmd.Process.Kill()
 }
+
+// Tether does nothing on Windows, where a command that outlives this process only sees its input end.
+func Tether(*exec.Cmd) (release func(), err error) { return func() {}, nil }

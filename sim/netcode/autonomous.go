@@ -126,9 +126,14 @@ func (c *client[W, S]) correct(encoded []byte, number, afterMove int64) {
 	c.about(c.Name, afterMove, true)
 	c.trace.Note("netcode, correction", "took the server's state", sim.Number("moves_to_replay", float64(len(c.Saved))))
 	c.lookAround()
+	c.rehearse(c.repeatSaved)
+	c.repeatSaved()
+	c.Own.place(c.Own.Pose)
+	c.Own.tick.correction = &sim.Correction{Number: number, Move: afterMove, Error: c.Own.Pose.Pos.Sub(predicted)}
+}
+
+func (c *client[W, S]) repeatSaved() {
 	for i := range c.Saved {
 		c.run(&c.Saved[i].Move, c.firstSaved()+int64(i), true)
 	}
-	c.Own.place(c.Own.Pose)
-	c.Own.tick.correction = &sim.Correction{Number: number, Move: afterMove, Error: c.Own.Pose.Pos.Sub(predicted)}
 }

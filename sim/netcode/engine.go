@@ -25,6 +25,8 @@ type engine[W, S any] struct {
 	opaqueState bool
 	// hasWorld is false on a client that only sends input.
 	hasWorld bool
+	// rehearsing makes steps announce their moves, and run none.
+	rehearsing bool
 
 	trace *sim.Trace
 	// err is the first failure, which ends the match.

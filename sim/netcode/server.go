@@ -119,6 +119,7 @@ func (s *server[W, S]) Receive(p sim.Packet) {
 // Tick implements [sim.Node].
 func (s *server[W, S]) Tick(frame sim.Frame) error {
 	s.Ticks++
+	s.announce(frame)
 	for _, seat := range s.Seats {
 		s.serve(seat, frame)
 		s.answer(seat)

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"runtime/debug"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -41,6 +42,7 @@ type app struct {
 	store string
 	json  bool
 	sets  []string
+	mover moverFlags
 	// sources is made on first use, by opener.
 	sources *source.Opener
 	// shown is set once a result has gone to standard output.
@@ -68,6 +70,7 @@ func (a *app) execute(ctx context.Context, args []string) (err error) {
 		if p := recover(); p != nil {
 			err = fmt.Errorf("internal error, please report it: %v\n%s", p, debug.Stack())
 		}
+		a.mover.stop()
 		if a.sources != nil {
 			if closing := a.sources.Close(); closing != nil {
 				err = closing
@@ -103,25 +106,29 @@ Exit status: 0 all holds, 1 a finding, 2 bad usage or input.`,
 	flags.StringVar(&a.store, "store", ".retick", "keep recordings in the store at `DIR`")
 	flags.BoolVar(&a.json, "json", false, "print the result as one JSON object")
 	flags.StringArrayVar(&a.sets, "set", nil, "override a `KEY=VALUE` of the scenario, such as tuning.max_speed=650; repeatable")
+	a.mover.addFlags(root)
 	a.addCommands(root)
 	return root
 }
 
 // prepare runs before every command, once the flags are read.
-func (a *app) prepare(*cobra.Command, []string) error {
+func (a *app) prepare(cmd *cobra.Command, _ []string) error {
+	if err := a.useMover(cmd); err != nil {
+		return err
+	}
 	if a.Game == nil {
 		return errors.New("this program was given no game")
 	}
 	return nil
 }
 
-// command returns a line that runs this program with the arguments given, and the store and overrides in force.
+// command returns a line that runs this program with the arguments given, and the store, overrides and mover in force.
 func (a *app) command(args ...string) string {
 	args = append([]string{}, args...)
 	if a.store != ".retick" {
 		args = append(args, "--store", a.store)
 	}
-	return finding.Command(a.Program, append(args, a.setFlags()...)...)
+	return finding.Command(a.Program, slices.Concat(args, a.setFlags(), a.mover.args())...)
 }
 
 func (a *app) setFlags() []string {

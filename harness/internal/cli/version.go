@@ -7,6 +7,8 @@ import (
 	"runtime/debug"
 
 	"github.com/spf13/cobra"
+
+	"github.com/retick/retick/harness/internal/finding"
 )
 
 const modulePath = "github.com/retick/retick"
@@ -17,6 +19,7 @@ type versionResult struct {
 	Revision string `json:"revision,omitempty"`
 	Modified bool   `json:"modified"`
 	Game     string `json:"game"`
+	Mover    string `json:"mover_version,omitempty"`
 	Wire     int    `json:"wire"`
 	Go       string `json:"go"`
 	Target   string `json:"target"`
@@ -36,7 +39,7 @@ func versionCommand(a *app) *cobra.Command {
 
 func (a *app) version() versionResult {
 	v := versionResult{
-		Version: "(devel)", Game: a.Game.Name, Wire: a.Game.Wire,
+		Version: "(devel)", Game: a.Game.Name, Wire: a.Game.Wire, Mover: a.mover.version(),
 		Go: runtime.Version(), Target: runtime.GOOS + "/" + runtime.GOARCH,
 	}
 	info, ok := debug.ReadBuildInfo()
@@ -63,6 +66,9 @@ func (a *app) version() versionResult {
 
 func (v versionResult) print(w io.Writer) {
 	fmt.Fprintf(w, "retick %s\ngame      %s, wire version %d\nbuilt     with %s for %s\n", v.Version, v.Game, v.Wire, v.Go, v.Target)
+	if v.Mover != "" {
+		fmt.Fprintf(w, "mover     %s\n", finding.Printable(v.Mover))
+	}
 	switch {
 	case v.Modified:
 		fmt.Fprintf(w, "revision  %s, with uncommitted changes\n", v.Revision)

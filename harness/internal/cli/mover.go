@@ -1,0 +1,85 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"time"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/retick/retick/harness/process"
+)
+
+// moverFlags swap the game for a mover in another process.
+type moverFlags struct {
+	set              *pflag.FlagSet
+	command, logPath string
+	options          process.Options
+
+	running *process.Mover
+	log     *os.File
+}
+
+func (m *moverFlags) addFlags(root *cobra.Command) {
+	m.set = pflag.NewFlagSet("mover", pflag.ContinueOnError)
+	m.set.SortFlags = false
+	m.set.StringVar(&m.command, "mover", "", "test the mover that the shell `COMMAND` starts, in place of this program's game")
+	m.set.DurationVar(&m.options.StartLimit, "mover-start-limit", time.Minute, "give the mover this `TIME` to start, and to load a level")
+	m.set.DurationVar(&m.options.StepLimit, "mover-step-limit", 10*time.Second, "give the mover this `TIME` for any other reply")
+	m.set.StringVar(&m.logPath, "mover-log", "", "append all else that the mover prints to `FILE`")
+	root.PersistentFlags().AddFlagSet(m.set)
+}
+
+// args returns the flags that were given, to run the same mover again.
+func (m *moverFlags) args() (args []string) {
+	if m.set != nil {
+		m.set.VisitAll(func(f *pflag.Flag) {
+			if f.Changed {
+				args = append(args, "--"+f.Name, f.Value.String())
+			}
+		})
+	}
+	return args
+}
+
+// useMover starts the mover, if one was asked for, and makes it the game.
+func (a *app) useMover(cmd *cobra.Command) (err error) {
+	m := &a.mover
+	switch given := m.args(); {
+	case len(given) == 0:
+		return nil
+	case m.command == "":
+		return fmt.Errorf("%s needs a command: give --mover 'COMMAND'", given[0])
+	case m.options.StartLimit <= 0 || m.options.StepLimit <= 0:
+		return errors.New("the mover's time limits must be above zero")
+	}
+	if m.logPath != "" {
+		if m.log, err = os.OpenFile(m.logPath, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o666); err != nil {
+			return err
+		}
+		m.options.Log = m.log
+	}
+	if m.running, err = process.Start(cmd.Context(), m.command, m.options); err != nil {
+		return err
+	}
+	a.Game = m.running.Game()
+	return nil
+}
+
+func (m *moverFlags) version() string {
+	if m.running == nil {
+		return ""
+	}
+	return m.running.Version()
+}
+
+func (m *moverFlags) stop() {
+	if m.running != nil {
+		m.running.Close()
+	}
+	if m.log != nil {
+		m.log.Close()
+	}
+}

@@ -1,0 +1,123 @@
+package process
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"sync"
+	"time"
+)
+
+// exitGrace is how long idle processes get to exit once their input has ended.
+const exitGrace = time.Second
+
+// pool starts processes, and keeps those that no node is using.
+type pool struct {
+	ctx     context.Context
+	command string
+	options Options
+	// greeting is the first process's reply to hello.
+	greeting []byte
+	running  sync.WaitGroup
+
+	mu     sync.Mutex
+	idle   []*program
+	closed bool
+}
+
+// open starts the first process, and returns its description of the mover.
+func (p *pool) open() (*hello, error) {
+	prog, greeting, err := p.start()
+	if err != nil {
+		return nil, err
+	}
+	h, err := parseHello(greeting)
+	if err != nil {
+		return nil, prog.reject("hello", err)
+	}
+	p.greeting, p.idle = bytes.Clone(greeting), []*program{prog}
+	return h, nil
+}
+
+func (p *pool) start() (*program, []byte, error) {
+	prog, err := p.launch()
+	if err != nil {
+		return nil, nil, err
+	}
+	greeting, _, err := prog.call(&request{Op: "hello", Protocol: protocolVersion}, p.options.StartLimit)
+	// No match is to blame for this, so it must not become a finding.
+	return prog, greeting, asPlainError(err)
+}
+
+func (p *pool) launch() (*program, error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.closed {
+		return nil, errors.New("the mover has been closed")
+	}
+	return launch(p.ctx, p.command, p.options, &p.running)
+}
+
+// take returns a process that has the level and no pawns.
+func (p *pool) take(l *loadedLevel) (*program, error) {
+	prog := p.takeIdle(l.key)
+	if prog == nil {
+		started, greeting, err := p.start()
+		if err != nil {
+			return nil, err
+		}
+		if prog = started; !sameJSON(greeting, p.greeting) {
+			return nil, prog.reject("hello", errors.New("it differs from that of its first process; was the program rebuilt?"))
+		}
+	}
+	if prog.level != l.key {
+		if _, _, err := prog.call(l.request(), p.options.StartLimit); err != nil {
+			return nil, err
+		}
+		prog.level = l.key
+	}
+	return prog, nil
+}
+
+// takeIdle prefers a process that has the level already.
+func (p *pool) takeIdle(level levelKey) *program {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.idle = slices.DeleteFunc(p.idle, (*program).discardIfDead); len(p.idle) == 0 {
+		return nil
+	}
+	i := max(0, slices.IndexFunc(p.idle, func(prog *program) bool { return prog.level == level }))
+	prog := p.idle[i]
+	p.idle = slices.Delete(p.idle, i, i+1)
+	return prog
+}
+
+// give takes back a healthy process.
+func (p *pool) give(prog *program) error {
+	if _, _, err := prog.call(&request{Op: "reset"}, p.options.StepLimit); err != nil {
+		return cmp.Or(p.ctx.Err(), asPlainError(err))
+	}
+	prog.log.forget()
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.closed {
+		prog.discard()
+	} else {
+		p.idle = append(p.idle, prog)
+	}
+	return nil
+}
+
+func (p *pool) close() {
+	p.mu.Lock()
+	idle := p.idle
+	p.idle, p.closed = nil, true
+	p.mu.Unlock()
+	var leaving sync.WaitGroup
+	for _, prog := range idle {
+		leaving.Go(func() { prog.dismiss(exitGrace) })
+	}
+	leaving.Wait()
+}

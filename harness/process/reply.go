@@ -1,0 +1,189 @@
+package process
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"math"
+	"reflect"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/retick/retick/sim"
+	"github.com/retick/retick/sim/geom"
+)
+
+// reply is any answer, less what only hello has. Keys that it doesn't know are passed over.
+type reply struct {
+	ID    int64           `json:"reply"`
+	Error string          `json:"error"`
+	Pose  *pose           `json:"pose"`
+	Poses []pose          `json:"poses"`
+	State json.RawMessage `json:"state"`
+}
+
+type pose struct {
+	Pos     vector   `json:"pos"`
+	Vel     vector   `json:"vel"`
+	Yaw     *number  `json:"yaw"`
+	Mode    sim.Mode `json:"mode"`
+	Base    string   `json:"base"`
+	Height  number   `json:"height"`
+	Cap     number   `json:"cap"`
+	Extra   values   `json:"extra"`
+	Via     []vector `json:"via"`
+	Notices []struct {
+		Kind  sim.EventKind `json:"kind"`
+		Other string        `json:"other"`
+	} `json:"notices"`
+	Trace []struct {
+		Step   string `json:"step"`
+		Text   string `json:"text"`
+		Values values `json:"values"`
+	} `json:"trace"`
+}
+
+// maxValues bounds a pose's own fields, and maxWord its names, in bytes.
+const maxValues, maxWord = 256, 64
+
+// replyKey is what makes a line a reply.
+var replyKey = regexp.MustCompile(`"reply"\s*:`)
+
+// splitReply parts a line into log and reply. It can hold both, since a library may print half a line.
+func splitReply(line []byte) (log, text []byte) {
+	start := bytes.IndexByte(line, '{')
+	if start < 0 || !replyKey.Match(line[start:]) {
+		return line, nil
+	}
+	return line[:start], line[start:]
+}
+
+// stringOrNonFinite matches a JSON string, or what C, Python and others print for a number that isn't finite.
+var stringOrNonFinite = regexp.MustCompile(`(?i)"(?:[^"\\]|\\.)*"|[-+]?(?:nan(?:\(\w*\))?|inf(?:inity)?)`)
+
+func parseReply(text []byte) (*reply, error) {
+	r := new(reply)
+	err := json.Unmarshal(text, r)
+	if _, broken := errors.AsType[*json.SyntaxError](err); broken {
+		// A NaN is the mover's fault in movement, not in the protocol, and should reach the rules.
+		err = json.Unmarshal(stringOrNonFinite.ReplaceAllFunc(text, quoted), r)
+	}
+	return r, plainWords(err)
+}
+
+func quoted(token []byte) []byte {
+	if token[0] == '"' {
+		return token
+	}
+	return strconv.AppendQuote(nil, string(token))
+}
+
+// plainWords rids an error of the json package of the names of Go types.
+func plainWords(err error) error {
+	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		return fmt.Errorf("%q can't be a JSON %s", wrong.Field, clip(wrong.Value))
+	}
+	if _, broken := errors.AsType[*json.SyntaxError](err); broken {
+		return fmt.Errorf("not one line of valid JSON: %w", err)
+	}
+	if err != nil {
+		return errors.New(clip(strings.Replace(err.Error(), "json: unknown field", "unknown key", 1)))
+	}
+	return nil
+}
+
+// number also takes null, and strings such as "NaN" and "-inf", which is how JSON writers put what isn't finite.
+type number float64
+
+func (n *number) UnmarshalJSON(text []byte) error {
+	word, isString := string(text), text[0] == '"'
+	if isString {
+		word = strings.ToLower(strings.Trim(word, `"`))
+	}
+	if word == "null" || isString && strings.HasPrefix(strings.TrimLeft(word, "+-"), "nan") {
+		*n = number(math.NaN())
+		return nil
+	}
+	v, err := strconv.ParseFloat(word, 64)
+	if err != nil && !errors.Is(err, strconv.ErrRange) || isString && !math.IsInf(v, 0) {
+		return &json.UnmarshalTypeError{Value: "value like " + string(text), Type: reflect.TypeFor[float64]()}
+	}
+	*n = number(v)
+	return nil
+}
+
+type vector []number
+
+func (v vector) in(space geom.Space) geom.Vec3 {
+	return space.From(float64(v[0]), float64(v[1]), float64(v[2]))
+}
+
+// values are named numbers, booleans and strings.
+type values sim.Fields
+
+func (v *values) UnmarshalJSON(text []byte) error {
+	var raw map[string]json.RawMessage
+	if err := json.Unmarshal(text, &raw); err != nil {
+		return err
+	}
+	if len(raw) > maxValues {
+		return fmt.Errorf("an object has %d values, and the limit is %d", len(raw), maxValues)
+	}
+	*v = nil
+	for _, name := range slices.Sorted(maps.Keys(raw)) {
+		field, ok := fieldOf(name, raw[name])
+		if !ok || name == "" || len(name) > maxWord {
+			return fmt.Errorf("%q must be a number, true, false or a string, with a name of 1 to %d bytes", name, maxWord)
+		}
+		*v = append(*v, field)
+	}
+	return nil
+}
+
+func fieldOf(name string, raw json.RawMessage) (sim.Field, bool) {
+	var (
+		n    number
+		flag bool
+		text string
+	)
+	switch {
+	case n.UnmarshalJSON(raw) == nil:
+		return sim.Number(name, float64(n)), true
+	case json.Unmarshal(raw, &flag) == nil:
+		return sim.Flag(name, flag), true
+	}
+	err := json.Unmarshal(raw, &text)
+	return sim.Text(name, text), err == nil
+}
+
+func (p *pose) check() error {
+	notPoint := func(v vector) bool { return len(v) != 3 }
+	switch {
+	case p == nil:
+		return errors.New(`it has no "pose"`)
+	case notPoint(p.Pos) || notPoint(p.Vel):
+		return errors.New(`a pose needs "pos" and "vel", of three numbers each`)
+	case slices.ContainsFunc(p.Via, notPoint):
+		return errors.New(`each point of "via" needs three numbers`)
+	case len(p.Mode) > maxWord || len(p.Base) > maxWord:
+		return fmt.Errorf(`"mode" and "base" may have at most %d bytes`, maxWord)
+	case p.Height < 0 || p.Cap < 0:
+		return errors.New(`"height" and "cap" can't be negative`)
+	}
+	for _, n := range p.Notices {
+		if n.Kind == "" || len(n.Kind) > maxWord || len(n.Other) > maxWord {
+			return fmt.Errorf(`a notice needs a "kind", and that and "other" may have at most %d bytes`, maxWord)
+		}
+	}
+	return nil
+}
+
+// sameJSON reports whether two texts hold the same value, in whatever order of keys.
+func sameJSON(a, b []byte) bool {
+	var x, y any
+	return json.Unmarshal(a, &x) == nil && json.Unmarshal(b, &y) == nil && reflect.DeepEqual(x, y)
+}
