@@ -115,7 +115,7 @@ func TestCallsReplayBitForBitWhateverTheServerDoes(t *testing.T) {
 }
 
 // walk records moves of uneven length, two a tick, with input that the wire can carry exactly. One claim is off.
-func walk(t *testing.T) (*ownServer, *rtk.File) {
+func walk(t *testing.T) *rtk.File {
 	t.Helper()
 	s := newOwnServer(t)
 	s.spawn("a", 0)
@@ -132,11 +132,11 @@ func walk(t *testing.T) (*ownServer, *rtk.File) {
 		s.calls.Claim("a", claim)
 		s.endTick()
 	}
-	return s, s.file(t)
+	return s.file(t)
 }
 
 func TestAClaimThatIsOffShowsAsACorrection(t *testing.T) {
-	_, file := walk(t)
+	file := walk(t)
 	for tick, row := range rowsOf(file, "a") {
 		want := sim.Correction{Number: 1, Move: 82, Error: geom.V(0, -5, 0)}
 		if (tick == 40) != (row.Correction != nil) || tick == 40 && *row.Correction != want {
@@ -146,7 +146,7 @@ func TestAClaimThatIsOffShowsAsACorrection(t *testing.T) {
 }
 
 func TestCallsGiveRowsForTheRules(t *testing.T) {
-	_, file := walk(t)
+	file := walk(t)
 	game := reference.Game()
 	checker := must(props.NewChecker(game, file.Header().Scenario, props.Options{}))
 	report := must(checker.Finish(replay.Isolated(t.Context(), game, file, replay.Options{Keyframes: checker.Keyframes()},
@@ -157,7 +157,7 @@ func TestCallsGiveRowsForTheRules(t *testing.T) {
 }
 
 func TestCallsBecomeAScenarioThatMakesTheSameMoves(t *testing.T) {
-	_, file := walk(t)
+	file := walk(t)
 	game := reference.Game()
 	text := must(scenario.Marshal(must(replay.ScenarioOf(t.Context(), game, file)), game))
 	want, matched := rowsOf(file, "a"), 0

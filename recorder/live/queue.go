@@ -70,8 +70,8 @@ func (q *queue) drain(use func(*recorder.Entry)) {
 func (t *tick) copy(e *recorder.Entry) {
 	old := t.Entry
 	t.Entry, t.bytes = *e, t.bytes[:0]
-	t.Reads, t.Rows = append(old.Reads[:0], e.Reads...), append(old.Rows[:0], e.Rows...)
-	t.Calls, t.Sent = append(old.Calls[:0], e.Calls...), append(old.Sent[:0], e.Sent...)
+	t.Reads, t.Rows = refill(old.Reads, e.Reads), refill(old.Rows, e.Rows)
+	t.Calls, t.Sent = refill(old.Calls, e.Calls), refill(old.Sent, e.Sent)
 	for i := range t.Calls {
 		t.keep(&t.Calls[i].Packet)
 	}
@@ -79,6 +79,8 @@ func (t *tick) copy(e *recorder.Entry) {
 		t.keep(&t.Sent[i])
 	}
 }
+
+func refill[T any](memory, with []T) []T { return append(memory[:0], with...) }
 
 func (t *tick) keep(p *sim.Packet) {
 	start := len(t.bytes)

@@ -105,7 +105,7 @@ func TestEveryFlippedBitAndEveryCutIsDetected(t *testing.T) {
 		}
 		data[bit/8] ^= 1 << (bit % 8)
 	}
-	for size := range len(data) {
+	for size := range data {
 		if _, err := read(data[:size]); !errors.Is(err, recorder.ErrDamaged) {
 			t.Fatalf("cut to %d bytes: %v", size, err)
 		}

@@ -27,7 +27,7 @@ const ticksInASecond = int(time.Second / fixture.Step)
 func startingStore() image {
 	fs := image{}.mount()
 	s := must(storeOn(fs).loaded())
-	must(0, errors.Join(record(s, "kept", kept, Options{}), record(s, "doomed", doomed, Options{}), s.Close()))
+	must(0, errors.Join(record(s, "kept", kept), record(s, "doomed", doomed), s.Close()))
 	return imageOf(fs)
 }
 
@@ -221,7 +221,7 @@ func TestAKilledProcess(t *testing.T) {
 	t.Parallel()
 	dir := t.TempDir()
 	s := must(Open(dir))
-	check(t, errors.Join(record(s, "kept", kept, Options{}), s.Close()))
+	check(t, errors.Join(record(s, "kept", kept), s.Close()))
 	for _, name := range []string{"open", "open-unfinished"} {
 		child := exec.CommandContext(t.Context(), os.Args[0])
 		child.Env = append(os.Environ(), "RECORD_UNTIL_KILLED="+dir)

@@ -30,8 +30,8 @@ func check(t testing.TB, err error) {
 	}
 }
 
-func record(s *Store, name string, m fixture.Match, opts Options) error {
-	w, err := s.Create(name, m.Header(), opts)
+func record(s *Store, name string, m fixture.Match) error {
+	w, err := s.Create(name, m.Header(), Options{})
 	if err != nil {
 		return err
 	}
@@ -54,7 +54,7 @@ func wantWhole(t testing.TB, s *Store, name string, m fixture.Match) {
 func TestRecordExportImport(t *testing.T) {
 	dir, m := t.TempDir(), fixture.Match{Ticks: 100}
 	first := must(Open(filepath.Join(dir, "first")))
-	check(t, record(first, "match", m, Options{}))
+	check(t, record(first, "match", m))
 	check(t, first.Close())
 
 	first = must(Open(filepath.Join(dir, "first")))
@@ -73,7 +73,7 @@ func TestRecordExportImport(t *testing.T) {
 func TestATimeRangeStartsAtTheKeyframeBefore(t *testing.T) {
 	m, s := fixture.Match{Ticks: 100, Noise: 3000}, must(storeOn(image{}.mount()).loaded())
 	defer s.Close()
-	check(t, record(s, "m", m, Options{}))
+	check(t, record(s, "m", m))
 	rec := must(s.Recording("m"))
 	for from, want := range map[time.Duration]int64{-1: 0, 0: 0, time.Second - 1: 0, time.Second: 20, 2900 * time.Millisecond: 40, time.Hour: 80} {
 		next := want
@@ -159,7 +159,7 @@ func TestAStoreTakesTheSpaceOfItsRecordings(t *testing.T) {
 		return total
 	}
 	with := size(func(s *Store) error {
-		return errors.Join(record(s, "a", large, Options{}), record(s, "b", kept, Options{}))
+		return errors.Join(record(s, "a", large), record(s, "b", kept))
 	})
 	without := size(func(s *Store) error { return s.Remove("a") })
 	if data := 2 * large.Ticks * large.Noise; with < data || with > data*102/100 || without > 20000 {

@@ -140,7 +140,9 @@ extension. If anything fails, the store stays as it was.`,
 }
 
 // storedName is the name that a file takes in a store.
-func storedName(path string) string { return strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)) }
+func storedName(path string) string {
+	return strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))
+}
 
 func (a *app) importFile(ctx context.Context, path, name string, force bool) (listed, error) {
 	if isRecordingFile(name) || source.KindOf(name) != source.Recording {

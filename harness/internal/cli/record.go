@@ -6,8 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
-	"path/filepath"
 	"strings"
 	"time"
 
@@ -55,10 +53,8 @@ A match with findings is kept too; after an error or Ctrl-C nothing is.`,
 		Args:    cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			r, err := a.record(cmd.Context(), args[0], flags)
-			if errors.Is(err, fs.ErrExist) && !strings.Contains(err.Error(), "--force") {
-				return fmt.Errorf("%w; --force replaces it", err)
-			} else if err != nil {
-				return err
+			if err != nil {
+				return orForce(err)
 			}
 			return a.show(r, r.print)
 		},
@@ -109,13 +105,12 @@ func (a *app) record(ctx context.Context, path string, flags recordFlags) (*reco
 }
 
 func (a *app) createRecording(header *recorder.Header, flags recordFlags) (recordingWriter, error) {
-	isFile := func(name string) bool { return strings.EqualFold(filepath.Ext(name), ".rtk") }
 	switch {
-	case flags.out != "" && !isFile(flags.out):
+	case flags.out != "" && !isRecordingFile(flags.out):
 		return nil, fmt.Errorf("--out %s must end in .rtk, or it would be taken for a name in the store", flags.out)
 	case flags.out != "":
 		return rtk.Create(flags.out, header, rtk.Options{Force: flags.force})
-	case isFile(flags.name) || isLogFile(flags.name) || source.KindOf(flags.name) != source.Recording:
+	case isRecordingFile(flags.name) || isLogFile(flags.name) || source.KindOf(flags.name) != source.Recording:
 		return nil, fmt.Errorf("--name %s would be taken for a file: leave out the extension, or use --out", flags.name)
 	}
 	st, err := a.opener().Store()
