@@ -147,6 +147,18 @@ func logs(sc *sim.Scenario, some sim.RowFields) map[string]func(*sim.Row) bool {
 	}
 }
 
+func TestBarePositionsShowASpeedHack(t *testing.T) {
+	game := reference.Game()
+	sc := parse(t, game, field(2)+player(run))
+	doubled := func(r *sim.Row) bool {
+		r.Pos.X *= 2
+		return r.Node == server && r.Tick > 20 && only(0, r)
+	}
+	if got := outcome(judgeLog(t, game, sc, rowsOf(t, game, sc), 0, doubled), "speed-cap"); got.Status != props.Failed {
+		t.Errorf("speed-cap is %+v", got)
+	}
+}
+
 func TestSlackCoversRoundedPositions(t *testing.T) {
 	game := reference.Game()
 	sc := parse(t, game, field(2)+wall+player(run))

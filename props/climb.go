@@ -104,6 +104,9 @@ func (w *climbLimit) bestFoothold(stands footing, reach float64) float64 {
 
 // onItsOwn reports whether only walking, jumping and falling moved the pawn in this tick.
 func (w *climbLimit) onItsOwn() bool {
+	if w.entity.flies && !w.has(w.row, sim.HasMode) {
+		return false
+	}
 	return w.canTravel(w.trial) && onFoot(w.before) && onFoot(w.row) && !w.any && !w.jostled() && !w.surroundings.Water
 }
 

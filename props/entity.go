@@ -24,6 +24,8 @@ type entity struct {
 	// topBoost bounds what buffs can ever multiply its speed by, and slowed says that a penalty or buff may stop it.
 	topBoost float64
 	slowed   bool
+	// pushed says that some event may give it speed, and flies that one lets it fly.
+	pushed, flies bool
 	// whole says that the server's rows have run unbroken since it joined.
 	whole bool
 
@@ -57,7 +59,10 @@ func (m *match) entity(name string) *entity {
 
 func (e *entity) expect(event sim.Event) {
 	e.events = append(e.events, event)
+	e.pushed = e.pushed || event.Kind == sim.Impulse || event.Kind == sim.Buff || event.Kind == sim.Fly
 	switch event.Kind {
+	case sim.Fly:
+		e.flies = true
 	case sim.Buff:
 		e.topBoost *= max(1, event.Buff.Speed)
 		e.slowed = e.slowed || min(event.Buff.Speed, event.Buff.Acceleration) < 1

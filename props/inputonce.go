@@ -52,7 +52,7 @@ func (w *inputOnce) judge() {
 		w.miscount("run twice", "more moves ran than came", "ran", "", passed-dropped, row.Ran)
 	case counted && row.Ran < passed-dropped:
 		w.miscount("lost", "a move neither ran nor was counted as dropped", "ran", "", passed-dropped, row.Ran)
-	case w.role == sim.Authority && passed > 0 && dropped == 0 && w.accounted() && !noticed(row, sim.Idle):
+	case w.role == sim.Authority && passed > 0 && dropped == 0 && row.Has.All(sim.HasDropped) && w.accounted() && !noticed(row, sim.Idle):
 		w.compareWithClient()
 	}
 }

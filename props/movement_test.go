@@ -88,6 +88,10 @@ func TestSpeedCap(t *testing.T) {
 			tamper: on(server, 40, end, func(r *sim.Row) { r.Pos.X += 2 * float64(r.Tick-39) }),
 		},
 		{
+			name: "a log that is too fast from its first row", scenario: field(4) + player(run), kind: "too fast", from: 181, to: 183,
+			tamper: on(server, 0, end, func(r *sim.Row) { r.Vel.X = 900 }),
+		},
+		{
 			name: "buff that never ends", scenario: field(1) + player(run) + event(0, "buff = {acceleration = 2, speed = 2, seconds = 0.5}"),
 			tamper: on(server, 1, end, func(r *sim.Row) { r.Cap = 1200 }), kind: "cap too high", from: 31, to: 33,
 		},

@@ -14,6 +14,7 @@ var speedRule = Rule{
 	Settings: []sim.Setting{
 		{Name: "tolerance", Default: 0.1, Max: maxLength, Doc: "speed over the limit that doesn't count, in cm/s: rounding on the wire and in float32"},
 		{Name: "nudge", Default: 5, Max: maxLength, Doc: "the lead, in cm, that skins and slides off edges may give over moving at the limit"},
+		{Name: "carry", Default: 3, Max: maxTime, Doc: "the seconds of walking after which speed from a buff, impulse, base or fall must be gone"},
 		{Name: "drift", Default: 0.001, Max: 1, Doc: "the share by which a player's move time may outrun the server's clock"},
 	},
 	watch: watchSpeed,
@@ -24,8 +25,12 @@ type speedCap struct {
 	*track
 	tolerance, nudge, drift float64
 
-	// allowed is the horizontal speed that the row before could have had.
-	allowed float64
+	carry time.Duration
+
+	// carried bounds the horizontal speed of the row before, if it has no vel.
+	carried float64
+	// walked is for how long the pawn has walked with nothing to speed it up.
+	walked time.Duration
 	// slid says that the row before touched something that can turn a fall sideways.
 	slid bool
 	// oldCap says that the row before shows the cap from before an event, since no step has run since.
@@ -33,7 +38,7 @@ type speedCap struct {
 	// lead is how far the pawn is ahead of one that always moved at the limit, and ahead the same for its clock.
 	lead  float64
 	ahead time.Duration
-	// longestTick is the longest since ahead was zero.
+	// longestTick is the longest since ahead was zero, or zero after a gap.
 	longestTick time.Duration
 }
 
@@ -42,7 +47,9 @@ func watchSpeed(tr *trial, t *track) watcher {
 		return nil
 	}
 	v := tr.values
-	return (&speedCap{trial: tr, track: t, tolerance: v["tolerance"], nudge: v["nudge"] + 2*t.slack, drift: v["drift"]}).judge
+	w := &speedCap{trial: tr, track: t, tolerance: v["tolerance"], nudge: v["nudge"] + 2*t.slack, drift: v["drift"]}
+	w.carry = tr.seconds("carry")
+	return w.judge
 }
 
 func (w *speedCap) judge() {
@@ -61,9 +68,16 @@ func (w *speedCap) judge() {
 		w.judgeVelocity(limit)
 		w.judgeDistance(limit)
 	} else {
-		w.lead, w.allowed = 0, math.Inf(1)
+		w.lead, w.walked, w.carried = 0, 0, math.Inf(1)
+		if w.first && w.walks() && !w.entity.pushed && !w.boxesMove || w.first && w.row.Tick == 0 && w.role != sim.Simulated {
+			w.carried = 0
+		}
 	}
 	w.slid, w.oldCap = slides, w.any || !w.travelled || w.oldCap && w.dt == 0
+}
+
+func (w *speedCap) walks() bool {
+	return w.row.Mode == sim.Walking || !w.row.Has.All(sim.HasMode) && w.solid && w.stance().holds
 }
 
 func isCommon(mode sim.Mode) bool {
@@ -105,6 +119,13 @@ func (w *speedCap) declaredLimit() float64 {
 func (w *speedCap) limit(slides bool) float64 {
 	before, row := w.before, w.row
 	input := w.inputLimit()
+	if w.walked += w.dt; !w.walks() || w.any || w.boost > 1 || row.Cap < before.Cap || w.surroundings.Movers > 0 {
+		w.walked = 0
+	}
+	if w.walked > w.carry+w.dt && !slides {
+		w.carried = 0
+		return input
+	}
 	if !row.Has.All(sim.HasVel) {
 		return w.limitWithoutVelocity(input, slides)
 	}
@@ -121,16 +142,13 @@ func (w *speedCap) limit(slides bool) float64 {
 	return speed + w.impulse + w.surroundings.Speed
 }
 
-// limitWithoutVelocity lets the speed that the last stride showed stand in for the stored one.
+// limitWithoutVelocity supposes that the pawn has kept all the speed that it may have been given.
 func (w *speedCap) limitWithoutVelocity(input float64, slides bool) float64 {
-	limit := max(input, w.allowed) + w.impulse + w.surroundings.Speed
-	if slides {
-		limit += math.Abs(w.row.Pos.Z-w.before.Pos.Z) / max(w.dt, time.Millisecond).Seconds()
+	w.carried = max(input, w.carried) + w.impulse + w.surroundings.Speed
+	if fallen := w.before.Pos.Z - w.row.Pos.Z; slides && w.dt > 0 {
+		w.carried += math.Abs(fallen) / w.dt.Seconds()
 	}
-	if w.allowed = limit; w.dt > 0 && w.impulse == 0 && w.row.Pos != w.before.Pos {
-		w.allowed = min(limit, w.groundCovered()/w.dt.Seconds())
-	}
-	return limit
+	return w.carried
 }
 
 func (w *speedCap) judgeCap() {
@@ -179,10 +197,14 @@ func (w *speedCap) judgeDistance(limit float64) {
 // judgeClock compares the move time granted with the time that passed. Moves that came during a tick run in the next.
 func (w *speedCap) judgeClock() {
 	if w.before == nil || w.traits.ClockAllowance == 0 || !w.row.Has.All(sim.HasDt) {
-		w.ahead, w.longestTick = 0, w.row.Time-w.node.start
+		w.ahead, w.longestTick = 0, 0
 		return
 	}
 	passed := w.row.Time - w.before.Time
+	if w.longestTick == 0 {
+		w.longestTick = passed
+		return
+	}
 	w.longestTick = max(w.longestTick, passed)
 	w.ahead = max(0, w.ahead+w.row.Dt-passed-time.Duration(math.Ceil(float64(passed)*w.drift)))
 	if allowed := w.traits.ClockAllowance + w.longestTick; w.ahead > allowed {

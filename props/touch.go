@@ -223,4 +223,3 @@ func (t *track) buried() bool { return t.burial != unburied || t.burialBefore !=
 func (t *track) jostled() bool {
 	return t.surroundings.Movers > 0 || t.buried() || noticed(t.row, sim.PushedOut)
 }
-

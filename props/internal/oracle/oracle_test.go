@@ -131,6 +131,12 @@ func TestMovingBoxesStandWhereTheTimePutsThem(t *testing.T) {
 	}
 }
 
+func TestAMovingBoxMayHaveNoThickness(t *testing.T) {
+	disc := box(-30, -30, 0, 30, 30, 0)
+	disc.Spin = 90
+	near(t, "gap", Nearest(siteOf(disc).AppendContacts(nil, Pawn(capsule, geom.V(0, 0, 2), 0), 30)).Gap, 2)
+}
+
 func TestBarrierAllowsAWayRound(t *testing.T) {
 	s := siteOf(floor, box(0, -1000, 0, 1, 0, 400))
 	for y, blocked := range map[float64]bool{-500: true, -10: false, 40: false} {

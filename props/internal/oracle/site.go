@@ -70,7 +70,7 @@ func (s *Site) facesIn(box geom.Bounds) []*Face {
 		if b.solid() && b.Moves() && meet(&b.roams, &box) {
 			sides := s.sides(b)
 			for i := range sides {
-				if meet(&sides[i].bounds, &box) {
+				if sides[i].hasArea() && meet(&sides[i].bounds, &box) {
 					s.near = append(s.near, &sides[i])
 				}
 			}

@@ -41,6 +41,8 @@ func newFace(t geom.Triangle, shape string) Face {
 	return Face{Triangle: t, Up: up, Shape: shape, bounds: t.Bounds()}
 }
 
+func (f *Face) hasArea() bool { return f.Up != geom.Vec3{} }
+
 var worlds memo.Cache[sim.Level, *World]
 
 // Of returns the level's world, which is built once. A nil level is an empty one.
@@ -56,7 +58,7 @@ func build(level *sim.Level) *World {
 	var bounds []geom.Bounds
 	for _, f := range level.Faces() {
 		face := newFace(f.Triangle, f.Shape)
-		if face.Up == (geom.Vec3{}) {
+		if !face.hasArea() {
 			continue
 		}
 		face.NoStepUp = f.Box >= 0 && level.Boxes[f.Box].NoStepUp
