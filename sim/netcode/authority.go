@@ -86,6 +86,7 @@ func (s *server[W, S]) run(seat *seat[S], m *move, frame sim.Frame) {
 		s.trace.Note("netcode, clock guard", refusal)
 		return
 	}
+	s.trace.Note("netcode, clock guard", "granted")
 	claimed := microseconds(m.Time)
 	seat.Time = max(min(claimed, frame.End+maxLead), frame.Start-maxLag, seat.Time)
 	if seat.Time != claimed && s.boxesMove {
@@ -131,6 +132,7 @@ func (s *server[W, S]) judge(seat *seat[S], claimed claim) {
 	// Both sides are rounded alike, so that equal states are no distance apart.
 	miss := onWire(seat.Pose.Pos).Sub(claimed.Pos)
 	if miss.Len() <= s.traits.CorrectionDistance && modeOnWire(seat.Pose.Mode) == claimed.Mode {
+		s.trace.Note("netcode, judge", "the claim is near enough: acknowledged")
 		return
 	}
 	if s.trace != nil {

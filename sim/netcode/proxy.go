@@ -57,6 +57,11 @@ func (c *client[W, S]) updateProxies(frame sim.Frame) {
 		p := c.Proxies[i]
 		p.Counter, p.Cuts, p.Moves, p.Heard = c.part.counter, seen.cuts, seen.moves, frame.Start
 		p.place(seen.pose)
+		if c.trace != nil {
+			c.about(p.Name, 0, false)
+			c.trace.Note("netcode, snapshot", "took the server's state", sim.Number("move", float64(seen.moves)),
+				sim.Number("pos.x", p.Pose.Pos.X), sim.Number("pos.y", p.Pose.Pos.Y), sim.Number("pos.z", p.Pose.Pos.Z))
+		}
 	}
 }
 

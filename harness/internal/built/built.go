@@ -34,25 +34,29 @@ type Program struct {
 
 // Run plays a source, writes its rows to a file, and returns the findings. Flags go to the run command.
 func (p Program) Run(ctx context.Context, source, rowsFile string, flags ...string) (finding.List, error) {
-	args := slices.Concat(p.Command[1:], []string{"run", source, "--json", "--dump", rowsFile}, flags)
-	cmd := child.Command(ctx, p.Command[0], args...)
+	result, err := Ask[struct{ Findings finding.List }](ctx, p, append([]string{"run", source, "--dump", rowsFile}, flags...)...)
+	return result.Findings, err
+}
+
+// Ask runs a command with --json, and returns its result whether or not that has findings.
+func Ask[Result any](ctx context.Context, p Program, args ...string) (result Result, err error) {
+	cmd := child.Command(ctx, p.Command[0], slices.Concat(p.Command[1:], args, []string{"--json"})...)
 	cmd.Dir, cmd.Env = p.Dir, p.Env
 	var stderr bytes.Buffer
 	cmd.Stderr = &stderr
 	stdout, err := cmd.Output()
-	var result struct{ Findings finding.List }
 	const exitFinding = 1
 	if err != nil && cmd.ProcessState.ExitCode() != exitFinding {
-		return nil, failure(ctx, err, stderr.Bytes())
+		return result, failure(ctx, err, stderr.Bytes())
 	}
 	// A game may print lines of its own ahead of the result, which starts on a line by itself.
 	if start := bytes.LastIndex(stdout, []byte("\n{\n")); start >= 0 {
 		stdout = stdout[start:]
 	}
-	if err := json.Unmarshal(stdout, &result); err != nil || result.Findings == nil {
-		return nil, failure(ctx, fmt.Errorf("%s gave no result", p.Command[0]), append(stdout, stderr.Bytes()...))
+	if json.Unmarshal(stdout, &result) != nil {
+		return result, failure(ctx, fmt.Errorf("%s gave no result", p.Command[0]), append(stdout, stderr.Bytes()...))
 	}
-	return result.Findings, nil
+	return result, nil
 }
 
 // Output runs a command and returns all that it printed. The error holds the end of that.

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -15,11 +14,8 @@ import (
 	"github.com/retick/retick/harness/internal/bisect"
 	"github.com/retick/retick/harness/internal/built"
 	"github.com/retick/retick/harness/internal/finding"
-	"github.com/retick/retick/harness/internal/lineup"
 	"github.com/retick/retick/harness/internal/source"
 	"github.com/retick/retick/harness/internal/suite"
-	"github.com/retick/retick/recorder/rtk"
-	"github.com/retick/retick/replay"
 	"github.com/retick/retick/sim"
 )
 
@@ -120,18 +116,12 @@ func bisectSource(ctx context.Context, src *source.Source, scratch string, optio
 	if src.Scenario != nil {
 		options.Tolerances = src.Scenario.Tolerances
 	}
-	if options.Source, err = filepath.Abs(src.Name); err != nil {
-		return err
-	}
-	if src.Kind == source.Recording && !strings.EqualFold(filepath.Ext(src.Name), ".rtk") {
-		options.Source = filepath.Join(scratch, "source.rtk")
-		err = rtk.Export(options.Source, src.Recording, rtk.Options{})
-	}
+	options.Source, err = sourceFile(src, scratch)
 	approved := golden.Path(suite.Case{Path: options.Source}.Golden())
 	if _, missing := os.Stat(approved); missing == nil {
 		options.Approved, options.ApprovedName, options.ApprovedRule = golden.Read(approved), "golden", sim.RuleGolden
 	} else if src.Kind == source.Recording && !src.Recording.Header().Lean {
-		options.Approved = lineup.Visited(func(visit func(*sim.Row) error) error { return src.Rows(ctx, replay.Options{}, visit) })
+		options.Approved = rowsOf(ctx, src)
 		options.ApprovedName, options.ApprovedRule = "recording", sim.RuleReplay
 	}
 	return err

@@ -32,6 +32,8 @@ var commandGroups = []commandGroup{
 	{"Find the cause", []func(*app) *cobra.Command{
 		dumpCommand,
 		shrinkCommand,
+		diffCommand,
+		explainCommand,
 		bisectCommand,
 		// diff, explain, shrink, bisect, view
 	}},

@@ -12,6 +12,8 @@ type logFlags struct {
 	file string
 	// values holds what was given for each of logOptions.
 	values [len(logOptions)][]string
+	// defaultNode, if set, names the machine of rows that name none, unless a flag does.
+	defaultNode string
 }
 
 // logOptions are applied in this order, so that any other flag adjusts the engine's preset.
@@ -44,6 +46,11 @@ func (l *logFlags) addFlags(cmd *cobra.Command) {
 func (l *logFlags) options(game *sim.Game, sc *sim.Scenario) (options rows.Options, err error) {
 	if l.file != "" {
 		if options, err = rows.LoadOptions(l.file); err != nil {
+			return options, err
+		}
+	}
+	if l.defaultNode != "" {
+		if err := options.Set("log-node", l.defaultNode); err != nil {
 			return options, err
 		}
 	}

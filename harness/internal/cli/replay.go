@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"strings"
-	"text/tabwriter"
 
 	"github.com/spf13/cobra"
 
@@ -42,19 +41,6 @@ type movedDefault struct {
 	Name string  `json:"name"`
 	Then float64 `json:"then"`
 	Now  float64 `json:"now"`
-}
-
-// track is how one entity differs on one node.
-type track struct {
-	Node      string   `json:"node"`
-	Entity    string   `json:"entity"`
-	Role      sim.Role `json:"role"`
-	Rows      int64    `json:"rows"`
-	Differing int64    `json:"differing"`
-	From      float64  `json:"from"`
-	To        float64  `json:"to"`
-	Distance  float64  `json:"distance"`
-	Healed    bool     `json:"healed"`
 }
 
 func replayCommand(a *app) *cobra.Command {
@@ -168,7 +154,7 @@ func (a *app) crashFindings(crash *replay.Crash) ([]sim.Finding, error) {
 func newReplayResult(src *source.Source, linked bool, d replay.Difference) *replayResult {
 	r := &replayResult{
 		Case: src.Name, Mode: "isolated", Rows: d.Rows, Roles: map[sim.Role]int64{},
-		MovedDefaults: []movedDefault{}, Change: finding.ChangeOf(d),
+		MovedDefaults: []movedDefault{}, Change: finding.ChangeOf(d), Tracks: differingTracks(d),
 	}
 	if linked {
 		r.Mode = "linked"
@@ -179,12 +165,6 @@ func newReplayResult(src *source.Source, linked bool, d replay.Difference) *repl
 	for _, t := range d.Tracks {
 		if t.Role != "" {
 			r.Roles[t.Role] += t.Rows
-		}
-		if t.Differing > 0 {
-			r.Tracks = append(r.Tracks, track{
-				Node: t.Node, Entity: t.Entity, Role: t.Role, Rows: t.Rows, Differing: t.Differing,
-				From: finding.Seconds(t.From), To: finding.Seconds(t.To), Distance: finding.Finite(t.Distance), Healed: t.Healed,
-			})
 		}
 	}
 	if src.Recording.Header().Lean {
@@ -202,7 +182,7 @@ func newReplayResult(src *source.Source, linked bool, d replay.Difference) *repl
 func (r *replayResult) print(w io.Writer) {
 	if r.failed() {
 		r.Findings.Print(w)
-		r.printTracks(w)
+		printTracks(w, r.Tracks)
 	} else {
 		fmt.Fprintf(w, "ok   %s  replayed %s; %s compared, every bit equal%s\n",
 			finding.Printable(r.Case), r.Mode, count(r.Rows, "row"), r.byRole())
@@ -226,21 +206,4 @@ func (r *replayResult) byRole() string {
 		return ""
 	}
 	return " (" + strings.Join(parts, ", ") + ")"
-}
-
-func (r *replayResult) printTracks(w io.Writer) {
-	const most = 20
-	if len(r.Tracks) == 0 {
-		return
-	}
-	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
-	fmt.Fprint(table, "\nNODE\tENTITY\tROLE\tFROM\tROWS\tUP TO\tHEALS\n")
-	for _, t := range r.Tracks[:min(len(r.Tracks), most)] {
-		fmt.Fprint(table, finding.Printable(fmt.Sprintf("%s\t%s\t%s\t%.3f s\t%d of %d\t%s\t%s\n",
-			t.Node, t.Entity, t.Role, t.From, t.Differing, t.Rows, finding.Distance(t.Distance), finding.Heals(t.Healed, t.To))))
-	}
-	_ = table.Flush() // show sees a failed write
-	if len(r.Tracks) > most {
-		fmt.Fprintf(w, "and %d more; --json lists all\n", len(r.Tracks)-most)
-	}
 }

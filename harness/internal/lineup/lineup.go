@@ -65,20 +65,25 @@ func Visited(each func(visit func(*sim.Row) error) error) Rows {
 
 // ByTime visits, in order of time, each pair of rows with one time, node and entity. A side that lacks the row is nil.
 // Visit returns false to stop.
-func ByTime(a, b Rows, visit func(a, b *sim.Row) bool) error {
+func ByTime(a, b Rows, visit func(a, b *sim.Row) bool) error { return ByTimeWithin(a, b, 0, visit) }
+
+// ByTimeWithin is ByTime for times that may be a little off.
+func ByTimeWithin(a, b Rows, slack time.Duration, visit func(a, b *sim.Row) bool) error {
 	left, right := pull(a), pull(b)
 	defer left.stop()
 	defer right.stop()
 	for left.err == nil && right.err == nil && (left.head != nil || right.head != nil) {
-		now := min(left.time(), right.time())
+		now := min(left.time(), right.time()) + slack
 		lefts, rights := left.take(now), right.take(now)
 		if left.err != nil || right.err != nil {
 			break
 		}
 		for i := range lefts {
 			var match *sim.Row
-			if at := slices.IndexFunc(rights, func(r *sim.Row) bool { return r.Entity == lefts[i].Entity && r.Node == lefts[i].Node }); at >= 0 {
-				match, rights = rights[at], slices.Delete(rights, at, at+1)
+			partner := func(r *sim.Row) bool { return r.Entity == lefts[i].Entity && r.Node == lefts[i].Node }
+			if at := slices.IndexFunc(rights, partner); at >= 0 {
+				match = rights[at]
+				rights = slices.Delete(rights, at, at+1)
 			}
 			if !visit(lefts[i], match) {
 				return nil
@@ -114,10 +119,10 @@ func (s *side) time() time.Duration {
 	return s.head.Time
 }
 
-// take returns copies of the rows at a time.
+// take returns copies of the rows up to a time.
 func (s *side) take(now time.Duration) []*sim.Row {
 	var taken []*sim.Row
-	for s.err == nil && s.head != nil && s.head.Time == now {
+	for s.err == nil && s.head != nil && s.head.Time <= now {
 		row := *s.head
 		taken = append(taken, &row)
 		s.head, s.err, _ = s.next()

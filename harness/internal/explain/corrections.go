@@ -1,0 +1,156 @@
+package explain
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/retick/retick/harness/internal/lineup"
+	"github.com/retick/retick/sim"
+)
+
+// The reasons for a correction.
+const (
+	ServerEvent   = "a server event"
+	MovesLost     = "moves lost"
+	AnotherPawn   = "another pawn"
+	NotRestored   = "state not restored"
+	DifferentCode = "different code or settings"
+)
+
+// Correction is one time that the server overruled a player.
+type Correction struct {
+	Number int64 `json:"number"`
+	// Tick, Time, Pos and Move are the server's, when it issued it.
+	Tick int64   `json:"tick"`
+	Time float64 `json:"time"`
+	Pos  Point   `json:"pos"`
+	Move int64   `json:"move"`
+	// Size is how far the player was pulled: by its client's rows if it has any, and else by the server's.
+	Size   float64 `json:"size"`
+	Reason string  `json:"reason"`
+	Detail string  `json:"detail,omitempty"`
+
+	at time.Duration
+	// afterTick and afterMove are those of the correction before.
+	afterTick, afterMove int64
+}
+
+// Complaint is a player's rubber-banding, and what is needed to account for it.
+type Complaint struct {
+	Entity string
+	// Rows need only hold the server's.
+	Rows lineup.Rows
+	// Reach is how near, in cm, another pawn must come to be in the way on either side; zero if pawns don't collide.
+	Reach float64
+	// LosesState reports whether saving and restoring the game's state changes what follows. It may be nil.
+	LosesState func(context.Context) (bool, error)
+}
+
+// Corrections lists each correction of the player with its reason.
+func (c Complaint) Corrections(ctx context.Context) ([]Correction, error) {
+	l := ledger{Complaint: c, list: []Correction{}, others: map[string]sim.Row{}}
+	for row, err := range c.Rows {
+		if err != nil {
+			return nil, err
+		}
+		l.add(row)
+	}
+	if l.last == nil {
+		return nil, fmt.Errorf("the server has no rows of a player %q that report corrections", c.Entity)
+	}
+	// Only a client that has been corrected before has restored any state.
+	unexplained := func(k Correction) bool { return k.Reason == DifferentCode && k.Number > 1 }
+	if c.LosesState == nil || !slices.ContainsFunc(l.list, unexplained) {
+		return l.list, nil
+	}
+	loses, err := c.LosesState(ctx)
+	for i, k := range l.list {
+		if loses && unexplained(k) {
+			l.list[i].Reason, l.list[i].Detail = NotRestored, "the game breaks the restore rule, so the last correction left something out"
+		}
+	}
+	return l.list, err
+}
+
+// ledger gathers what has happened to a player on the server since its last correction.
+type ledger struct {
+	Complaint
+	list   []Correction
+	last   *sim.Row
+	others map[string]sim.Row
+
+	event, near   string
+	idle, dropped int64
+}
+
+func (l *ledger) add(row *sim.Row) {
+	switch {
+	case row.Role == sim.Authority && row.Entity != l.Entity && row.Has.All(sim.HasMove):
+		l.others[row.Entity] = *row
+	case row.Entity != l.Entity || !row.Has.All(sim.HasCorrection):
+	case row.Role == sim.Authority:
+		l.observe(row)
+		if row.Correction != nil {
+			l.close(row)
+		}
+		kept := *row
+		l.last = &kept
+	case row.Correction != nil:
+		if i := slices.IndexFunc(l.list, func(c Correction) bool { return c.Number == row.Correction.Number }); i >= 0 {
+			l.list[i].Size = pointOf(row.Correction.Error).vec().Len()
+		}
+	}
+}
+
+var serverEvents = []sim.EventKind{sim.Teleport, sim.Impulse, sim.WeaponPenalty, sim.Fly, sim.Buff}
+
+func (l *ledger) observe(row *sim.Row) {
+	if l.last != nil {
+		l.dropped += row.Dropped - l.last.Dropped
+	}
+	for _, n := range row.Events {
+		switch {
+		case slices.Contains(serverEvents, n.Kind):
+			l.event = string(n.Kind)
+		case n.Kind == sim.Idle || n.Kind == sim.ClockHeld:
+			l.idle++
+		case n.Kind == sim.Bump:
+			l.near = n.Other
+		}
+	}
+	nearest := l.Reach
+	for name, other := range l.others {
+		// A client sees the others late, so one that has just left may still be in its way.
+		const lingers = time.Second
+		if d := other.Pos.Dist(row.Pos); row.Time-other.Time < lingers && (d < nearest || d == nearest && name < l.near) {
+			l.near, nearest = name, d
+		}
+	}
+}
+
+func (l *ledger) close(row *sim.Row) {
+	c := Correction{
+		Number: row.Correction.Number, Tick: row.Tick, Time: float64(row.Time) / 1e9, Pos: pointOf(row.Pos),
+		Move: row.Correction.Move, Size: min(pointOf(row.Correction.Error).vec().Len(), 1e300), at: row.Time, afterTick: -1,
+	}
+	if len(l.list) > 0 {
+		c.afterTick, c.afterMove = l.list[len(l.list)-1].Tick, l.list[len(l.list)-1].Move
+	}
+	if c.Size == 0 && row.Cut && l.last != nil {
+		c.Size = min(c.Pos.vec().Dist(pointOf(l.last.Pos).vec()), 1e300)
+	}
+	switch {
+	case l.event != "":
+		c.Reason, c.Detail = ServerEvent, l.event
+	case l.dropped > 0 || l.idle > 0:
+		c.Reason, c.Detail = MovesLost, fmt.Sprintf("%d dropped, %d ticks without one", l.dropped, l.idle)
+	case l.near != "":
+		c.Reason, c.Detail = AnotherPawn, l.near
+	default:
+		c.Reason = DifferentCode
+	}
+	l.list = append(l.list, c)
+	l.event, l.near, l.idle, l.dropped = "", "", 0, 0
+}

@@ -1,0 +1,120 @@
+package explain
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/retick/retick/props"
+	"github.com/retick/retick/sim"
+)
+
+// clue picks a line of a traced tick, or returns −1.
+type clue struct {
+	reason string
+	find   func(*tick) int
+}
+
+var (
+	endsInside = clue{"the first sweep that ends inside the level", func(t *tick) int {
+		return slices.IndexFunc(t.lines, func(l Line) bool { return l.Sweep != nil && t.depth(l.Sweep.End) > t.depth(l.Sweep.From)+1e-6 })
+	}}
+	startsInside = clue{"the last step before the pawn is inside the level", func(t *tick) int {
+		return slices.IndexFunc(t.lines, func(l Line) bool { return l.Sweep != nil && t.depth(l.Sweep.From) > 0 }) - 1
+	}}
+	newBranch = clue{"the first branch that the tick before didn't take", func(t *tick) int {
+		isNew := func(l Line) bool { return t.before != nil && !slices.ContainsFunc(t.before, l.sameBranch) }
+		// A verdict says more than the sweeps that led to it.
+		if i := slices.IndexFunc(t.lines, func(l Line) bool { return isNew(l) && l.Sweep == nil && !isNetcode(l) }); i >= 0 {
+			return i
+		}
+		return slices.IndexFunc(t.lines, isNew)
+	}}
+	setsVelocity = clue{"the first step that sets a velocity", func(t *tick) int {
+		return slices.IndexFunc(t.lines, func(l Line) bool {
+			return !isNetcode(l) && slices.ContainsFunc(l.Values, func(v Value) bool {
+				stem, _, _ := strings.Cut(strings.ToLower(v.Name), ".")
+				return slices.Contains([]string{"u", "v", "vel", "velocity", "speed"}, stem)
+			})
+		})
+	}}
+	stopsIt = clue{"the last answer to something that blocked the way", func(t *tick) int {
+		blocked := slices.IndexFunc(t.lines, func(l Line) bool { return l.hit() && l.Sweep.From.vec().Flat() != l.Sweep.To.vec().Flat() })
+		if blocked < 0 {
+			return -1
+		}
+		rest := t.lines[blocked:]
+		next := slices.IndexFunc(rest[1:], func(l Line) bool { return l.Sweep == nil && l.Step != rest[0].Step })
+		if next < 0 {
+			return blocked
+		}
+		return blocked + 1 + next
+	}}
+	climbs = clue{"the first sweep that rises", func(t *tick) int {
+		return slices.IndexFunc(t.lines, func(l Line) bool { return l.Sweep != nil && l.Sweep.End[2] > l.Sweep.From[2] })
+	}}
+	seeksFloor = clue{"the last search for a floor", func(t *tick) int {
+		return lastIndex(t.lines, func(l Line) bool { return l.Sweep != nil && l.Sweep.To[2] < l.Sweep.From[2] })
+	}}
+	moves = clue{"the first sweep across", func(t *tick) int {
+		return slices.IndexFunc(t.lines, func(l Line) bool { return l.Sweep != nil && l.Sweep.From.vec().Flat() != l.Sweep.To.vec().Flat() })
+	}}
+	netcode = clue{"the netcode's first decision in this tick", func(t *tick) int { return slices.IndexFunc(t.lines, isNetcode) }}
+)
+
+// clues are tried in order. They read only what any game's trace has, and none of the reference game's names.
+var clues = map[string][]clue{
+	"no-penetration": {endsInside, startsInside, newBranch, moves},
+	"no-tunnelling":  {endsInside, newBranch, moves},
+	"speed-cap":      {setsVelocity, moves},
+	"climb-limit":    {climbs, newBranch},
+	"grounded":       {seeksFloor, newBranch},
+	"progress":       {stopsIt, setsVelocity},
+	"rest":           {stopsIt, setsVelocity},
+	"input-once":     {netcode},
+	"proxy-path":     {netcode},
+}
+
+// suspect infers the step at fault from one side alone, or returns nil.
+func suspect(f sim.Finding, t *tick) *Blame {
+	tried, ok := clues[f.Rule]
+	switch {
+	case f.Rule == "speed-cap" && strings.Contains(f.Kind, "time"):
+		tried = []clue{netcode}
+	case ok:
+	case strings.HasPrefix(f.Field, "pos.z") || f.Field == "mode":
+		tried = []clue{newBranch, seeksFloor}
+	default:
+		tried = []clue{newBranch, stopsIt, setsVelocity}
+	}
+	for _, c := range tried {
+		if i := c.find(t); i >= 0 {
+			return &Blame{Step: t.lines[i].Step, Line: i, Reason: c.reason}
+		}
+	}
+	return nil
+}
+
+func isNetcode(l Line) bool { return strings.HasPrefix(l.Step, "netcode") }
+
+func lastIndex(lines []Line, match func(Line) bool) int {
+	for i, l := range slices.Backward(lines) {
+		if match(l) {
+			return i
+		}
+	}
+	return -1
+}
+
+// depthGauge tells how far inside the level the entity of a row would be at another place.
+func depthGauge(o *Options, row *sim.Row) func(Point) float64 {
+	settings, err := o.Game.Resolve(o.Scenario.Tuning)
+	if row == nil || err != nil {
+		return func(Point) float64 { return 0 }
+	}
+	gauge, moved := props.DepthGauge(o.Scenario, o.Game.Traits(settings).Shape, row.Entity), *row
+	moved.Has &^= sim.HasShown
+	return func(p Point) float64 {
+		moved.Pos = p.vec()
+		return gauge(&moved)
+	}
+}
