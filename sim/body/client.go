@@ -153,8 +153,8 @@ func (c *client) follow(i int, own, now, dt time.Duration) {
 	before := b.Motion
 	done.Outcome = c.followers[i].Follow((*State)(&b.Motion), &c.known)
 	if b.Motion != before && !b.Asleep {
-		if b.Wake(); c.strategies[i].Simulates && b.Pos != before.Pos {
-			c.world.Unbury(i)
+		if b.Wake(); c.strategies[i].Simulates && (b.Pos != before.Pos || b.Rot != before.Rot) {
+			c.world.Clear(i)
 		}
 	}
 	done.cut = done.cut || done.Action == HardSnapped || c.strategies[i].Simulates && b.Pos != before.Pos

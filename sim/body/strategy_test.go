@@ -10,14 +10,14 @@ import (
 )
 
 // displaced has the server move a body that floats still, so that the packet reaches the client in the tick from 1.05 s.
-func displaced(sync string, by float64) string {
-	return fmt.Sprintf("seconds = 4%s%s%sat = [0, 0, 100]\nsync = %q\n%s[[event]]\ntime = 1\nentity = \"b\"\nteleport = [%v, 0, 100]\n",
-		floor, watcher, ball, sync, floating, by)
+func displaced(by float64) string {
+	return fmt.Sprintf("seconds = 4%s%s%sat = [0, 0, 100]\nsync = \"unreal\"\n%s[[event]]\ntime = 1\nentity = \"b\"\nteleport = [%v, 0, 100]\n",
+		floor, watcher, ball, floating, by)
 }
 
 func TestUnrealRestoresTwentyCentimetresAndSnapsThirty(t *testing.T) {
 	// Each tick closes 100/60² of the error, so 20 cm is under 1 cm after ln 20 / −ln(35/36) = 107 ticks.
-	slow := play(t, displaced("unreal", 20))["a/b"]
+	slow := play(t, displaced(20))["a/b"]
 	near(t, "the time to restore 20 cm", slow.first("restored", 1.05)-1.05, 1.8, 0.02)
 	if at := slow.first("hard-snapped", 0); !math.IsNaN(at) {
 		t.Errorf("20 cm was snapped at %v s", at)
@@ -25,14 +25,14 @@ func TestUnrealRestoresTwentyCentimetresAndSnapsThirty(t *testing.T) {
 	if end := slow.last(); end.Mode != sim.Asleep || end.Pos != geom.V(20, 0, 100) {
 		t.Errorf("it ends %s at %v", end.Mode, end.Pos)
 	}
-	failing := play(t, displaced("unreal", 30))["a/b"]
+	failing := play(t, displaced(30))["a/b"]
 	near(t, "the time to snap 30 cm", failing.first("hard-snapped", 0)-1.05, 0.52, 0.02)
 	near(t, "the error time on the way", failing.at(1.05+0.3).ErrorTime, 0.3, 0.02)
 }
 
 func TestUnrealSnapsAtOnceOnlyPastItsDistance(t *testing.T) {
-	near(t, "the time to snap 401 cm", play(t, displaced("unreal", 401))["a/b"].first("hard-snapped", 0)-1.05, 0, 0.02)
-	near(t, "the time to snap 399 cm", play(t, displaced("unreal", 399))["a/b"].first("hard-snapped", 0)-1.05, 0.52, 0.02)
+	near(t, "the time to snap 401 cm", play(t, displaced(401))["a/b"].first("hard-snapped", 0)-1.05, 0, 0.02)
+	near(t, "the time to snap 399 cm", play(t, displaced(399))["a/b"].first("hard-snapped", 0)-1.05, 0.52, 0.02)
 }
 
 func TestEveryStrategyButNoneEndsWithinAWireStep(t *testing.T) {

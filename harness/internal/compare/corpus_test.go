@@ -172,9 +172,7 @@ func TestAgedIsNoWorseThanUnreal(t *testing.T) {
 					t.Skip("the Starlink log is not beside the repository")
 				}
 				results := run(t, file, []string{"aged", "unreal"}, "", "player.*.link="+link, "seconds=6")
-				// Both end on the same rounded pose, whose error is most of a resting body's.
-				const rounding = 0.02
-				if rms(results[0]) > rms(results[1])+rounding || hardSnaps(results[0]) > hardSnaps(results[1]) {
+				if rms(results[0]) > rms(results[1]) || hardSnaps(results[0]) > hardSnaps(results[1]) {
 					t.Errorf("aged has %+v and unreal %+v", results[0].Measures, results[1].Measures)
 				}
 			})

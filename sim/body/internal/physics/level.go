@@ -127,13 +127,20 @@ func (s *scenery) blocks(from, to geom.Vec3) bool {
 	return false
 }
 
-// deepest returns the way out of the triangle that a solid overlaps most, and the depth of that overlap.
-func (s *scenery) deepest(a *solid) (normal geom.Vec3, depth float64) {
+// deepest returns the triangle that a solid overlaps most, and the shortest way out of it.
+func (s *scenery) deepest(a *solid) (triangle geom.Triangle, normal geom.Vec3, depth float64) {
 	var t touch
 	for _, c := range s.candidates(a, 0) {
 		if t.touchTriangle(a, c.triangle, c.nearest, -depth) && -t.gap > depth {
-			normal, depth = t.normal, -t.gap
+			triangle, normal, depth = *c.triangle, t.normal, -t.gap
 		}
 	}
-	return normal, depth
+	return triangle, normal, depth
+}
+
+// offPlane returns the way out of a triangle's plane, on the side of the solid's centre.
+func offPlane(a *solid, triangle *geom.Triangle) (normal geom.Vec3, depth float64) {
+	normal = triangle.Normal()
+	normal = normal.Scale(sign(normal.Dot(a.pos.Sub(triangle[0]))))
+	return normal, normal.Dot(triangle[0]) + (&hull{box: a}).reach(normal.Neg()) + a.Radius
 }

@@ -25,12 +25,18 @@ func (w *World) Teleport(i int, to geom.Vec3) {
 		}
 	}
 	w.Bodies[i].Pos = to
-	w.Unbury(i)
+	w.Clear(i)
 }
 
-// Unbury takes a body whose centre has been put inside a block to the nearest side of it that is in no other. Its faces
+// Clear takes a body that the caller has moved or turned out of the level, before the solver has to.
+func (w *World) Clear(i int) {
+	w.unbury(i)
+	w.liftOut(i)
+}
+
+// unbury takes a body whose centre has been put inside a block to the nearest side of it that is in no other. Its faces
 // alone would only keep the body in.
-func (w *World) Unbury(i int) {
+func (w *World) unbury(i int) {
 	holder := func(p geom.Vec3) int {
 		return slices.IndexFunc(w.config.Blocks, func(b geom.Bounds) bool { return b.Contains(p) })
 	}
@@ -65,10 +71,17 @@ func (w *World) moveTo(i int, to geom.Vec3) bool {
 func (w *World) liftOut(i int) {
 	const tolerated, tries = 5 * slop, 16
 	placed := place(w.config.Specs[i].Shape, w.Bodies[i].Pos, w.Bodies[i].Rot)
-	for range tries {
-		normal, depth := w.scenery.deepest(&placed)
-		if depth <= tolerated || !w.moveTo(i, placed.pos.AddScaled(normal, depth-slop)) {
+	for try := range tries {
+		triangle, normal, depth := w.scenery.deepest(&placed)
+		if depth <= tolerated {
 			return
+		}
+		// The shortest way out of one triangle may be round its edge, and into or through its neighbour.
+		if try >= tries/2 || !w.moveTo(i, placed.pos.AddScaled(normal, depth-slop)) {
+			normal, depth = offPlane(&placed, &triangle)
+			if !w.moveTo(i, placed.pos.AddScaled(normal, depth-slop)) {
+				return
+			}
 		}
 		placed.pos = w.Bodies[i].Pos
 	}

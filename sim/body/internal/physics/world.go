@@ -79,7 +79,7 @@ func NewWorld(config *Config, bodies []Body) *World {
 		scratch: make([]scratch, len(bodies)),
 	}
 	for i := range bodies {
-		w.Unbury(i)
+		w.Clear(i)
 	}
 	return w
 }
