@@ -160,6 +160,7 @@ func (c *Checker) stop() error {
 func (c *Checker) judge(n *node, rows []sim.Row) {
 	c.rows += int64(len(rows))
 	c.advanced = c.advanced[:0]
+	c.match.forget(n)
 	for i := range rows {
 		row := &rows[i]
 		t := n.find(row.Entity, i)

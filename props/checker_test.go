@@ -175,6 +175,24 @@ func TestSlackCoversRoundedPositions(t *testing.T) {
 	}
 }
 
+func TestPlayersWhoLeftAreForgotten(t *testing.T) {
+	watched := 0
+	counter := props.Rule{Name: "count", Watch: func(s props.Subject) props.Judge {
+		if s.Entity == "0" {
+			watched++
+		}
+		return nil
+	}}
+	checker, err := props.NewChecker(reference.Game(), &sim.Scenario{}, props.Options{Rules: []props.Rule{counter}})
+	for second := range 201 {
+		row := sim.Row{Node: server, Role: sim.Authority, Entity: fmt.Sprint(second % 200), Time: time.Duration(second) * time.Second}
+		err = errors.Join(err, checker.WriteRow(&row))
+	}
+	if _, err = checker.Finish(err); err != nil || watched != 2 {
+		t.Errorf("a player who came back after minutes was met %d times: %v", watched, err)
+	}
+}
+
 func TestAPanicIsAFinding(t *testing.T) {
 	mover := toy.Mover()
 	mover.Step = func(_ toy.World, p *toy.Puck, _ *sim.Move) {

@@ -115,7 +115,7 @@ func (w *climbLimit) startAfresh(stands footing) {
 	z := w.row.Pos.Z
 	w.edge, w.aloft = z, 0
 	switch {
-	case w.row.Has.All(sim.HasVel):
+	case w.hasVel:
 		w.ceiling = z + w.apex(w.row.Vel.Z+w.surroundings.Speed)
 	case stands.holds && !w.any && !w.jostled():
 		w.ceiling = z
@@ -239,7 +239,7 @@ func (w *climbLimit) judgeFlight() sim.Finding {
 // fliesFreely reports whether gravity explains the change of velocity, so that the pawn can't have jumped anew.
 func (w *climbLimit) fliesFreely() bool {
 	gained := w.row.Vel.Z - w.before.Vel.Z + w.traits.Gravity*w.dt.Seconds()
-	return w.dt == 0 || w.row.Has.All(sim.HasVel) && gained < w.traits.JumpSpeed/100
+	return w.dt == 0 || w.hasVel && gained < w.traits.JumpSpeed/100
 }
 
 // takeOff raises the ceiling for a pawn that left the ground in this tick, or may have touched it and left again.

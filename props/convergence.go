@@ -165,7 +165,7 @@ func (w *convergence) mayBeKicked() bool {
 	reach := max(body.Sphere, body.Box.Len()/2) + w.traits.Shape.Height + w.traits.Shape.Radius
 	return slices.ContainsFunc(w.node.tracks, func(pawn *track) bool {
 		return !pawn.isBody() && pawn.before != nil && pawn.row.Pos != pawn.before.Pos && pawn.row.Time >= w.node.start &&
-			pawn.row.Pos.Dist(w.row.Pos) <= reach+pawn.stride()
+			pawn.row.Pos.Dist(w.row.Pos) <= reach+pawn.stride
 	})
 }
 
@@ -205,7 +205,7 @@ func (w *convergence) hasWaited(client *node, since time.Duration, own bool) boo
 	}
 	span := sim.Span{From: now - wait, To: now}
 	return span.From >= max(since, client.troubled, server.troubled) &&
-		!breaks(&link.Down, span) && !(own && breaks(&link.Up, span))
+		!breaks(&link.Down, span) && (!own || !breaks(&link.Up, span))
 }
 
 // difference returns the first way in which the row is not the server's, if any.

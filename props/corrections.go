@@ -114,7 +114,7 @@ func (w *falseCorrections) clientLags() bool {
 	if own == nil || own.row.Move >= w.row.Correction.Move {
 		return false
 	}
-	reach := 2 * w.stride()
+	reach := 2 * w.stride
 	return own.crowded(reach) || w.crowded(reach)
 }
 

@@ -74,6 +74,8 @@ type node struct {
 	gaps int
 	// start and end bound its latest tick.
 	start, end time.Duration
+	// swept is when its tracks were last searched for ones to forget.
+	swept time.Duration
 	// troubled is the end of its latest gap or hitch, or of a silence that its link doesn't explain.
 	troubled time.Duration
 	// player is a client's, and linked says that the scenario gives it a link. If not, up and down watch its packets.
@@ -110,6 +112,26 @@ func (n *node) find(entity string, place int) *track {
 		return n.tracks[place]
 	}
 	return n.byName[entity]
+}
+
+// forgetAfter is how long an entity that has no more rows is remembered. A server may see ever new players.
+const forgetAfter = time.Minute
+
+func (m *match) forget(n *node) {
+	if n.end-n.swept < forgetAfter {
+		return
+	}
+	n.swept = n.end
+	n.tracks = slices.DeleteFunc(n.tracks, func(t *track) bool {
+		gone := n.start-t.row.Time > forgetAfter
+		if gone {
+			delete(n.byName, t.entity.name)
+		}
+		if gone && t.entity.server == t {
+			delete(m.entities, t.entity.name)
+		}
+		return gone
+	})
 }
 
 // line notices when packets are sent and none arrives. A live match has no other word on its links.

@@ -137,6 +137,10 @@ func TestClimbLimit(t *testing.T) {
 		{name: "a ledge caught above the peak", scenario: field(2) + step(115) + player(run+", "+jump)},
 		{name: "short treads, many to a tick", scenario: field(1) + step(30) + box(202, -900, 0, 2000, 900, 60) + box(204, -900, 0, 2000, 900, 90) + player(run) + "hz = 10\n"},
 		{name: "thrown upward", scenario: field(2) + player(stand) + event(0.1, "impulse = [0, 0, 1500]")},
+		{
+			name: "thrown, in a game that leaves vel zero", scenario: field(2) + player(stand) + event(0.1, "impulse = [900, 0, 900]"),
+			tamper: func(r *sim.Row) { r.Vel = geom.Vec3{} },
+		},
 		{name: "up a ramp", scenario: crest},
 	})
 }

@@ -126,7 +126,7 @@ func (w *speedCap) limit(slides bool) float64 {
 		w.carried = 0
 		return input
 	}
-	if !row.Has.All(sim.HasVel) {
+	if !w.hasVel {
 		return w.limitWithoutVelocity(input, slides)
 	}
 	speed := max(input, before.Vel.Flat().Len())

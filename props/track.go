@@ -26,10 +26,14 @@ type track struct {
 	first, broken bool
 	// travelled says that the entity got from before to row by moving.
 	travelled bool
+	// hasVel says that the row's vel can be believed: a game that never fills it in leaves it zero.
+	hasVel bool
 	// marksCuts says that the source tells when a position is set.
 	marksCuts bool
 	// dt is the time by which it was stepped, or else the time that passed.
 	dt time.Duration
+	// stride bounds how far it may have gone in this tick, and will in one like it.
+	stride float64
 	happenings
 
 	// steady says that one input drove all of the tick and the step before it.
@@ -80,13 +84,15 @@ func (t *track) advance(row *sim.Row) {
 	if t.dt = row.Dt; !row.Has.All(sim.HasDt) && t.before != nil {
 		t.dt = row.Time - t.before.Time
 	}
+	t.hasVel = row.Has.All(sim.HasVel) && (t.hasVel || row.Vel != geom.Vec3{})
 	t.noteEvents()
 	t.noteInput()
+	t.stride = t.longestStride()
 	t.feel()
 }
 
-// longestStride is the most time between two rows of a thinned-out log over which a path is still judged.
-const longestStride = time.Second
+// longestPause is the most time between two rows of a thinned-out log over which a path is still judged.
+const longestPause = time.Second
 
 func (t *track) follows() bool {
 	before, row := t.before, t.row
@@ -96,7 +102,7 @@ func (t *track) follows() bool {
 	case row.Tick == before.Tick+1:
 		return true
 	}
-	return row.Has&(sim.HasDt|sim.HasRan) == 0 && row.Time-before.Time <= longestStride
+	return row.Has&(sim.HasDt|sim.HasRan) == 0 && row.Time-before.Time <= longestPause
 }
 
 func (t *track) noteEvents() {
@@ -204,8 +210,7 @@ func (t *track) groundCovered() float64 {
 	return length + t.row.Pos.Sub(at).Flat().Len()
 }
 
-// stride bounds how far the entity may have gone in this tick, and will in one like it.
-func (t *track) stride() float64 {
+func (t *track) longestStride() float64 {
 	speed := max(t.row.Vel.Len(), t.row.Cap)
 	if t.before != nil {
 		speed = max(speed, t.before.Vel.Len())
@@ -220,14 +225,13 @@ func (t *track) crowded(margin float64) bool {
 		return false
 	}
 	shape := t.traits.Shape
-	margin += t.stride() + t.touchReach()
+	margin += t.stride + t.touchReach()
 	for _, other := range t.node.tracks {
-		if other == t || other.row.Time < t.node.start || !other.blocks() {
+		apart, reach := other.row.Pos.Sub(t.row.Pos), margin+other.stride
+		if math.Abs(apart.X) > 2*shape.Radius+reach || math.Abs(apart.Y) > 2*shape.Radius+reach || math.Abs(apart.Z) > shape.Height+reach {
 			continue
 		}
-		reach := margin + other.stride()
-		apart := other.row.Pos.Sub(t.row.Pos)
-		if max(math.Abs(apart.X), math.Abs(apart.Y)) <= 2*shape.Radius+reach && math.Abs(apart.Z) <= shape.Height+reach {
+		if other != t && other.row.Time >= t.node.start && other.blocks() {
 			return true
 		}
 	}
