@@ -16,6 +16,7 @@ import (
 	"github.com/retick/retick/props/fuzz/internal/gen"
 	"github.com/retick/retick/props/internal/edit"
 	"github.com/retick/retick/props/internal/explore"
+	"github.com/retick/retick/replay"
 	"github.com/retick/retick/sim"
 	"github.com/retick/retick/sim/geom"
 )
@@ -51,13 +52,15 @@ const (
 
 // explorer is the source of an audit's cases. Each is a leg: a short match from a place that an earlier one reached.
 type explorer struct {
-	game   *sim.Game
-	base   *sim.Scenario
-	traits sim.Traits
-	atlas  *atlas
-	floor  *floorPlan
+	game     *sim.Game
+	base     *sim.Scenario
+	traits   sim.Traits
+	atlas    *atlas
+	suspects suspects
+	floor    *floorPlan
 	// seeksTraps is false if the rule is waived or left out.
 	seeksTraps bool
+	trapRule   sim.RuleOptions
 	failures   []Failure
 	failureAt  map[failureKey]int
 }
@@ -83,8 +86,12 @@ func newExplorer(game *sim.Game, options Options) (*explorer, error) {
 	e := &explorer{game: game, base: base, traits: traits, floor: newFloorPlan(base, traits), failureAt: map[failureKey]int{}}
 	trap := base.Rules[explore.TrapRule]
 	e.seeksTraps = trap.Waive == "" && (len(options.Only) == 0 || slices.Contains(options.Only, explore.TrapRule))
-	e.atlas = newAtlas(base, e.floor.size, cmp.Or(trap.Values["distance"], explore.Reach(traits)))
+	e.atlas = newAtlas(base, e.floor.size)
+	e.suspects = suspects{size: explore.Width(traits) / 2, reach: cmp.Or(trap.Values["distance"], explore.Reach(traits)), seen: map[explore.Cell]bool{}}
 	edit.Name(base, explore.HoleRule)
+	if e.trapRule = trap; trap.Waive == "" {
+		delete(base.Rules, explore.TrapRule)
+	}
 	return e, nil
 }
 
@@ -96,7 +103,7 @@ func (e *explorer) visited() float64 {
 }
 
 func (e *explorer) next(seed chance.Source) job {
-	if suspect := e.atlas.takeSuspect(); suspect != nil && e.seeksTraps {
+	if suspect := e.suspects.take(seed.With(0)); suspect != nil {
 		return e.inquiry(suspect)
 	}
 	from := e.atlas.choose(seed.With(1))
@@ -114,8 +121,14 @@ func (e *explorer) next(seed chance.Source) job {
 					e.floor.visit(step.Pos)
 				}
 			}
-			e.atlas.learn(from, o.scenario, steps, o.report.Findings)
 			e.note(o.report, steps)
+			// What comes after a finding, such as the far side of a wall, is no place to carry on from.
+			for _, f := range o.report.Findings {
+				steps = slices.DeleteFunc(steps, func(step explore.Step) bool { return step.Time >= f.Time })
+			}
+			if e.atlas.learn(from, o.scenario, steps); e.seeksTraps && o.report.Passed() {
+				e.suspects.add(o.scenario, steps)
+			}
 		}
 		return o
 	}
@@ -145,19 +158,23 @@ func (e *explorer) fallTime(height float64) time.Duration {
 	return time.Duration(math.Ceil(min(seconds, longest))) * time.Second
 }
 
-// inquiry is the case that settles whether a place is a trap: the leg that first came to it, ended there.
-func (e *explorer) inquiry(suspect *place) job {
-	sc := edit.Clone(suspect.arrival.leg)
-	edit.End(sc, suspect.arrival.time)
-	edit.Name(sc, explore.TrapRule)
-	sc.Players = sc.Players[:1]
+// inquiry is the case that settles whether a place is a trap. Most are left at the first try. For one that isn't, it
+// runs the leg that led there with the rule on, which gives a finding that can be shown again.
+func (e *explorer) inquiry(s *suspect) job {
 	return func(ctx context.Context, judge judge) outcome {
-		report, err := judge(ctx, sc)
-		return outcome{scenario: sc, report: report, err: err, learn: func() {
-			trapped := slices.ContainsFunc(report.Findings, func(f sim.Finding) bool { return f.Rule == explore.TrapRule })
-			e.atlas.settle(suspect, trapped)
-			e.note(report, nil)
-		}}
+		o := outcome{scenario: edit.Clone(s.leg), report: &props.Report{}}
+		pawn := o.scenario.Players[0]
+		pawn.At = s.Pos
+		held, err := explore.Escape(ctx, e.game, o.scenario, pawn, e.suspects.reach, e.base.Players...)
+		if _, crashed := errors.AsType[*replay.Crash](err); held != nil || crashed {
+			o.scenario.Rules[explore.TrapRule] = e.trapRule
+			o.report, err = judge(ctx, o.scenario)
+		}
+		o.err, o.learn = err, func() {
+			e.suspects.settle(s, !o.report.Passed())
+			e.note(o.report, nil)
+		}
+		return o
 	}
 }
 
@@ -185,7 +202,12 @@ func (e *explorer) note(report *props.Report, steps []explore.Step) {
 	}
 }
 
-func (e *explorer) summary() *Audit {
+func (e *explorer) finish(r *Result) {
+	// The rule itself runs only where a search has failed, but each place that was left has passed it.
+	i := slices.IndexFunc(r.Outcomes, func(o props.Outcome) bool { return o.Rule == explore.TrapRule })
+	if cleared := e.suspects.cleared; cleared > 0 && r.Outcomes[i].Status != props.Failed {
+		r.Outcomes[i] = props.Outcome{Rule: explore.TrapRule, Status: props.Passed, Judged: cleared}
+	}
 	a := &Audit{Square: e.floor.size, Failures: e.failures}
 	for _, p := range e.floor.patches {
 		if p.visited {
@@ -194,5 +216,5 @@ func (e *explorer) summary() *Audit {
 			a.Unvisited = append(a.Unvisited, p.centre)
 		}
 	}
-	return a
+	r.Audit = a
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/retick/retick/internal/chance"
 	"github.com/retick/retick/props"
+	"github.com/retick/retick/props/internal/explore"
 	"github.com/retick/retick/recorder"
 	"github.com/retick/retick/sim"
 )
@@ -21,7 +22,8 @@ type source interface {
 	// next prepares a case. It may depend on all cases up to lag before it, and on no later one.
 	next(seed chance.Source) job
 	lag() int
-	summary() *Audit
+	// finish adds what the source itself has learnt to the result.
+	finish(*Result)
 	visited() float64
 }
 
@@ -54,7 +56,7 @@ func (g generated) next(seed chance.Source) job {
 
 // No case depends on another, so the lag only bounds what waits behind a slow one.
 func (generated) lag() int         { return 1024 }
-func (generated) summary() *Audit  { return nil }
+func (generated) finish(*Result)   {}
 func (generated) visited() float64 { return 0 }
 
 type campaign struct {
@@ -143,7 +145,14 @@ func (c *campaign) work(ctx context.Context, work <-chan running) {
 }
 
 func (c *campaign) judge(ctx context.Context, sc *sim.Scenario, also ...recorder.Sink) (*props.Report, error) {
-	return props.Run(ctx, c.game, sc, c.checks(), also...)
+	checks := c.checks()
+	// An audit searches for traps only where it suspects one, even when that rule was asked for by name.
+	if _, inquiry := sc.Rules[explore.TrapRule]; c.Audit != nil && !inquiry {
+		if i := slices.Index(checks.Only, explore.TrapRule); i >= 0 {
+			checks.Only = slices.Concat(checks.Only[:i], checks.Only[i+1:], []string{"finite"})
+		}
+	}
+	return props.Run(ctx, c.game, sc, checks, also...)
 }
 
 func (c *campaign) take(number int, o outcome) {

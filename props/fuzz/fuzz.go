@@ -101,6 +101,7 @@ func Run(ctx context.Context, game *sim.Game, options Options) (*Result, error) 
 	}
 	err = c.search(ctx)
 	c.shrinkAll(ctx)
-	c.result.Audit, c.result.Interrupted = c.source.summary(), ctx.Err() != nil
+	c.source.finish(&c.result)
+	c.result.Interrupted = ctx.Err() != nil
 	return &c.result, err
 }

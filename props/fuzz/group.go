@@ -111,6 +111,11 @@ func (c *campaign) shrinkGroup(ctx context.Context, g *Group, examples []example
 		if !c.showsAgain(ctx, e) {
 			continue
 		}
+		if e.finding.Rule == explore.TrapRule { // the case is short already, and shows the way in
+			g.adopt(e)
+			g.Unrepeatable = false
+			return
+		}
 		r, err := shrink.Finding(ctx, c.game, e.scenario, e.finding, shrink.Options{Rules: c.Rules})
 		if err != nil {
 			continue

@@ -27,14 +27,26 @@ func Finding(ctx context.Context, game *sim.Game, sc *sim.Scenario, found sim.Fi
 	switch {
 	case found.Rule == explore.HoleRule:
 		options.KeepLevel = true
-	case found.Rule == explore.TrapRule: // each run is a long search, and the way in is worth keeping
-		options.KeepLevel, options.MaxRuns = true, cmp.Or(options.MaxRuns, 1)
+	case found.Rule == explore.TrapRule: // each run that shows it is a long search
+		options.KeepLevel, options.MaxRuns = true, cmp.Or(options.MaxRuns, 12)
 	case found.Signature() == "finite/runaway-loop" && game.TickLimit >= 0: // each run that hangs leaves a core spinning
 		hasty := *game
 		hasty.TickLimit = cmp.Or(game.TickLimit, 2*time.Second)
 		game, options.MaxRuns = &hasty, cmp.Or(options.MaxRuns, 12)
 	}
 	return run(ctx, game, sc, sameFinding(game, sc, found, options.Rules), &found, options)
+}
+
+// First returns the finding to shrink, of those that a match gave: the first, unless the server shows the same within a
+// second. A fault often shows first on a client that runs ahead, but the server's finding needs no link and no watcher.
+func First(findings []sim.Finding) sim.Finding {
+	first := findings[0]
+	for _, f := range findings {
+		if f.Role == sim.Authority && f.Rule == first.Rule && f.Kind == first.Kind && f.Entity == first.Entity && f.Time <= first.Time+time.Second {
+			return f
+		}
+	}
+	return first
 }
 
 func sameFinding(game *sim.Game, sc *sim.Scenario, want sim.Finding, rules []props.Rule) Test {

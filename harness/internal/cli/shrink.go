@@ -107,7 +107,7 @@ func (f shrinkFlags) check(cmd *cobra.Command) error {
 
 func (a *app) shrink(ctx context.Context, name string, f shrinkFlags) error {
 	bar := a.progress("running "+finding.Printable(name), -1)
-	defer bar.Finish()
+	defer bar.Close()
 	sc, err := a.scenarioToShrink(ctx, name)
 	if err != nil {
 		return err
@@ -156,7 +156,7 @@ func (a *app) shrinkBy(ctx context.Context, sc *sim.Scenario, f shrinkFlags, opt
 		}
 		return shrink.Correction(ctx, a.Game, sc, f.entity, f.correction, options)
 	}
-	checks, sought := props.Options{Rules: a.Rules, StopAtFirst: f.entity == ""}, "finding"
+	checks, sought := props.Options{Rules: a.Rules}, "finding"
 	if f.rule != "" {
 		checks.Only, sought = []string{f.rule}, "finding of "+f.rule
 	}
@@ -164,16 +164,16 @@ func (a *app) shrinkBy(ctx context.Context, sc *sim.Scenario, f shrinkFlags, opt
 	if err != nil {
 		return nil, err
 	}
-	i := slices.IndexFunc(report.Findings, func(got sim.Finding) bool {
-		return (f.entity == "" || got.Entity == f.entity) && (f.rule == "" || got.Rule == f.rule)
+	findings := slices.DeleteFunc(report.Findings, func(got sim.Finding) bool {
+		return f.entity != "" && got.Entity != f.entity || f.rule != "" && got.Rule != f.rule
 	})
-	if i < 0 {
+	if len(findings) == 0 {
 		if f.entity != "" {
 			sought += fmt.Sprintf(" on %q", f.entity)
 		}
 		return nil, fmt.Errorf("nothing to shrink: run as a scenario with today's code, it gives no %s", sought)
 	}
-	return shrink.Finding(ctx, a.Game, sc, report.Findings[i], options)
+	return shrink.Finding(ctx, a.Game, sc, shrink.First(findings), options)
 }
 
 func (r shrinkResult) print(w io.Writer) {

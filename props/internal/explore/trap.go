@@ -3,6 +3,7 @@ package explore
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/retick/retick/internal/chance"
@@ -34,6 +35,7 @@ type search struct {
 	base   *sim.Scenario
 	traits sim.Traits
 	reach  float64
+	homes  []sim.Player
 	starts []start
 	seen   map[Cell]bool
 }
@@ -46,16 +48,16 @@ type start struct {
 var errEscaped = errors.New("escaped")
 
 // Escape runs, jumps and crawls every way from where a player stands, and on from each new place that it comes to. It
-// returns nil as soon as the pawn gets further away than reach.
-func Escape(ctx context.Context, game *sim.Game, sc *sim.Scenario, player sim.Player, reach float64) (*Confinement, error) {
+// returns nil as soon as the pawn gets further away than reach, or comes to where one of the other players given starts.
+func Escape(ctx context.Context, game *sim.Game, sc *sim.Scenario, player sim.Player, reach float64, homes ...sim.Player) (*Confinement, error) {
 	traits, err := edit.Traits(game, sc.Tuning)
 	if err != nil {
 		return nil, err
 	}
 	alone := sim.Player{Name: player.Name, At: player.At, WeaponPenalty: player.WeaponPenalty}
 	s := &search{
-		game: game, traits: traits, reach: reach, starts: []start{{pos: player.At}}, seen: map[Cell]bool{},
-		base: &sim.Scenario{Level: sc.Level, Tuning: sc.Tuning, Players: []sim.Player{alone}},
+		game: game, traits: traits, reach: reach, homes: homes, starts: []start{{pos: player.At}}, seen: map[Cell]bool{},
+		base: &sim.Scenario{Seed: sc.Seed, Level: sc.Level, Tuning: sc.Tuning, Players: []sim.Player{alone}},
 	}
 	for next := s.leastTried(); next.tries < triesPerCell || s.Tries < leastTries; next = s.leastTried() {
 		next.tries++
@@ -80,7 +82,7 @@ func (s *search) leastTried() *start {
 }
 
 func (s *search) try(ctx context.Context, from geom.Vec3) error {
-	sc, home := edit.Clone(s.base), s.base.Players[0].At
+	sc, centre := edit.Clone(s.base), s.base.Players[0].At
 	p := &sc.Players[0]
 	p.At = from
 	p.Script, sc.Duration = s.attempt(chance.Source(0).With(uint64(s.Tries)))
@@ -88,10 +90,11 @@ func (s *search) try(ctx context.Context, from geom.Vec3) error {
 	trail := NewTrail(sc, s.traits, p.Name)
 	err := replay.Run(ctx, s.game, sc, replay.Options{}, recorder.SinkFunc(func(e *recorder.Entry) error {
 		_ = trail.Write(e) // it never fails
-		if n := len(trail.Steps); n > 0 {
-			s.Furthest = max(s.Furthest, trail.Steps[n-1].Pos.Dist(home))
+		if len(trail.Steps) == 0 {
+			return nil
 		}
-		if s.Furthest > s.reach {
+		at := trail.Steps[len(trail.Steps)-1].Pos
+		if s.Furthest = max(s.Furthest, at.Dist(centre)); s.Furthest > s.reach || s.isHome(at) {
 			return errEscaped
 		}
 		return nil
@@ -102,6 +105,15 @@ func (s *search) try(ctx context.Context, from geom.Vec3) error {
 		}
 	}
 	return err
+}
+
+// isHome reports whether a place is at a spawn, or a short drop under one.
+func (s *search) isHome(at geom.Vec3) bool {
+	width := Width(s.traits)
+	return slices.ContainsFunc(s.homes, func(home sim.Player) bool {
+		way := home.At.Sub(at)
+		return way.Flat().Len() < width && -width < way.Z && way.Z < 3*width
+	})
 }
 
 // attempt is a run in one direction, perhaps with a turn, and with a jump at any moment or many.
