@@ -180,7 +180,7 @@ func (o *Options) explain(ctx context.Context, at Place, f *sim.Finding) (*Resul
 			return nil, err
 		}
 		if other != nil {
-			r.Blame = part(t.lines, other, o.Other.Name)
+			r.Blame = part(o.Game, t.lines, other, o.Other.Name)
 		}
 	}
 	if r.Blame == nil {

@@ -1,6 +1,10 @@
 package explain
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/retick/retick/sim"
+)
 
 // Blame points at a step of a trace.
 type Blame struct {
@@ -15,10 +19,30 @@ type Blame struct {
 	Other *Line  `json:"other,omitempty"`
 }
 
-// part finds the first step at which two traces differ, or nil.
-func part(this, other []Line, side string) *Blame {
+// part finds the first step at which two traces differ in effect, or failing that in any bit. It is nil if none does.
+func part(game *sim.Game, this, other []Line, side string) *Blame {
+	if b := partBy(func(a, b Line) bool { return sameEffect(game, a, b) }, this, other, side); b != nil {
+		return b
+	}
+	return partBy(Line.equal, this, other, side)
+}
+
+// sameEffect passes over a value that only quotes a setting, and a sweep that looks further but ends at the same hit.
+func sameEffect(game *sim.Game, a, b Line) bool {
+	const rounding = 1e-9
+	sameValue := func(v, w Value) bool {
+		return v == w || v.Name == w.Name && slices.ContainsFunc(game.Settings, func(s sim.Setting) bool { return s.Name == v.Name })
+	}
+	if !a.sameBranch(b) || !slices.EqualFunc(a.Values, b.Values, sameValue) || (a.Sweep == nil) != (b.Sweep == nil) {
+		return false
+	}
+	s, t := a.Sweep, b.Sweep
+	return s == nil || s.From == t.From && s.Shape == t.Shape && s.Triangle == t.Triangle && s.End.vec().Dist(t.End.vec()) < rounding
+}
+
+func partBy(same func(a, b Line) bool, this, other []Line, side string) *Blame {
 	i := 0
-	for i < len(this) && i < len(other) && this[i].equal(other[i]) {
+	for i < len(this) && i < len(other) && same(this[i], other[i]) {
 		i++
 	}
 	b := &Blame{Line: i, Certain: true, Side: side}

@@ -35,7 +35,7 @@ func (o *Options) explainCorrectionFinding(ctx context.Context, f *sim.Finding) 
 // Sides traces a player's moves on the server and on its client, up to a correction, and returns the server's tick in
 // which they first part. If they never do, it is the tick of the correction.
 func Sides(ctx context.Context, o *Options, entity string, c Correction) (*Result, error) {
-	s := sides{entity: entity, correction: c, open: map[string]*sim.Trace{}, predicted: map[int64][]Line{}}
+	s := sides{game: o.Game, entity: entity, correction: c, open: map[string]*sim.Trace{}, predicted: map[int64][]Line{}}
 	options := replay.Options{From: max(0, c.at-lookBack), To: c.at, Trace: s.trace}
 	if err := o.Play(ctx, options, recorder.SinkFunc(s.take)); err != nil {
 		return nil, err
@@ -59,6 +59,7 @@ func Sides(ctx context.Context, o *Options, entity string, c Correction) (*Resul
 }
 
 type sides struct {
+	game       *sim.Game
 	entity     string
 	correction Correction
 	// open holds each node's trace until its entry comes.
@@ -144,7 +145,7 @@ func (s *sides) partingInMove(lines []Line, run [2]int) *Blame {
 	if start == end { // the server dropped the move
 		return &Blame{Step: lines[run[0]].Step, Line: run[0], Certain: true, Side: "the client", Other: &predicted[0]}
 	}
-	b := part(lines[start:end], predicted, "the client")
+	b := part(s.game, lines[start:end], predicted, "the client")
 	if b != nil {
 		b.Line += start
 	}
