@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -27,6 +28,8 @@ type catch struct {
 	cases, shapes   int
 	seconds         float64
 	cpu             time.Duration
+	// alone and against are the steps that explain blames, by itself and beside the sound build.
+	alone, against string
 }
 
 // hunt searches in rounds of a fixed number of cases, so that the result doesn't depend on the machine's load.
@@ -46,7 +49,21 @@ func (h *hunter) hunt(ctx context.Context, bug planted.Bug) (c catch, err error)
 		err = h.search(ctx, &c, program, "fuzz", "--json", "--first", "--workers", "1", "--seed", seed,
 			"--cases", strconv.Itoa(casesInRound), "--out", filepath.Join(dir, seed))
 	}
+	if err == nil && c.file != "" {
+		c.alone = blame(ctx, program, c.file)
+		c.against = blame(ctx, program, c.file, "--against", h.sound)
+	}
 	return c, err
+}
+
+// blame returns the step that explain names, or else what it did.
+func blame(ctx context.Context, program string, args ...string) string {
+	var result struct{ Blame struct{ Step string } }
+	output, _, err := retick(ctx, program, append([]string{"explain", "--json"}, args...)...)
+	if err != nil || json.Unmarshal(output, &result) != nil {
+		return "an error"
+	}
+	return cmp.Or(result.Blame.Step, "nothing")
 }
 
 // search counts a finding only if its scenario fails with the bug and passes without.

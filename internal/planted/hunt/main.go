@@ -1,4 +1,5 @@
-// Command hunt plants each bug in turn, sets the fuzzer on it with no corpus, and prints a Markdown table of how it did.
+// Command hunt plants each bug in turn, sets the fuzzer on it with no corpus, has explain name the step at fault, and
+// prints a Markdown table of how they did.
 //
 // Run it from the module's root: go run ./internal/planted/hunt [NAME...]
 package main
@@ -15,13 +16,6 @@ import (
 	"time"
 
 	"github.com/retick/retick/internal/planted"
-)
-
-// A bug is caught if its scenario is no larger than this, and nine in ten must be.
-const (
-	mostShapes  = 6
-	mostSeconds = 2
-	leastShare  = 0.9
 )
 
 func main() {
@@ -55,30 +49,19 @@ func run(ctx context.Context, h *hunter, names []string, keep string) error {
 		return err
 	}
 
-	fmt.Println("| step | bug | found as | cases | CPU s | shapes | seconds |\n| --- | --- | --- | --: | --: | --: | --: |")
-	caught := 0
+	var t table
+	t.printHead()
 	for _, bug := range bugs {
 		c, err := h.hunt(ctx, bug)
 		if err != nil {
 			return err
 		}
-		if c.file == "" {
-			fmt.Printf("| %s | %s | **missed** | %d | %.1f | | |\n", bug.Step, bug.About, c.cases, c.cpu.Seconds())
-			continue
-		}
-		fmt.Printf("| %s | %s | `%s` | %d | %.1f | %d | %.2f |\n", bug.Step, bug.About, c.signature, c.cases, c.cpu.Seconds(), c.shapes, c.seconds)
-		if c.shapes <= mostShapes && c.seconds <= mostSeconds && c.cpu <= h.limit {
-			caught++
-		}
+		t.printRow(bug, c, h.limit)
 		if err := save(keep, bug, c.file); err != nil {
 			return err
 		}
 	}
-	fmt.Printf("\n%d of %d found in time, and shrunk to at most %d shapes and %d s.\n", caught, len(bugs), mostShapes, mostSeconds)
-	if float64(caught) < leastShare*float64(len(bugs)) {
-		return errors.New("too few")
-	}
-	return nil
+	return t.printTotals()
 }
 
 func choose(names []string) ([]planted.Bug, error) {
@@ -98,7 +81,7 @@ func choose(names []string) ([]planted.Bug, error) {
 }
 
 func save(dir string, bug planted.Bug, file string) error {
-	if dir == "" {
+	if dir == "" || file == "" {
 		return nil
 	}
 	text, err := os.ReadFile(file)
