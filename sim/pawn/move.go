@@ -74,7 +74,8 @@ func (p *motion) rise(step, text string, from geom.Vec3, lift float64) geom.Vec3
 		return top
 	}
 	slide := clip(up(1), wall.Normal)
-	return p.reach(step, "rise along the wall", top, slide.Scale(lift*(1-wall.Fraction)/slide.Z))
+	aside := max(slide.Flat().Len(), leastMove)
+	return p.reach(step, "rise along the wall", top, slide.Scale(min(lift*(1-wall.Fraction)/slide.Z, p.floorSlide/aside)))
 }
 
 // sweepAhead also stops a walker at a box that forbids stepping and is so low that the pawn would hover over it.

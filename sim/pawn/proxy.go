@@ -79,13 +79,14 @@ func (p *motion) proxyWalk(dt float64) {
 	p.noteVector(stepProxyFriction, "turned and accelerated", "vel", p.vel)
 
 	// Step 3: the walker's move.
-	start := p.pos
-	p.moveOnFloor(p.vel.Scale(dt))
+	start, delta := p.pos, p.vel.Scale(dt)
+	p.moveOnFloor(delta)
 
 	// Step 4: the floor. A proxy that stands still keeps the server's gap, or it would never show the server's place.
 	var f floor
 	if p.pos.Dist(start) > p.skin || !p.findFloor(p.steps.base, p.pos, p.maxGap+p.skin, &f) {
 		p.findBase(true)
+		p.followSlide(start, delta)
 	}
 }
 

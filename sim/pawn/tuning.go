@@ -49,7 +49,7 @@ func (t *tuning) knobs() []knob {
 		{&t.minGap, "min_floor_gap", 1.9, 0.01, 50, "least height of a walker over its floor, in cm; no less than the skin"},
 		{&t.maxGap, "max_floor_gap", 2.4, 0.01, 50, "greatest height of a walker over its floor, in cm"},
 		{&t.skin, "skin", 0.1, 0.001, 10, "distance from a surface at which a sweep stops, in cm"},
-		{&t.floorSlide, "floor_slide", 3, 0, 100, "how far the floor check slides on down what is no floor, in cm"},
+		{&t.floorSlide, "floor_slide", 3, 0, 100, "how far a walker slides down a steep face to a floor, or aside to rise by a wall, in cm"},
 		{&t.gravity, "gravity", 980, 1, 1e5, "downward acceleration, in cm/s²"},
 		{&t.terminalSpeed, "terminal_speed", 4000, 1, 1e5, "fastest fall, in cm/s"},
 		{&t.jumpSpeed, "jump_speed", 420, 0, 1e5, "upward speed at the start of a jump, in cm/s"},

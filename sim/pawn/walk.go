@@ -29,8 +29,19 @@ func (p *motion) walk(h float64) {
 
 	// Step 5.
 	p.findBase(false)
+	p.followSlide(from.pos, delta)
 	if p.walls.count > 0 {
 		p.holdGround(&from)
+	}
+}
+
+// followSlide turns the velocity the way that the pawn really went, if sliding down a steep face took it further than it
+// meant to go. Running down a gully at an angle would otherwise be faster than running.
+func (p *motion) followSlide(from, meant geom.Vec3) {
+	const rounding = 1 + 1e-4
+	if went := p.pos.Sub(from).Flat(); p.mode == sim.Walking && went.Dot(went) > rounding*meant.Dot(meant) && !negligible(went) {
+		p.vel = along(p.vel, went.Unit())
+		p.noteVector(p.steps.base, "slid aside: the velocity follows", "vel", p.vel)
 	}
 }
 
