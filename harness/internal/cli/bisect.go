@@ -100,8 +100,13 @@ func (a *app) bisect(ctx context.Context, name string, options bisect.Options) (
 }
 
 // bisectProgram says what plays the source at each commit.
-func (a *app) bisectProgram(options *bisect.Options) error {
-	options.Flags = a.setFlags()
+func (a *app) bisectProgram(options *bisect.Options) (err error) {
+	options.Flags = append(a.setFlags(), a.mover.args()...)
+	if a.mover.running != nil {
+		// The command then runs in the clone, and so starts each commit's mover.
+		options.Program, err = os.Executable()
+		return err
+	}
 	if options.Package = built.MainPackage(); options.Package == "" && options.Build == "" {
 		return errors.New("this program doesn't know which package it was built from: give --build")
 	}

@@ -63,7 +63,7 @@ It needs no files and leaves none, unless it is given --keep.`,
 }
 
 func (a *app) newDemo(dir string) (d *demo, err error) {
-	d = &demo{app: &app{Config: a.Config, sets: a.sets}}
+	d = &demo{app: &app{Config: a.Config, sets: a.sets, mover: a.mover}}
 	if dir == "" {
 		if d.hidden, err = os.MkdirTemp("", "retick-demo-"); err != nil {
 			return nil, err
@@ -118,7 +118,7 @@ func (d *demo) tour(ctx context.Context) error {
 			return err
 		}
 	}
-	fmt.Fprintf(&d.text, "\nTo write a first scenario and a Go test of your own: %s init\n", d.Program)
+	fmt.Fprintf(&d.text, "\nTo write a first scenario and a Go test of your own: %s\n", finding.Command(d.Program, append([]string{"init"}, d.mover.args()...)...))
 	if d.hidden != "" {
 		fmt.Fprintf(&d.text, "Nothing was left on disk. To keep these files:       %s demo --keep demo\n", d.Program)
 	}

@@ -37,6 +37,8 @@ type starter struct {
 	Program, Module string
 	// Package is the Go test's package, and Main the import path of this program if its game is not the reference.
 	Package, Main string
+	// Mover is the command of --mover, and MoverDir the way from the test's folder to where that runs.
+	Mover, MoverDir string
 	// Unit is about a metre, on the game's grid if it has one.
 	Unit float64
 	// Stop is where a pawn's feet are when it touches a wall at 3 units.
@@ -74,7 +76,7 @@ func (a *app) init(ctx context.Context, dir string) (*initResult, error) {
 	if err != nil {
 		return nil, err
 	}
-	s.Package = packageName(dir)
+	s.Package, s.Mover, s.MoverDir = packageName(dir), a.mover.command, wayBack(dir)
 	first := suite.Case{Name: "first", Path: filepath.Join(dir, "first.toml")}
 	test := filepath.Join(dir, "corpus_test.go")
 	for _, file := range []string{first.Path, test, first.Golden(), first.Golden() + ".zst"} {
@@ -158,6 +160,16 @@ func (a *app) nextSteps(dir string) []string {
 		target = "./" + target
 	}
 	return append(steps, "go mod tidy", finding.Command("go", "test", target))
+}
+
+// wayBack returns the path from a folder to the present one.
+func wayBack(dir string) string {
+	here, _ := filepath.Abs(".")
+	dir, _ = filepath.Abs(dir)
+	if back, err := filepath.Rel(dir, here); err == nil {
+		here = back
+	}
+	return filepath.ToSlash(here)
 }
 
 func inModule(dir string) bool {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -56,6 +57,10 @@ func (a *app) useMover(cmd *cobra.Command) (err error) {
 		return errors.New("the mover's time limits must be above zero")
 	}
 	if m.logPath != "" {
+		// bisect runs this program again in another folder.
+		if m.logPath, err = filepath.Abs(m.logPath); err != nil {
+			return err
+		}
 		if m.log, err = os.OpenFile(m.logPath, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o666); err != nil {
 			return err
 		}

@@ -56,6 +56,10 @@ game's source. A comment "retick:unportable" on a line says that its result neve
 }
 
 func (a *app) portable(ctx context.Context, main string, roots []string) (*portableResult, error) {
+	if a.mover.running != nil {
+		return nil, errors.New("portable builds a Go program for other CPUs, and can't do that for --mover: " +
+			"approve goldens on one machine, and run test on the others")
+	}
 	if main == "" {
 		return nil, errors.New("this program doesn't know which package it was built from: give --package")
 	}
