@@ -1,6 +1,7 @@
 package live_test
 
 import (
+	"encoding/json"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -13,6 +14,7 @@ import (
 	"github.com/retick/retick/replay"
 	"github.com/retick/retick/sim"
 	"github.com/retick/retick/sim/geom"
+	"github.com/retick/retick/sim/netcode"
 	"github.com/retick/retick/sim/pawn"
 	"github.com/retick/retick/sim/reference"
 	"github.com/retick/retick/sim/scenario"
@@ -173,4 +175,52 @@ func TestCallsBecomeAScenarioThatMakesTheSameMoves(t *testing.T) {
 	if err != nil || matched != 100 {
 		t.Errorf("%d moves were compared: %v", matched, err)
 	}
+}
+
+// trail is a state that a plain copy would share, and that may have a part which reflection cannot save.
+type trail[T any] struct {
+	X      []float64
+	hidden T
+}
+
+func recordTrail[T any](t *testing.T, adjust func(*sim.Mover[*int, trail[T]])) {
+	t.Helper()
+	mover := sim.Mover[*int, trail[T]]{
+		Name:     "trail",
+		Traits:   func(sim.Settings) sim.Traits { return sim.Traits{Shape: sim.Shape{Radius: 1, Height: 2}} },
+		NewWorld: func(*sim.Level, sim.Settings) (*int, error) { return new(int), nil },
+		Spawn: func(spawns *int, _ *sim.Player) trail[T] {
+			*spawns++
+			return trail[T]{X: []float64{0}, hidden: *new(T)}
+		},
+		Step: func(_ *int, s *trail[T], m *sim.Move) { s.X[0] += m.Input.Extra.Number("push") },
+		Pose: func(_ *int, s *trail[T]) sim.Pose { return sim.Pose{Pos: geom.V(s.X[0], 0, 0)} },
+	}
+	adjust(&mover)
+	dir, spawns, state := t.TempDir(), 0, trail[T]{X: []float64{5}}
+	calls := must(live.NewCalls(mover, &spawns, &sim.Scenario{Level: &sim.Level{}}))
+	must(calls.Record(live.Folder(dir, live.Keep{}), live.Options{}))
+	move := sim.Move{Dt: step, Input: sim.Input{Extra: sim.Fields{sim.Number("push", 0)}}}
+	for tick := range 10 {
+		if move.Input.Extra[0].Number++; tick == 5 {
+			state.X[0] = 1000
+		}
+		calls.Step("a", &state, &move)
+		check(t, calls.EndTick(time.Duration(tick+1)*step))
+	}
+	if calls.Apply(&state, sim.Event{Entity: "a", Kind: sim.Teleport}) == nil {
+		t.Error("an event with no handler was taken")
+	}
+	check(t, calls.Close())
+	if wantExact(t, netcode.NewGame(mover), filesIn(dir)[0]); state.X[0] != 1000+6+7+8+9+10 || spawns > 0 && mover.Decode == nil {
+		t.Errorf("the server is left with %v, and %d spawns in its world", state.X, spawns)
+	}
+}
+
+func TestCallsSeeAChangeMadeInPlace(t *testing.T) {
+	recordTrail(t, func(*sim.Mover[*int, trail[bool]]) {})
+	recordTrail(t, func(m *sim.Mover[*int, trail[func()]]) {
+		m.Encode = func(s *trail[func()]) ([]byte, error) { return json.Marshal(s) }
+		m.Decode = func(data []byte, s *trail[func()]) error { return json.Unmarshal(data, s) }
+	})
 }

@@ -46,16 +46,23 @@ func Open(dir string) (*Store, error) {
 	return newStore(dir).loaded()
 }
 
-// newStore resolves the folder's path, because a process tells its own locks apart by name.
 func newStore(dir string) *Store {
 	path, err := filepath.Abs(dir)
 	if err != nil {
 		path = dir
 	}
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		path = resolved
+	return &Store{name: dir, folder: folder{vfs.Default, resolved(path)}}
+}
+
+// resolved follows links as far as the path exists, because a process tells its own locks apart by name.
+func resolved(path string) string {
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		return target
 	}
-	return &Store{name: dir, folder: folder{vfs.Default, path}}
+	if parent := filepath.Dir(path); parent != path {
+		return filepath.Join(resolved(parent), filepath.Base(path))
+	}
+	return path
 }
 
 func (s *Store) loaded() (*Store, error) {

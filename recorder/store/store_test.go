@@ -166,3 +166,17 @@ func TestAStoreTakesTheSpaceOfItsRecordings(t *testing.T) {
 		t.Errorf("%d bytes of data took %d, and %d were left", data, with, without)
 	}
 }
+
+func TestAStoreIsLockedUnderEveryName(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	if os.Symlink(dir, filepath.Join(dir, "link")) != nil {
+		t.Skip("needs symbolic links")
+	}
+	s := must(Open(filepath.Join(dir, "link", "new")))
+	defer s.Close()
+	check(t, record(s, "m", kept))
+	if _, err := Open(filepath.Join(dir, "new")); !errors.Is(err, ErrLocked) {
+		t.Errorf("a second opening gave %v", err)
+	}
+}
