@@ -31,7 +31,7 @@ func (p *motion) followBoxes(to time.Duration, free bool) bool {
 		p.baseTime = from + (to-from)*(i+1)/parts
 		p.scene.SetTime(p.baseTime)
 		p.placeOthers()
-		if box := p.movingBox(p.base); box != nil && !p.player.Static {
+		if box := p.movingBox(p.base); box != nil {
 			p.ride(box, then)
 		}
 		free = p.pushOut()

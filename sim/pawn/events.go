@@ -44,7 +44,10 @@ func (p *motion) putAt(pos geom.Vec3) {
 		p.standOn(stepFalling, &f, false)
 	}
 	if p.player.Static {
-		p.pos = pos
+		// Nothing carries it, so nobody may take it for a rider.
+		if p.pos = pos; p.movingBox(p.base) != nil {
+			p.base = ""
+		}
 	}
 	p.vel = vel
 	p.checkWater()

@@ -23,15 +23,13 @@ func step(w *World, s *State, m *sim.Move) {
 			sim.Number("h", h))
 	}
 	start, span := p.baseTime, max(0, m.Time-p.baseTime)
-	jump := m.Input.Jump && !p.jumpHeld
 	free := p.pushOut()
 	for i := range count {
-		// Boxes move before the pawn does, so it stays on one that would rise into its jump.
-		late := jump && p.baseRisesBy(h) > p.minGap-p.skin
-		p.jump(jump && free && !late)
+		// Boxes move before the pawn does, so it stays on one that would rise into its jump until that has moved.
+		if free && p.baseRisesBy(h) <= p.minGap-p.skin {
+			p.jump()
+		}
 		free = p.followBoxes(start+span*(i+1)/count, free)
-		p.jump(late && free)
-		jump = false
 		p.touch(p.pos, p.pos)
 		if free && !p.refuses() {
 			p.slice(h)
@@ -44,6 +42,7 @@ func step(w *World, s *State, m *sim.Move) {
 }
 
 func (p *motion) slice(h float64) {
+	p.jump()
 	p.crouch()
 	p.drive()
 	// A change of mode passes the unused time on. Only a landing leaves any, and a walker uses all that it gets.
@@ -144,7 +143,10 @@ func (p *motion) crouch() {
 	}
 }
 
-func (p *motion) jump(pressed bool) {
+// jump acts on a new press, once.
+func (p *motion) jump() {
+	pressed := p.move.Input.Jump && !p.jumpHeld
+	p.jumpHeld = p.move.Input.Jump
 	if pressed && !p.player.Static && (p.mode == sim.Walking || p.mode == sim.Swimming && p.atSurface()) {
 		p.vel.Z = p.jumpSpeed
 		p.leaveFloor(sim.Falling)

@@ -65,7 +65,9 @@ func readWorkload(path string) (*workload, error) {
 	return w, binary.Read(in, binary.LittleEndian, w.triangles)
 }
 
-func (w *workload) level() *sim.Level { return &sim.Level{Meshes: []sim.Mesh{{Triangles: w.triangles}}} }
+func (w *workload) level() *sim.Level {
+	return &sim.Level{Meshes: []sim.Mesh{{Triangles: w.triangles}}}
+}
 
 // centre moves the level to the origin, where peers that use float32 are at their best.
 func (w *workload) centre() {
