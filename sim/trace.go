@@ -52,6 +52,14 @@ func (t *Trace) Note(step, text string, values ...Field) {
 	}
 }
 
+// NoteVec adds a line whose value is a vector, as the fields NAME.x, NAME.y and NAME.z, then any more.
+func (t *Trace) NoteVec(step, text, name string, v geom.Vec3, more ...Field) {
+	if t != nil {
+		values := Fields{Number(name+".x", v.X), Number(name+".y", v.Y), Number(name+".z", v.Z)}
+		t.add(TraceLine{Step: step, Text: text, Values: append(values, more...)})
+	}
+}
+
 // NoteSweep adds a line for a collision query. It does nothing on a nil trace.
 func (t *Trace) NoteSweep(step, text string, sweep Sweep) {
 	if t != nil {

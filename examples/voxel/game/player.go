@@ -24,6 +24,8 @@ type Controls struct {
 	// Wish is the way to go, level, and no longer than 1.
 	Wish         Vec
 	Jump, Sprint bool
+	// Log, if set, is called after each phase of the tick.
+	Log func(phase string)
 }
 
 // Player is one player's movement state.
@@ -66,9 +68,16 @@ func (p *Player) Tick(w *World, c Controls) {
 		p.vel[1], p.onGround = JumpSpeed, false
 	}
 	p.jumpHeld = c.Jump
-	p.walk(w, 0)
-	p.walk(w, 2)
+	p.walk(w, c, 0)
+	p.walk(w, c, 2)
 	p.fall(w)
+	c.log("fall")
+}
+
+func (c Controls) log(phase string) {
+	if c.Log != nil {
+		c.Log(phase)
+	}
 }
 
 func (p *Player) steer(w *World, c Controls) {
@@ -99,10 +108,15 @@ func (p *Player) shift(w *World, axis int, move float32) float32 {
 	return move
 }
 
-func (p *Player) walk(w *World, axis int) {
+func (p *Player) walk(w *World, c Controls, axis int) {
 	move := float32(p.vel[axis] * dt)
 	rest := move - p.shift(w, axis, move)
-	if rest != 0 && (!p.onGround || !p.stepUp(w, axis, rest)) {
+	c.log("walk")
+	switch {
+	case rest == 0:
+	case p.onGround && p.stepUp(w, axis, rest):
+		c.log("step up")
+	default:
 		p.vel[axis] = 0
 	}
 }
@@ -124,7 +138,8 @@ func (p *Player) fall(w *World) {
 	p.vel[1] = max(p.vel[1]-Gravity*dt, -FallSpeed)
 	move := float32(p.vel[1] * dt)
 	stopped := p.shift(w, 1, move) != move
-	if p.onGround = stopped && move < 0; stopped {
+	p.onGround = stopped && move < 0
+	if stopped {
 		p.vel[1] = 0
 	}
 }

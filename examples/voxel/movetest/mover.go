@@ -30,7 +30,13 @@ var Game = netcode.NewGame(sim.Mover[*game.World, game.Player]{
 	},
 	Spawn: func(_ *game.World, p *sim.Player) game.Player { return game.NewPlayer(space.To32(p.At)) },
 	Step: func(w *game.World, p *game.Player, m *sim.Move) {
-		p.Tick(w, game.Controls{Wish: axes.To32(m.Input.Wish()), Jump: m.Input.Jump, Sprint: m.Input.Extra.On("sprint")})
+		c := game.Controls{Wish: axes.To32(m.Input.Wish()), Jump: m.Input.Jump, Sprint: m.Input.Extra.On("sprint")}
+		if m.Trace != nil {
+			c.Log = func(phase string) {
+				m.Trace.NoteVec(phase, string(sim.OnGround(p.OnGround())), "pos", space.From32(p.Position()))
+			}
+		}
+		p.Tick(w, c)
 	},
 	Pose: func(_ *game.World, p *game.Player) sim.Pose {
 		return sim.Pose{Pos: space.From32(p.Position()), Vel: space.From32(p.Velocity()), Mode: sim.OnGround(p.OnGround())}

@@ -47,7 +47,9 @@ func optionsOf(t *testing.T, game *sim.Game, text string) *explain.Options {
 	}
 	return &explain.Options{
 		Game: game, Scenario: sc,
-		Play: func(ctx context.Context, o replay.Options, sink recorder.Sink) error { return replay.Run(ctx, game, sc, o, sink) },
+		Play: func(ctx context.Context, o replay.Options, sink recorder.Sink) error {
+			return replay.Run(ctx, game, sc, o, sink)
+		},
 		Judge: func(ctx context.Context, _ ...string) (*props.Report, error) {
 			return props.Run(ctx, game, sc, props.Options{Only: []string{"no-false-correction"}})
 		},

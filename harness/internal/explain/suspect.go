@@ -58,7 +58,8 @@ var (
 	moves = clue{"the first sweep across", func(t *tick) int {
 		return slices.IndexFunc(t.lines, func(l Line) bool { return l.Sweep != nil && l.Sweep.From.vec().Flat() != l.Sweep.To.vec().Flat() })
 	}}
-	netcode = clue{"the netcode's first decision in this tick", func(t *tick) int { return slices.IndexFunc(t.lines, isNetcode) }}
+	lastStep = clue{"the last step of the tick", func(t *tick) int { return lastIndex(t.lines, func(l Line) bool { return !isNetcode(l) }) }}
+	netcode  = clue{"the netcode's first decision in this tick", func(t *tick) int { return slices.IndexFunc(t.lines, isNetcode) }}
 )
 
 // clues are tried in order. They read only what any game's trace has, and none of the reference game's names.
@@ -86,7 +87,7 @@ func suspect(f sim.Finding, t *tick) *Blame {
 	default:
 		tried = []clue{newBranch, stopsIt, setsVelocity}
 	}
-	for _, c := range tried {
+	for _, c := range append(slices.Clip(tried), lastStep) {
 		if i := c.find(t); i >= 0 {
 			return &Blame{Step: t.lines[i].Step, Line: i, Reason: c.reason}
 		}
