@@ -101,3 +101,13 @@ func TestSmallRoomIsNoTrap(t *testing.T) {
 		t.Errorf("searched: %v; found %v", searched, r.Groups)
 	}
 }
+
+func BenchmarkCampaign(b *testing.B) {
+	const cases = 2000
+	for b.Loop() {
+		if _, err := fuzz.Run(b.Context(), game, fuzz.Options{Seed: 1, Cases: cases}); err != nil {
+			b.Fatal(err)
+		}
+	}
+	b.ReportMetric(cases*float64(b.N)/b.Elapsed().Seconds(), "cases/s")
+}

@@ -23,7 +23,7 @@ func (c *course) trigger() {
 
 // pool is water over the floor, often with an edge to climb out at.
 func (c *course) pool() {
-	depth, length := c.size(pick(c.dice, 2*c.height, c.near(c.height/2), c.scaled(c.height, 0.2, 3))), c.up(6*c.radius+100)
+	depth, length := c.size(pick(c.dice, 2*c.height, c.near(c.height/2), c.scaled(c.height, 0.2, 3))), c.up(float64(6*c.radius)+100)
 	c.wet = true
 	c.aim(length, 0)
 	c.box(span{0, length}, c.lane(), span{0, depth}).Kind = sim.WaterBox

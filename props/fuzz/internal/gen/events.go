@@ -94,15 +94,15 @@ func (m *match) launch(b *sim.Body) {
 	if m.percent(75) {
 		b.LinearDamping, b.AngularDamping = new(pick(m.dice, 3.0, 8)), new(8.0)
 	}
-	switch at := m.moment(0, m.calm/2); {
-	case m.percent(15):
+	switch at := m.moment(0, m.calm/2); m.count(1, 8) {
+	case 5:
 		b.Driver = pick(m.dice, m.Players...).Name
-	case m.percent(15):
+	case 6:
 		force := m.shove(b.At).Scale(cmp.Or(b.Mass, 1))
 		b.Forces = []sim.Force{{Time: at, Force: edit.RoundVec(force, 1), Torque: geom.V(0, 0, m.between(-1e4, 1e4, 100)), Local: m.percent(50)}, {Time: m.calm}}
-	case m.percent(20):
+	case 7:
 		m.Events = append(m.Events, sim.Event{Time: at, Entity: b.Name, Kind: sim.Impulse, Vector: m.shove(b.At)})
-	case m.percent(10):
+	case 8:
 		m.Events = append(m.Events, sim.Event{Time: at, Entity: b.Name, Kind: sim.Teleport, Vector: b.At.Add(geom.V(0, 0, m.whole(0, 500)))})
 	}
 }
