@@ -118,6 +118,22 @@ func (n *number) UnmarshalJSON(text []byte) error {
 
 type vector []number
 
+// UnmarshalJSON spares the usual vector, three plain numbers, the cost of reflection.
+func (v *vector) UnmarshalJSON(text []byte) error {
+	if text[0] == '[' && bytes.Count(text, []byte(",")) == 2 {
+		plain := make(vector, 0, 3)
+		for part := range bytes.SplitSeq(text[1:len(text)-1], []byte(",")) {
+			if x, err := strconv.ParseFloat(string(bytes.TrimSpace(part)), 64); err == nil {
+				plain = append(plain, number(x))
+			}
+		}
+		if *v = plain; len(plain) == 3 {
+			return nil
+		}
+	}
+	return json.Unmarshal(text, (*[]number)(v))
+}
+
 func (v vector) in(space geom.Space) geom.Vec3 {
 	return space.From(float64(v[0]), float64(v[1]), float64(v[2]))
 }

@@ -210,7 +210,7 @@ func (a *app) saveGroups(r *fuzzResult, groups []fuzz.Group, dir string) (failed
 	for _, g := range groups {
 		path, err := g.Save(dir, a.Game)
 		// The file has the overrides in it.
-		f, name, command := g.Finding, filepath.ToSlash(path), finding.Command(a.Program, "run", filepath.ToSlash(path))
+		f, name, command := g.Finding, filepath.ToSlash(path), a.runSaved(filepath.ToSlash(path))
 		if err != nil {
 			failed, name, command = cmp.Or(failed, err), fmt.Sprintf("case %d", g.Case), r.Again
 		}

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/retick/retick/harness/internal/finding"
 	"github.com/retick/retick/harness/process"
 )
 
@@ -71,6 +72,11 @@ func (a *app) useMover(cmd *cobra.Command) (err error) {
 	}
 	a.Game = m.running.Game()
 	return nil
+}
+
+// runSaved returns the line that runs a scenario which was saved with its overrides in it.
+func (a *app) runSaved(path string) string {
+	return finding.Command(a.Program, append([]string{"run", path}, a.mover.args()...)...)
 }
 
 func (m *moverFlags) version() string {
