@@ -93,6 +93,30 @@ func (l Line) equal(m Line) bool {
 
 func (l Line) hit() bool { return l.Sweep != nil && l.Sweep.Shape != "" }
 
+func (l Line) goesAcross() bool {
+	return l.Sweep != nil && l.Sweep.From.vec().Flat() != l.Sweep.To.vec().Flat()
+}
+
+func (l Line) goesDown() bool { return l.Sweep != nil && l.Sweep.To[2] < l.Sweep.From[2] }
+
+// velocity returns the line's vector, if that has a usual name for a velocity.
+func (l Line) velocity() (v geom.Vec3, ok bool) {
+	for _, value := range l.Values {
+		name, axis, _ := strings.Cut(strings.ToLower(value.Name), ".")
+		if component := map[string]*float64{"x": &v.X, "y": &v.Y, "z": &v.Z}[axis]; component != nil &&
+			slices.Contains([]string{"u", "v", "vel", "velocity"}, name) {
+			*component, _ = strconv.ParseFloat(value.Value, 64) // what is no number counts as zero
+			ok = true
+		}
+	}
+	return v, ok
+}
+
+func (l Line) setsVelocity() bool {
+	_, ok := l.velocity()
+	return ok
+}
+
 // String gives the step and the detail.
 func (l Line) String() string { return l.Step + ": " + l.Detail() }
 

@@ -29,58 +29,63 @@ var (
 		}
 		return slices.IndexFunc(t.lines, isNew)
 	}}
-	setsVelocity = clue{"the first step that sets a velocity", func(t *tick) int {
+	setsVelocity = clue{"the first step that sets a velocity", func(t *tick) int { return slices.IndexFunc(t.lines, Line.setsVelocity) }}
+	overspeeds   = clue{"the first step whose velocity is over the cap", func(t *tick) int {
+		const rounding = 1 + 1e-9
 		return slices.IndexFunc(t.lines, func(l Line) bool {
-			return !isNetcode(l) && slices.ContainsFunc(l.Values, func(v Value) bool {
-				stem, _, _ := strings.Cut(strings.ToLower(v.Name), ".")
-				return slices.Contains([]string{"u", "v", "vel", "velocity", "speed"}, stem)
-			})
+			v, _ := l.velocity()
+			return t.row != nil && t.row.Cap > 0 && v.Flat().Len() > t.row.Cap*rounding
 		})
 	}}
-	stopsIt = clue{"the last answer to something that blocked the way", func(t *tick) int {
-		blocked := slices.IndexFunc(t.lines, func(l Line) bool { return l.hit() && l.Sweep.From.vec().Flat() != l.Sweep.To.vec().Flat() })
+	takesTime = clue{"the speed is in order, so the time stepped is not, and this step comes first", func(t *tick) int {
+		return slices.IndexFunc(t.lines, func(l Line) bool { return !isNetcode(l) })
+	}}
+	stopsIt = clue{"the step that sets the velocity after the way was blocked", func(t *tick) int {
+		blocked := slices.IndexFunc(t.lines, func(l Line) bool { return l.hit() && l.goesAcross() })
 		if blocked < 0 {
 			return -1
 		}
-		rest := t.lines[blocked:]
-		next := slices.IndexFunc(rest[1:], func(l Line) bool { return l.Sweep == nil && l.Step != rest[0].Step })
-		if next < 0 {
-			return blocked
-		}
-		return blocked + 1 + next
+		return blocked + max(0, slices.IndexFunc(t.lines[blocked:], Line.setsVelocity))
+	}}
+	missesFloor = clue{"the first search for a floor that finds none", func(t *tick) int {
+		return slices.IndexFunc(t.lines, func(l Line) bool { return l.goesDown() && !l.hit() && !l.goesAcross() })
 	}}
 	climbs = clue{"the first sweep that rises", func(t *tick) int {
 		return slices.IndexFunc(t.lines, func(l Line) bool { return l.Sweep != nil && l.Sweep.End[2] > l.Sweep.From[2] })
 	}}
 	seeksFloor = clue{"the last search for a floor", func(t *tick) int {
-		return lastIndex(t.lines, func(l Line) bool { return l.Sweep != nil && l.Sweep.To[2] < l.Sweep.From[2] })
+		return lastIndex(t.lines, Line.goesDown)
 	}}
 	moves = clue{"the first sweep across", func(t *tick) int {
-		return slices.IndexFunc(t.lines, func(l Line) bool { return l.Sweep != nil && l.Sweep.From.vec().Flat() != l.Sweep.To.vec().Flat() })
+		return slices.IndexFunc(t.lines, Line.goesAcross)
 	}}
 	lastStep = clue{"the last step of the tick", func(t *tick) int { return lastIndex(t.lines, func(l Line) bool { return !isNetcode(l) }) }}
 	netcode  = clue{"the netcode's first decision in this tick", func(t *tick) int { return slices.IndexFunc(t.lines, isNetcode) }}
 )
 
-// clues are tried in order. They read only what any game's trace has, and none of the reference game's names.
+// clues are listed by rule, or by rule and kind, and tried in order. They read only what any game's trace has, and none of the reference game's names.
 var clues = map[string][]clue{
-	"no-penetration": {endsInside, startsInside, newBranch, moves},
-	"no-tunnelling":  {endsInside, newBranch, moves},
-	"speed-cap":      {setsVelocity, moves},
-	"climb-limit":    {climbs, newBranch},
-	"grounded":       {seeksFloor, newBranch},
-	"progress":       {stopsIt, setsVelocity},
-	"rest":           {stopsIt, setsVelocity},
-	"input-once":     {netcode},
-	"proxy-path":     {netcode},
+	"no-penetration":         {endsInside, startsInside, newBranch, moves},
+	"no-tunnelling":          {endsInside, newBranch, moves},
+	"speed-cap":              {overspeeds, setsVelocity, moves},
+	"speed-cap/too far":      {overspeeds, takesTime},
+	"speed-cap/clock outrun": {netcode},
+	"grounded/hop":           {missesFloor, seeksFloor},
+	"climb-limit":            {climbs, newBranch},
+	"grounded":               {seeksFloor, newBranch},
+	"progress":               {stopsIt, setsVelocity},
+	"rest":                   {stopsIt, setsVelocity},
+	"input-once":             {netcode},
+	"proxy-path":             {netcode},
 }
 
 // suspect infers the step at fault from one side alone, or returns nil.
 func suspect(f sim.Finding, t *tick) *Blame {
-	tried, ok := clues[f.Rule]
+	tried, ok := clues[f.Rule+"/"+f.Kind]
+	if !ok {
+		tried, ok = clues[f.Rule]
+	}
 	switch {
-	case f.Rule == "speed-cap" && strings.Contains(f.Kind, "time"):
-		tried = []clue{netcode}
 	case ok:
 	case strings.HasPrefix(f.Field, "pos.z") || f.Field == "mode":
 		tried = []clue{newBranch, seeksFloor}
