@@ -175,6 +175,44 @@ func TestSlackCoversRoundedPositions(t *testing.T) {
 	}
 }
 
+func TestWhatAGapOrADivergenceHidesIsNotJudged(t *testing.T) {
+	game := reference.Game()
+	sc := parse(t, game, field(2)+wall+player(stand)+watcher)
+	// From tick 70 on, the server has the pawn behind the wall, and the clients don't.
+	for name, c := range map[string]struct {
+		gap, diverged bool
+		want          string
+	}{
+		"neither":  {false, false, "no-tunnelling convergence"},
+		"gap":      {true, false, "convergence"},
+		"diverged": {false, true, "no-tunnelling"},
+	} {
+		checker, err := props.NewChecker(game, sc, props.Options{Only: []string{"no-tunnelling", "convergence"}})
+		if err != nil {
+			t.Fatal(err)
+		}
+		report, err := checker.Finish(replay.Run(t.Context(), game, sc, replay.Options{}, recorder.SinkFunc(func(e *recorder.Entry) error {
+			if e.AfterGap = c.gap && e.Frame.Tick == 70; c.diverged && e.Frame.Tick == 70 {
+				checker.Diverged()
+			}
+			on(server, 70, end, shift(300, 0, 0))(&e.Rows[0])
+			return checker.Write(e)
+		})))
+		if err != nil {
+			t.Fatal(err)
+		}
+		var failed []string
+		for _, o := range report.Outcomes {
+			if o.Status == props.Failed {
+				failed = append(failed, o.Rule)
+			}
+		}
+		if got := strings.Join(failed, " "); got != c.want {
+			t.Errorf("with %s, %q failed; want %q", name, got, c.want)
+		}
+	}
+}
+
 func TestPlayersWhoLeftAreForgotten(t *testing.T) {
 	watched := 0
 	counter := props.Rule{Name: "count", Watch: func(s props.Subject) props.Judge {
