@@ -59,6 +59,11 @@ func (p *motion) holdGround(from *stance) {
 	if p.mode != sim.Walking || p.pos.Sub(from.pos).Dot(p.accel) >= 0 || from.vel.Len() > allButStill*p.cap {
 		return
 	}
+	// The floor there may have moved away since it was last looked for.
+	var f floor
+	if !p.findFloor(p.steps.hitWall, from.pos, p.maxGap, &f) || f.gap > p.maxGap+leastMove {
+		return
+	}
 	p.advance(from.pos)
 	p.vel, p.floorZ, p.base = geom.Vec3{}, from.floorZ, from.base
 	p.trace.Note(p.steps.hitWall, "dead end: held its ground")
