@@ -101,7 +101,7 @@ func (c *Checker) Keyframes() time.Duration {
 		return 0
 	}
 	// Saving is dear, and a long match soon stops sampling as often as it did at first.
-	const leastSamples = 30
+	const leastSamples = 12
 	return min(max(c.restorer.first, c.match.scenario.Duration/leastSamples), c.restorer.every)
 }
 

@@ -17,7 +17,7 @@ var restoreRule = Rule{
 	Name: "restore",
 	Doc:  "save, run on, restore and run again gives the same bits",
 	Settings: []sim.Setting{
-		{Name: "first", Default: 0.35, Min: 0.001, Max: maxTime, Doc: "the seconds between a node's first samples; each gap is half as long again"},
+		{Name: "first", Default: 0.35, Min: 0.001, Max: maxTime, Doc: "the seconds between a node's first samples; each gap is twice the last"},
 		{Name: "every", Default: 5, Min: 0.001, Max: maxTime, Doc: "the longest gap between samples, in seconds"},
 		{Name: "length", Default: 0.2, Max: maxTime, Doc: "the seconds for which a restored node runs beside the real one"},
 	},
@@ -62,7 +62,7 @@ func (r *restorer) take(e *recorder.Entry) error {
 	}
 	// Before its first tick a node has no state but what a new one has too.
 	if c.solo == nil && e.Keyframe != nil && e.Frame.Tick > 0 && e.Frame.Start >= c.due {
-		c.gap = min(max(r.first, c.gap+c.gap/2), r.every)
+		c.gap = min(max(r.first, 2*c.gap), r.every)
 		c.since, c.due = e.Frame.Start, e.Frame.Start+c.gap-r.first/2
 		if err := r.restore(c, e); err != nil {
 			return err

@@ -70,8 +70,8 @@ func (s *Site) MovingBarrier(p Passage, since time.Duration) string {
 }
 
 func (b *block) crossed(from, to geom.Vec3) bool {
-	for _, t := range b.Triangles() {
-		if pierces(from, to, &t, t.Normal()) {
+	for i := range b.sides {
+		if pierces(from, to, &b.sides[i].Triangle, b.sides[i].Up) {
 			return true
 		}
 	}

@@ -22,14 +22,9 @@ type Site struct {
 	boxes  []*block
 
 	// posed holds the sides of moving boxes, as last asked for.
-	posed map[*block]*pose
+	posed map[*block]*[12]Face
 	found []int32
 	near  []*Face
-}
-
-type pose struct {
-	time  time.Duration
-	sides [12]Face
 }
 
 // Site returns a new site, at time zero.
@@ -68,41 +63,43 @@ func (s *Site) facesIn(box geom.Bounds) []*Face {
 	}
 	for _, b := range s.boxes {
 		if b.solid() && b.Moves() && meet(&b.roams, &box) {
-			sides := s.sides(b)
-			for i := range sides {
-				if sides[i].hasArea() && meet(&sides[i].bounds, &box) {
-					s.near = append(s.near, &sides[i])
-				}
-			}
+			s.addSides(b, &box)
 		}
 	}
 	return s.near
 }
 
-func (s *Site) sides(b *block) *[12]Face {
-	p, ok := s.posed[b]
-	if !ok {
+// addSides places those sides of a moving box that may meet the bounds, and adds the ones that do.
+func (s *Site) addSides(b *block, box *geom.Bounds) {
+	posed := s.posed[b]
+	if posed == nil {
 		if s.posed == nil {
-			s.posed = map[*block]*pose{}
+			s.posed = map[*block]*[12]Face{}
 		}
-		p = &pose{}
-		s.posed[b] = p
+		posed = new([12]Face)
+		s.posed[b] = posed
 	}
-	if !ok || p.time != s.Time {
-		p.time = s.Time
-		at, centre := b.At(s.Time), b.Centre()
-		x := geom.V(1, 0, 0).Turn(at.Yaw)
-		y := up.Cross(x)
-		for i, t := range b.Triangles() {
-			for j, corner := range t {
-				d := corner.Sub(centre)
-				t[j] = centre.Add(at.Offset).AddScaled(x, d.X).AddScaled(y, d.Y).AddScaled(up, d.Z)
+	at := b.At(s.Time)
+	x := geom.V(1, 0, 0).Turn(at.Yaw)
+	y := up.Cross(x)
+	turn := func(v geom.Vec3) geom.Vec3 { return x.Scale(v.X).AddScaled(y, v.Y).AddScaled(up, v.Z) }
+
+	centre := at.Pivot.Add(at.Offset)
+	off, half := box.Centre().Sub(centre), box.Max.Sub(box.Min).Scale(0.5)
+	middle, wide := at.Pivot.Add(geom.V(off.Dot(x), off.Dot(y), off.Z)), half.Flat().Len()
+	half.X, half.Y = wide, wide
+	local := geom.Bounds{Min: middle.Sub(half), Max: middle.Add(half)}
+	for i := range b.sides {
+		if side, f := &b.sides[i], &posed[i]; meet(&side.bounds, &local) {
+			*f = *side
+			for j, corner := range side.Triangle {
+				f.Triangle[j] = centre.Add(turn(corner.Sub(at.Pivot)))
 			}
-			p.sides[i] = newFace(t, b.Name)
-			p.sides[i].NoStepUp, p.sides[i].Moves = b.NoStepUp, true
+			if f.Up, f.bounds = turn(side.Up), f.Bounds(); meet(&f.bounds, box) {
+				s.near = append(s.near, f)
+			}
 		}
 	}
-	return &p.sides
 }
 
 // AppendContacts appends a contact for each face that is within reach of the hull. A hull whose centre is in a solid

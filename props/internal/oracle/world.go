@@ -86,6 +86,8 @@ type block struct {
 	roams geom.Bounds
 	// sweep is the distance from its axis to a corner.
 	sweep float64
+	// sides are those of a box that moves, as it was written.
+	sides []Face
 }
 
 func newBlock(box sim.Box, name string) block {
@@ -98,10 +100,23 @@ func newBlock(box sim.Box, name string) block {
 		turned.Max.X, turned.Max.Y = centre.X+b.sweep, centre.Y+b.sweep
 	}
 	b.roams = turned
+	if box.Moves() {
+		b.sides = movingSides(&box)
+	}
 	for _, point := range box.Path {
 		b.roams = b.roams.Union(geom.Bounds{Min: turned.Min.Add(point.Offset), Max: turned.Max.Add(point.Offset)})
 	}
 	return b
+}
+
+func movingSides(box *sim.Box) (sides []Face) {
+	for _, t := range box.Triangles() {
+		if side := newFace(t, box.Name); side.hasArea() {
+			side.NoStepUp, side.Moves = box.NoStepUp, true
+			sides = append(sides, side)
+		}
+	}
+	return sides
 }
 
 func (b *block) solid() bool { return b.Kind == sim.SolidBox }
