@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"runtime"
+	"runtime/debug"
 	"strconv"
 	"time"
 
@@ -71,7 +72,9 @@ func playFile(path string) error {
 	if err != nil {
 		return err
 	}
-	runtime.GC()
+	// With one thread and nothing left to scavenge, the runtime allocates nothing of its own.
+	runtime.GOMAXPROCS(1)
+	debug.FreeOSMemory()
 	start := cputime.Used()
 	c.run()
 	spent := cputime.Used() - start
