@@ -181,6 +181,8 @@ func TestProgress(t *testing.T) {
 		return on(server, 0, end, func(r *sim.Row) { r.Pos, r.Vel, r.Via = geom.V(x, 0, 2.15), geom.Vec3{}, nil })
 	}
 	slanted := "{time = 0, forward = 1, yaw = 30}"
+	// The capsule is 68 wide, which leaves 1.5 on each side.
+	door := field(1) + box(200, 35.5, 0, 210, 900, 400) + box(200, -900, 0, 210, -35.5, 400) + player(run)
 	tell(t, "progress", []story{
 		{name: "stuck in the open", scenario: field(2) + player(run), tamper: frozen(40), kind: "stuck", from: 70, to: 71},
 		{name: "stuck on a wall", scenario: field(2) + wall + player(slanted), tamper: frozen(40), kind: "stuck on a wall", from: 70, to: 71},
@@ -188,6 +190,8 @@ func TestProgress(t *testing.T) {
 		{name: "at a step too high", scenario: field(2) + box(200, -900, 0, 900, 900, 35.2) + player(run)},
 		{name: "in a corner", scenario: field(2) + wall + box(-900, 150, 0, 900, 170, 400) + player(slanted)},
 		{name: "at a gap too narrow", scenario: field(2) + box(200, 34, 0, 210, 900, 400) + box(200, -900, 0, 210, -34, 400) + player(run)},
+		{name: "stuck in a door", scenario: door, tamper: held(195), kind: "stuck", from: 30, to: 31},
+		{name: "at a door too narrow for its skin", scenario: door, tamper: held(195), declare: func(t *sim.Traits) { t.Skin = 2 }},
 		{name: "blocked by a pawn", scenario: field(2) + player(run) + playerAt("b", 200, 0, 2.15, stand)},
 		{name: "stopped by a weapon", scenario: field(2) + player(run) + event(0.5, "weapon_penalty = 1")},
 		{name: "turning round slowly", scenario: field(4) + player(run+", {time = 1, forward = -1}") + "[tuning]\nacceleration = 200\ndecay = 0.1\n"},

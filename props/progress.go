@@ -17,7 +17,7 @@ var progressRule = Rule{
 	Settings: []sim.Setting{
 		{Name: "time", Default: 0.5, Min: 0.01, Max: maxTime, Doc: "the seconds for which it may get nowhere: time to turn round"},
 		{Name: "share", Default: 0.02, Max: 1, Doc: "the part of the distance at full speed that counts as getting somewhere"},
-		{Name: "clearance", Default: 0.5, Min: 0.01, Max: 1000, Doc: "the room, in cm, that a free way has on every side: more than a skin"},
+		{Name: "clearance", Default: 0.5, Min: 0.01, Max: 1000, Doc: "the room, in cm, that a free way has on every side, beyond the game's skin"},
 	},
 	watch: watchProgress,
 }
@@ -52,7 +52,7 @@ func watchProgress(tr *trial, t *track) watcher {
 		return nil
 	}
 	v := tr.values
-	return (&progress{trial: tr, track: t, time: tr.seconds("time"), share: v["share"], clearance: v["clearance"] + t.slack}).judge
+	return (&progress{trial: tr, track: t, time: tr.seconds("time"), share: v["share"], clearance: v["clearance"] + t.traits.Skin + t.slack}).judge
 }
 
 func (w *progress) judge() {

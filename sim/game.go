@@ -30,7 +30,7 @@ type Game struct {
 }
 
 // Traits are a game's shape, limits and abilities. A limit of zero is not declared, and rules that need it are reported
-// as not checked; the exceptions are MaxStep, JumpSpeed and FloorGap, where zero means none.
+// as not checked; the exceptions are MaxStep, JumpSpeed, FloorGap and Skin, where zero means none.
 type Traits struct {
 	Shape Shape
 
@@ -50,6 +50,8 @@ type Traits struct {
 	WalkableZ float64
 	// FloorGap is how far above its floor a walker may hover.
 	FloorGap float64
+	// Skin is the room that the game keeps between its shape and every surface. A narrower way doesn't count as free.
+	Skin float64
 
 	// TickHz is the rate of a game that steps by a fixed dt. Zero means that any dt will do.
 	TickHz float64

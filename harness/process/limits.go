@@ -37,7 +37,7 @@ func lengths(t *sim.Traits) map[string]*float64 {
 		"radius": &t.Shape.Radius, "height": &t.Shape.Height, "crouch_height": &t.Shape.CrouchHeight,
 		"max_speed": &t.MaxSpeed, "fly_speed": &t.FlySpeed, "swim_speed": &t.SwimSpeed, "jump_speed": &t.JumpSpeed,
 		"gravity": &t.Gravity, "terminal_speed": &t.TerminalSpeed,
-		"max_step": &t.MaxStep, "floor_gap": &t.FloorGap, "grid": &t.Grid, "extent": &t.Extent,
+		"max_step": &t.MaxStep, "floor_gap": &t.FloorGap, "skin": &t.Skin, "grid": &t.Grid, "extent": &t.Extent,
 	}
 }
 
