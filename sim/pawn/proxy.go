@@ -3,8 +3,10 @@ package pawn
 import (
 	"cmp"
 	"math"
+	"slices"
 
 	"github.com/retick/retick/sim"
+	"github.com/retick/retick/sim/collide"
 	"github.com/retick/retick/sim/geom"
 )
 
@@ -83,11 +85,22 @@ func (p *motion) proxyWalk(dt float64) {
 	p.moveOnFloor(delta)
 
 	// Step 4: the floor. A proxy that stands still keeps the server's gap, or it would never show the server's place.
-	var f floor
-	if p.pos.Dist(start) > p.skin || !p.findFloor(p.steps.base, p.pos, p.maxGap+p.skin, &f) {
+	if p.pos.Dist(start) > p.skin || !p.isHeld() {
 		p.findBase(true)
 		p.followSlide(start, delta)
 	}
+}
+
+// isHeld reports whether a floor is within the gap, or an edge so near that only a snapshot's rounding took the proxy
+// off it.
+func (p *motion) isHeld() bool {
+	const rounding = 0.02 // cm: two steps of the wire
+	var f floor
+	if p.findFloor(p.steps.base, p.pos, p.maxGap+p.skin, &f) {
+		return true
+	}
+	p.contacts = p.scene.Contacts(p.contacts[:0], p.capsuleAt(p.pos), p.skin+rounding)
+	return slices.ContainsFunc(p.contacts, func(c collide.Contact) bool { return p.isFloorShaped(&c) })
 }
 
 // recallFloor works out the contact point last stood on, which snapshots don't carry: the floor under the feet, or

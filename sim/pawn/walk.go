@@ -64,6 +64,10 @@ func (p *motion) holdGround(from *stance) {
 	if !p.findFloor(p.steps.hitWall, from.pos, p.maxGap, &f) || f.gap > p.maxGap+leastMove {
 		return
 	}
+	// Giving way to a leaning wall, to open a gap that was too small, happens only once.
+	if f.gap < p.minGap && p.pos.Z > from.pos.Z+heightSlack {
+		return
+	}
 	p.advance(from.pos)
 	p.vel, p.floorZ, p.base = geom.Vec3{}, from.floorZ, from.base
 	p.trace.Note(p.steps.hitWall, "dead end: held its ground")
