@@ -3,6 +3,7 @@ package shrink
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"math"
 	"slices"
 	"strconv"
@@ -17,8 +18,9 @@ import (
 // Finding shrinks a scenario to the smallest that gives a finding of the same signature.
 //
 // Almost any change fails an expectation somehow, so for those it asks more: the same expectation must fail with about
-// the same value, at the same place, and the entity must still get there by itself. A hole or a trap is the level's
-// fault, so there the level stays. A rule that runs on request is named in the result, so that running it is enough.
+// the same value, at the same place, and the entity must still get there by itself, with as much time to meet the
+// expectation as it had. A hole or a trap is the level's fault, so there the level stays. A rule that runs on request is
+// named in the result, so that running it is enough.
 func Finding(ctx context.Context, game *sim.Game, sc *sim.Scenario, found sim.Finding, options Options) (*Result, error) {
 	onRequest := func(r props.Rule) bool { return r.OnRequest && r.Name == found.Rule }
 	if sc = edit.Clone(sc); slices.ContainsFunc(slices.Concat(props.Rules(), options.Rules), onRequest) {
@@ -81,11 +83,37 @@ func sameFailure(sc *sim.Scenario, want sim.Finding, candidate *sim.Scenario, go
 		got.Pos.Dist(want.Pos) > samePlace {
 		return false
 	}
+	if fellShort(sc, want) && timeGiven(candidate, got) < timeGiven(sc, want) {
+		return false
+	}
 	if heldFor(sc, want) >= runUp {
 		return heldFor(candidate, got) >= runUp
 	}
 	before, after := sc.Player(want.Entity), candidate.Player(want.Entity)
 	return before == nil || after != nil && after.At.Dist(before.At) <= samePlace
+}
+
+// fellShort reports whether an expectation may have failed for want of time: it was false as soon as its window opened,
+// or a total ended below its range. With less time it would go on failing after the fault is fixed.
+func fellShort(sc *sim.Scenario, f sim.Finding) bool {
+	if f.Field != "travel" && f.Field != "peak_z" {
+		return f.Field != "corrections" && heldFor(sc, f) < runUp
+	}
+	var least, got float64
+	_, err := fmt.Sscan(f.Got+" "+f.Want, &got, &least)
+	return err == nil && got < least
+}
+
+// timeGiven returns how long an entity had before a finding, from its first input, or else from the start.
+func timeGiven(sc *sim.Scenario, f sim.Finding) time.Duration {
+	if p := sc.Player(f.Entity); p != nil {
+		for _, cue := range p.Script {
+			if cue.Time <= f.Time && !cue.Input.Equal(sim.Input{Extra: cue.Input.Extra}) {
+				return f.Time - cue.Time
+			}
+		}
+	}
+	return f.Time
 }
 
 // heldFor returns the least time for which a window that a finding may come from had been open.

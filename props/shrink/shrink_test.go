@@ -212,16 +212,34 @@ box = [{min = [-1000, -1000, -100], max = [1000, 1000, 0]}, {min = [200, -100, 0
 `
 	sc := parse(t, "seconds = 5"+wallInTheWay+`
 polygon = [{points = [[0, 500, 0], [90, 500, 0], [0, 500, 90]]}]
-player = [{name = "a", at = [0, 0, 2.15], script = [{time = 0, forward = 1}]}, {name = "b", at = [0, -500, 2.15]}]
-expect = [{entity = "b", mode = "walking"}, {entity = "a", from = 4, x = [900, 1000]}]`)
+player = [{name = "a", at = [0, 0, 2.15], script = [{time = 2, forward = 1}]}, {name = "b", at = [0, -500, 2.15]}]
+expect = [{entity = "b", mode = "walking"}, {entity = "a", from = 4, x = [900, 2000]}]`)
 	r, err := shrink.Finding(t.Context(), game, sc, firstFinding(t, game, sc), shrink.Options{})
 	if err != nil {
 		t.Fatal(err)
 	}
-	// 166 cm take 0.39 s from rest, the server is a tick behind, and time is cut in twentieths of a second.
-	wantScenario(t, r, "seconds = 0.45"+wallInTheWay+`
+	// The wait goes, but the two seconds of walking stay, or 900 cm would be out of reach with no wall too.
+	wantScenario(t, r, "seconds = 2"+wallInTheWay+`
 player = [{name = "a", at = [0, 0, 2.15], script = [{time = 0, forward = 1}]}]
-expect = [{entity = "a", from = 0.45, x = [900, 1000]}]`)
+expect = [{entity = "a", from = 2, x = [900, 2000]}]`)
+}
+
+func TestShrunkExpectationHoldsOnceFixed(t *testing.T) {
+	for _, expect := range []string{"from = 2, x = [900, inf]", "travel = [900, inf]"} {
+		sc := parse(t, `seconds = 2
+tuning = {max_step = 10}
+box = [{min = [-500, -500, -20], max = [2000, 500, 0]}, {min = [200, -500, 0], max = [2000, 500, 30]}]
+player = [{name = "a", at = [0, 0, 2.15], script = [{time = 0, forward = 1}]}]
+expect = [{entity = "a", `+expect+"}]")
+		r, err := shrink.Finding(t.Context(), game, sc, firstFinding(t, game, sc), shrink.Options{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		r.Scenario.Tuning = nil
+		if report, err := props.Run(t.Context(), game, r.Scenario, props.Options{}); err != nil || !report.Passed() {
+			t.Errorf("with the usual step height it still fails (%v):\n%s", err, text(t, r.Scenario))
+		}
+	}
 }
 
 func TestChosenCorrection(t *testing.T) {
