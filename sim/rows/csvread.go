@@ -2,9 +2,13 @@ package rows
 
 import (
 	"cmp"
+	"fmt"
 	"io"
+	"maps"
+	"slices"
 	"strings"
 
+	"github.com/retick/retick/internal/nearest"
 	"github.com/retick/retick/internal/table"
 	"github.com/retick/retick/sim"
 )
@@ -29,6 +33,28 @@ func newCSVLines(text io.Reader, file string, names *naming) (*csvLines, error) 
 		c.targets = append(c.targets, names.resolve(title))
 	}
 	return c, nil
+}
+
+// checkColumns refuses a chosen column that no file has, since a misspelt one would quietly leave its rules unchecked.
+// JSON has no header to tell by: any key may come later.
+func checkColumns(columns map[string]string, sources []*source) error {
+	var titles []string
+	for _, s := range sources {
+		lines, isCSV := s.lines.(*csvLines)
+		if !isCSV {
+			return nil
+		}
+		titles = append(titles, lines.table.Titles()...)
+	}
+	for _, field := range slices.Sorted(maps.Keys(columns)) {
+		column, chosen := columns[field], naming{squashed: map[string]target{}}
+		chosen.add(field, column, chosenRank)
+		matches := func(title string) bool { return chosen.squashed[squash(title)].kind != unknownKind }
+		if len(titles) > 0 && !isOwn(column) && !slices.ContainsFunc(titles, matches) {
+			return fmt.Errorf("%s: there is no column %q for %s; the nearest is %q", sources[0].file, column, field, nearest.Name(column, titles))
+		}
+	}
+	return nil
 }
 
 func (c *csvLines) line() int { return c.table.Line() }

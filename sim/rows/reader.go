@@ -63,6 +63,9 @@ func Open(options Options, paths ...string) (*Reader, error) {
 			return nil, errors.Join(err, r.Close())
 		}
 	}
+	if err := checkColumns(options.Columns, r.unread); err != nil {
+		return nil, errors.Join(err, r.Close())
+	}
 	return r, nil
 }
 
@@ -70,6 +73,9 @@ func Open(options Options, paths ...string) (*Reader, error) {
 func NewReader(stream io.Reader, name string, options Options) (*Reader, error) {
 	r := newReader(false)
 	if err := r.add(textfile.Decode(stream), name, &options); err != nil {
+		return nil, err
+	}
+	if err := checkColumns(options.Columns, r.unread); err != nil {
 		return nil, err
 	}
 	return r, nil
