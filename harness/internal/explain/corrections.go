@@ -35,6 +35,8 @@ type Correction struct {
 	at time.Duration
 	// afterTick and afterMove are those of the correction before.
 	afterTick, afterMove int64
+	// eventTick is that of the server event which is its reason, if one is.
+	eventTick int64
 }
 
 // Complaint is a player's rubber-banding, and what is needed to account for it.
@@ -83,6 +85,7 @@ type ledger struct {
 
 	event, near   string
 	idle, dropped int64
+	eventTick     int64
 }
 
 func (l *ledger) add(row *sim.Row) {
@@ -113,7 +116,7 @@ func (l *ledger) observe(row *sim.Row) {
 	for _, n := range row.Events {
 		switch {
 		case slices.Contains(serverEvents, n.Kind):
-			l.event = string(n.Kind)
+			l.event, l.eventTick = string(n.Kind), row.Tick
 		case n.Kind == sim.Idle || n.Kind == sim.ClockHeld:
 			l.idle++
 		case n.Kind == sim.Bump:
@@ -143,7 +146,7 @@ func (l *ledger) close(row *sim.Row) {
 	}
 	switch {
 	case l.event != "":
-		c.Reason, c.Detail = ServerEvent, l.event
+		c.Reason, c.Detail, c.eventTick = ServerEvent, l.event, l.eventTick
 	case l.dropped > 0 || l.idle > 0:
 		c.Reason, c.Detail = MovesLost, fmt.Sprintf("%d dropped, %d ticks without one", l.dropped, l.idle)
 	case l.near != "":

@@ -44,6 +44,9 @@ func Sides(ctx context.Context, o *Options, entity string, c Correction) (*Resul
 		return nil, fmt.Errorf("the server has no tick with %q at %.3f s", entity, c.Time)
 	}
 	for _, r := range s.server {
+		if r.Tick < c.eventTick { // what parted them before the event was too slight to be corrected
+			continue
+		}
 		if r.Blame = s.parting(r); r.Blame != nil {
 			return r, nil
 		}
