@@ -210,7 +210,7 @@ func TestFaultyGoldensFail(t *testing.T) {
 		{"a bad number", replace("pos.x=1\n", "pos.x=one\n"), "damaged", 3, "case.golden:7"},
 		{"an unknown field", replace("pos.x=1\n", "pos.w=1\n"), "damaged", 3, `"pos.w"`},
 		{"a row after the end", good + "5 0.06\n", "damaged", 0, "follows the end"},
-		{"a merge conflict", replace("3 0.04", "<<<<<<< HEAD\n3 0.04"), "damaged", 0, "case.golden:7"},
+		{"a merge conflict", replace("3 0.04", "<<<<<<< HEAD\n3 0.04"), "damaged", 0, "case.golden:7: the file has a merge conflict"},
 	} {
 		path := filepath.Join(t.TempDir(), "case.golden")
 		write(t, path, c.text)

@@ -166,6 +166,9 @@ func (r *reader) heading(line string) (ended bool, err error) {
 		r.until = until
 		return true, nil
 	}
+	if strings.HasPrefix(line, "<<<<<<<") {
+		return true, r.lines.Errorf("the file has a merge conflict: keep either side, and approve the rows again")
+	}
 	who, err := parseHeading(line)
 	if err != nil {
 		number := r.lines.Number()
