@@ -99,8 +99,15 @@ func unknown(what, name string, known []string) error {
 	return fmt.Errorf("unknown %s %q; the nearest is %q", what, tomltree.Shorten(name), nearest.Name(name, known))
 }
 
+// matchKeys are those that people write further down a file, where TOML gives them to the header above.
+var matchKeys = []string{"seconds", "seed", "counter_start", "known_failure", "box", "polygon", "event", "expect"}
+
 func unknownKey(key string, known []string) error {
-	return under(step{key: key, index: -1, unknown: true}, unknown("key", key, known))
+	err := unknown("key", key, known)
+	if atTop := slices.Contains(known, "expect"); !atTop && slices.Contains(matchKeys, key) {
+		err = fmt.Errorf("unknown key %q; the match's own %s must come before the first [header]", key, key)
+	}
+	return under(step{key: key, index: -1, unknown: true}, err)
 }
 
 func mustBe(want string, got *value) error { return fmt.Errorf("must be %s, not %v", want, got) }

@@ -212,6 +212,13 @@ func TestFilesAreLimitedInSizeBeforeTheyAreRead(t *testing.T) {
 	wantError(t, err, "s.toml:4: player.input: huge.csv: the scenario's files are larger than 1 GiB in all")
 }
 
+func TestMatchKeyUnderAHeader(t *testing.T) {
+	for table, header := range map[string]string{"player": "[[player]]\nname = 'a'", "server": "[server]\nhz = 30", "tuning": "\n[tuning]"} {
+		_, err := Parse("s.toml", []byte("seconds = 1\n"+header+"\nseed = 2"), fullGame())
+		wantError(t, err, "s.toml:4: "+table+`: unknown key "seed"; the match's own seed must come before the first [header]`)
+	}
+}
+
 func TestLoadChecks(t *testing.T) {
 	t.Chdir(t.TempDir())
 	writeFile(t, "c.toml", "[[expect]]\nentity = 'b'\nnode = 'server'\n[rules.rest]\nwaive = 'why'\n[tolerance]\npos.z = 1")
