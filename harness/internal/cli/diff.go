@@ -14,6 +14,8 @@ import (
 	"github.com/retick/retick/harness/internal/diff"
 	"github.com/retick/retick/harness/internal/finding"
 	"github.com/retick/retick/harness/internal/source"
+	"github.com/retick/retick/internal/nearest"
+	"github.com/retick/retick/internal/rowfield"
 )
 
 type diffFlags struct {
@@ -81,7 +83,11 @@ func (a *app) diff(ctx context.Context, names []string, flags *diffFlags) (*diff
 		return nil, errors.New("give a second source, two --nodes, or a --set to compare with")
 	}
 	var sides [2]*source.Source
-	for i := range slices.Backward(sides[:]) {
+	order := []int{1, 0}
+	if len(names) == 2 && isLog(names[1]) { // a log is read in the light of the match that it is compared with
+		order = []int{0, 1}
+	}
+	for _, i := range order {
 		if i == 0 && len(names) == 1 && len(flags.nodes) == 0 {
 			sides[0], err = a.openUnchanged(sides[1])
 		} else {
@@ -91,6 +97,7 @@ func (a *app) diff(ctx context.Context, names []string, flags *diffFlags) (*diff
 			return nil, err
 		}
 		defer sides[i].Close()
+		flags.logs.defaultMatch = sides[i].Scenario
 		options.Loose = options.Loose || sides[i].Kind == source.Log
 	}
 	left, right := rowsOf(ctx, sides[0]), rowsOf(ctx, sides[1])
@@ -106,7 +113,7 @@ func (a *app) diff(ctx context.Context, names []string, flags *diffFlags) (*diff
 
 // openDiffSide gives the log flags to logs only. A log that names no node is the one that --nodes names for its side.
 func (a *app) openDiffSide(name string, flags *diffFlags, side int) (*source.Source, error) {
-	if source.KindOf(name) != source.Log && !isLogFile(name) {
+	if !isLog(name) {
 		return a.open(name)
 	}
 	logs := flags.logs
@@ -139,11 +146,21 @@ func (f *diffFlags) options() (diff.Options, error) {
 		if err != nil || !(tolerance >= 0) {
 			return o, fmt.Errorf("--tolerance %s: give a number that isn't negative, or FIELD=NUMBER", given)
 		}
+		if named && !isRowField(field) {
+			return o, fmt.Errorf("--tolerance %s: a row has no field %q; the nearest is %q", given, field, nearest.Name(field, rowfield.Names()))
+		}
 		for _, field := range fields {
 			o.Tolerances[field] = tolerance
 		}
 	}
 	return o, nil
+}
+
+// isRowField reports whether a name is that of a field, or of a group of them.
+func isRowField(name string) bool {
+	name += "."
+	return strings.HasPrefix(name, rowfield.ExtraPrefix) || strings.HasPrefix(name, rowfield.InputPrefix) ||
+		slices.ContainsFunc(rowfield.Names(), func(field string) bool { return strings.HasPrefix(field+".", name) })
 }
 
 func (a *app) newDiffResult(names []string, flags *diffFlags, options diff.Options, found *diff.Result) *diffResult {

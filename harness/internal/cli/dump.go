@@ -90,7 +90,7 @@ func (f *dumpFlags) each(ctx context.Context, src *source.Source, visit func(*si
 }
 
 func (a *app) dumpToFile(ctx context.Context, src *source.Source, flags *dumpFlags) error {
-	file, err := createRowsFile(flags.out)
+	file, err := createRowsFile(flags.out, src)
 	if err != nil {
 		return err
 	}

@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"cmp"
+
 	"github.com/spf13/cobra"
 
 	"github.com/retick/retick/sim"
@@ -14,6 +16,8 @@ type logFlags struct {
 	values [len(logOptions)][]string
 	// defaultNode, if set, names the machine of rows that name none, unless a flag does.
 	defaultNode string
+	// defaultMatch, if set, stands in for a scenario that was not named.
+	defaultMatch *sim.Scenario
 }
 
 // logOptions are applied in this order, so that any other flag adjusts the engine's preset.
@@ -61,7 +65,7 @@ func (l *logFlags) options(game *sim.Game, sc *sim.Scenario) (options rows.Optio
 			}
 		}
 	}
-	return options.For(game, sc), nil
+	return options.For(game, cmp.Or(sc, l.defaultMatch)), nil
 }
 
 // args returns the flags as they were given, for a command that shows a finding again.

@@ -13,7 +13,6 @@ import (
 	"github.com/retick/retick/harness/internal/source"
 	"github.com/retick/retick/recorder"
 	"github.com/retick/retick/sim"
-	"github.com/retick/retick/sim/scenario"
 )
 
 // opener returns the one opener of this run, which holds the store until the command ends.
@@ -38,7 +37,7 @@ func (a *app) openRows(names []string, logs *logFlags, scenarioPath string) (src
 		}
 		sc = match.Scenario
 	}
-	other := slices.IndexFunc(names, func(name string) bool { return source.KindOf(name) != source.Log && !isLogFile(name) })
+	other := slices.IndexFunc(names, func(name string) bool { return !isLog(name) })
 	switch given := logs.args(); {
 	case other < 0:
 		options, err := logs.options(a.Game, sc)
@@ -59,9 +58,9 @@ func (a *app) openRows(names []string, logs *logFlags, scenarioPath string) (src
 	return src.PlayedIn(match), nil
 }
 
-// isLogFile knows the names that engines give their logs, beside those of retick's own rows files.
-func isLogFile(name string) bool {
-	return slices.Contains([]string{".log", ".txt", ".tsv", ".json"}, strings.ToLower(filepath.Ext(name)))
+// isLog knows the names that engines give their logs, beside those of retick's own rows files.
+func isLog(name string) bool {
+	return source.KindOf(name) == source.Log || slices.Contains([]string{".log", ".txt", ".tsv", ".json"}, strings.ToLower(filepath.Ext(name)))
 }
 
 // loadScenario loads a scenario with the overrides. An empty path gives nil.
@@ -69,7 +68,11 @@ func (a *app) loadScenario(path string) (*sim.Scenario, error) {
 	if path == "" {
 		return nil, nil
 	}
-	return scenario.Load(path, a.Game, a.sets...)
+	src, err := a.opener().OpenScenario(path)
+	if err != nil {
+		return nil, err
+	}
+	return src.Scenario, nil
 }
 
 // see returns the command that shows a finding of a scenario or a recording. The arguments are those that found it.

@@ -52,6 +52,9 @@ A match with findings is kept too; after an error or Ctrl-C nothing is.`,
 		Example: a.examples("record match.toml --name monday --label map=docks", "record match.toml --out match.rtk"),
 		Args:    cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
+			if !cmd.Flags().Changed("name") && !cmd.Flags().Changed("out") {
+				return errors.New("say where to keep it: --name NAME for the store, or --out FILE.rtk")
+			}
 			r, err := a.record(cmd.Context(), args[0], flags)
 			if err != nil {
 				return orForce(err)
@@ -66,7 +69,6 @@ A match with findings is kept too; after an error or Ctrl-C nothing is.`,
 	cmd.Flags().StringArrayVar(&flags.labels, "label", nil, "attach a `KEY=VALUE`; repeatable")
 	cmd.Flags().Var((*seconds)(&flags.keyframes), "keyframes", "save each node's state every `T` seconds")
 	cmd.MarkFlagsMutuallyExclusive("name", "out")
-	cmd.MarkFlagsOneRequired("name", "out")
 	return cmd
 }
 
@@ -110,7 +112,7 @@ func (a *app) createRecording(header *recorder.Header, flags recordFlags) (recor
 		return nil, fmt.Errorf("--out %s must end in .rtk, or it would be taken for a name in the store", flags.out)
 	case flags.out != "":
 		return rtk.Create(flags.out, header, rtk.Options{Force: flags.force})
-	case isRecordingFile(flags.name) || isLogFile(flags.name) || source.KindOf(flags.name) != source.Recording:
+	case isRecordingFile(flags.name) || isLog(flags.name) || source.KindOf(flags.name) != source.Recording:
 		return nil, fmt.Errorf("--name %s would be taken for a file: leave out the extension, or use --out", flags.name)
 	}
 	st, err := a.opener().Store()

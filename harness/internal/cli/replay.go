@@ -95,7 +95,7 @@ func (a *app) replay(ctx context.Context, name string, flags replayFlags) (*repl
 		return nil, err
 	}
 	defer src.Close()
-	file, err := createRowsFile(flags.dump)
+	file, err := createRowsFile(flags.dump, src)
 	if err != nil {
 		return nil, err
 	}

@@ -17,13 +17,17 @@ type rowsFile struct {
 	writer *rows.Writer
 }
 
-func createRowsFile(path string) (*rowsFile, error) {
+// createRowsFile starts the file for the rows of a source.
+func createRowsFile(path string, src *source.Source) (*rowsFile, error) {
 	if path == "" {
 		return nil, nil
 	}
 	// Swapped arguments must not cost anyone a scenario or a recording.
 	if kind := source.KindOf(path); kind == source.Scenario || kind == source.Golden || strings.EqualFold(filepath.Ext(path), ".rtk") {
 		return nil, fmt.Errorf("%s is not the name of a rows file: end it in .jsonl or .csv", path)
+	}
+	if src.Reads(path) {
+		return nil, fmt.Errorf("%s is what the rows are made from, so it can't be replaced by them: name another file", path)
 	}
 	file, err := atomicfile.Create(path)
 	if err != nil {

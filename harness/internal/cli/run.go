@@ -66,7 +66,7 @@ func (a *app) run(ctx context.Context, name, dump string) (verdict, error) {
 	if err := src.Playable(); err != nil {
 		return verdict{}, err
 	}
-	file, err := createRowsFile(dump)
+	file, err := createRowsFile(dump, src)
 	if err != nil {
 		return verdict{}, err
 	}

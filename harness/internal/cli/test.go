@@ -88,7 +88,7 @@ func (a *app) test(ctx context.Context, root string, flags testFlags) (*testResu
 		}
 	}
 	bar := a.progress("testing", int64(len(cases)))
-	results := a.runner(root, flags.update).RunAll(ctx, cases, func() { _ = bar.Add(1) })
+	results := a.runner(root, flags.update, flags.selection()...).RunAll(ctx, cases, func() { _ = bar.Add(1) })
 	_ = bar.Finish()
 	r := &testResult{
 		outcome: outcome{results.Findings()}, sharded: a.sharded("test", flags.shard, names...),
@@ -101,11 +101,22 @@ func (a *app) test(ctx context.Context, root string, flags testFlags) (*testResu
 	return r, ctx.Err()
 }
 
-func (a *app) runner(root string, update bool) *suite.Runner {
+// selection returns the flags that choose the same cases, so that approving them approves no unseen change.
+func (f testFlags) selection() (args []string) {
+	for _, pattern := range f.only {
+		args = append(args, "--only", pattern)
+	}
+	if f.shard.Count > 1 {
+		args = append(args, "--shard", f.shard.String())
+	}
+	return args
+}
+
+func (a *app) runner(root string, update bool, selection ...string) *suite.Runner {
 	return &suite.Runner{
 		Opener: a.opener(), Rules: a.Rules, Update: update,
 		See:    func(c suite.Case, f sim.Finding) string { return a.see(f, "test", filepath.ToSlash(c.Path)) },
-		Accept: a.command("test", root, "--update"),
+		Accept: a.command(slices.Concat([]string{"test", root}, selection, []string{"--update"})...),
 	}
 }
 

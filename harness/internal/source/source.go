@@ -129,8 +129,11 @@ func (o *Opener) Open(name string) (*Source, error) {
 	return o.openStored(name)
 }
 
-// OpenScenario opens a file as a scenario, whatever its extension.
+// OpenScenario opens a file as a scenario, whatever its extension, unless that names another kind of source.
 func (o *Opener) OpenScenario(path string) (*Source, error) {
+	if kind := KindOf(path); kind == Log || kind == Golden || strings.EqualFold(filepath.Ext(path), ".rtk") {
+		return nil, fmt.Errorf("%s is a %s, and a scenario (.toml) is needed here", path, kind)
+	}
 	sc, err := scenario.Load(path, o.Game, o.Sets...)
 	if err != nil {
 		return nil, err
@@ -162,8 +165,8 @@ func (o *Opener) openStored(name string) (*Source, error) {
 		return nil, err
 	}
 	rec, err := st.Recording(name)
-	if _, errFile := os.Stat(name); errors.Is(err, fs.ErrNotExist) && errFile == nil {
-		return nil, fmt.Errorf("%w; to be read as a file, it must end in .toml, .rtk, .jsonl, .csv or .golden", err)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, notStored(name, err)
 	}
 	if err != nil {
 		return nil, err
@@ -173,4 +176,19 @@ func (o *Opener) openStored(name string) (*Source, error) {
 		return nil, err
 	}
 	return s, nil
+}
+
+// notStored adds to the store's error what the user may have meant by the name.
+func notStored(name string, err error) error {
+	if info, missing := os.Stat(name); missing == nil && info.IsDir() {
+		return fmt.Errorf("%s is a folder: name a file in it, or run all its cases with the command test", name)
+	} else if missing == nil {
+		return fmt.Errorf("%w; to be read as a file, it must end in .toml, .rtk, .jsonl, .csv or .golden", err)
+	}
+	for _, extension := range []string{".toml", ".rtk", ".jsonl", ".csv"} {
+		if _, missing := os.Stat(name + extension); missing == nil {
+			return fmt.Errorf("%w; did you mean the file %s?", err, name+extension)
+		}
+	}
+	return err
 }
