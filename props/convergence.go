@@ -115,11 +115,18 @@ func (w *convergence) judgeClient() {
 	if !w.asksNothing(&w.row.Input) || !w.steady && w.role == sim.Autonomous && w.seesJumps || w.mayBeKicked() {
 		w.moved = w.row.Time
 	}
-	if server == nil || server.broken || w.diverged {
+	const noServer = "there are no rows of the server to compare with"
+	switch {
+	case w.diverged:
+		w.skip("the replay left its recording, so the nodes no longer answer each other")
+		return
+	case server == nil || server.broken:
 		if w.row.Time-w.node.player.Join > w.time {
-			w.skip("there are no rows of the server to compare with")
+			w.skip(noServer)
 		}
 		return
+	case w.reason == noServer: // a clip may start with a client's row
+		w.reason = ""
 	}
 	gone := server.row.Time < server.node.start
 	since := max(w.entity.rest.since, w.moved, w.node.player.Join)

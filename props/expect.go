@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/retick/retick/sim"
 )
@@ -13,6 +14,8 @@ import (
 type expectations struct {
 	list []*expectation
 	off  bool
+	// seen names the first few entities that have rows, each with its node.
+	seen []string
 }
 
 func newExpectations(scenario *sim.Scenario, only []string, found *findings) *expectations {
@@ -25,10 +28,16 @@ func newExpectations(scenario *sim.Scenario, only []string, found *findings) *ex
 
 // about returns the expectations that read the rows of this row's entity and node.
 func (es *expectations) about(row *sim.Row) []*expectation {
+	const mostNamed = 4
+	if len(es.seen) < mostNamed {
+		es.seen = append(es.seen, fmt.Sprintf("%q on %s", row.Entity, row.Node))
+	} else if len(es.seen) == mostNamed {
+		es.seen = append(es.seen, "more")
+	}
 	var about []*expectation
 	for _, e := range es.list {
 		if e.Entity == row.Entity && (e.viewedOn(row) || e.countedOn(row)) {
-			about = append(about, e)
+			about, e.met = append(about, e), e.met || e.viewedOn(row)
 		}
 	}
 	return about
@@ -45,7 +54,7 @@ func (es *expectations) finish(complete bool) Outcome {
 	}
 	for _, e := range es.list {
 		if complete {
-			e.finish()
+			e.finish(es.seen)
 		}
 		outcome.Judged += e.viewed + e.counted
 		if e.failed {
@@ -61,6 +70,8 @@ type expectation struct {
 	index    int
 	findings *findings
 	failed   bool
+	// met says that the node has rows of the entity, in the window or not.
+	met bool
 
 	// viewed counts the window's rows on the node named, of which last is the newest and peak the highest.
 	viewed     int64
@@ -125,12 +136,14 @@ func (e *expectation) count(row *sim.Row) {
 	}
 }
 
-func (e *expectation) finish() {
+func (e *expectation) finish(seen []string) {
 	switch {
+	case !e.met && len(seen) > 0:
+		e.empty(e.node(), "there is none at any time; the rows are of "+strings.Join(seen, ", "))
 	case e.viewed == 0:
-		e.empty(e.node())
+		e.empty(e.node(), "")
 	case e.Corrections != nil && e.counted == 0:
-		e.empty(e.Entity)
+		e.empty(e.Entity, "")
 	}
 	e.within(&e.peak, "peak_z", e.PeakZ, e.peak.Pos.Z)
 	e.within(&e.last, "travel", e.Travel, e.travel)
@@ -171,9 +184,9 @@ func (e *expectation) fail(row *sim.Row, key, want, got string) {
 	e.report(sim.Finding{Kind: key, Message: key + " is not as expected", Field: key, Want: want, Got: got}.At(row))
 }
 
-func (e *expectation) empty(node string) {
+func (e *expectation) empty(node, cause string) {
 	message := fmt.Sprintf("its window holds no row of %q on %s", e.Entity, node)
-	e.report(sim.Finding{Kind: "empty window", Message: message, Node: node, Entity: e.Entity, Time: e.From})
+	e.report(sim.Finding{Kind: "empty window", Message: message, Cause: cause, Node: node, Entity: e.Entity, Time: e.From})
 }
 
 func (e *expectation) report(f sim.Finding) {

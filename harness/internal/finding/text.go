@@ -50,6 +50,9 @@ func (f Finding) Headline() string {
 // Place gives the tick, node and entity.
 func (f Finding) Place() string {
 	place := fmt.Sprintf("tick %d (%.3f s) on %s", f.Tick, f.Time.Seconds(), f.Node)
+	if f.Rule == sim.RuleExpect && f.Role == "" { // a window with no row has no tick
+		place = fmt.Sprintf("%.3f s on %s", f.Time.Seconds(), f.Node)
+	}
 	if f.Entity == "" {
 		return place
 	}
