@@ -148,6 +148,9 @@ func (a *app) importFile(ctx context.Context, path, name string, force bool) (li
 	if isRecordingFile(name) || source.KindOf(name) != source.Recording {
 		return listed{}, fmt.Errorf("the name %s would be taken for a file: give --name without an extension", name)
 	}
+	if kind := source.KindOf(path); kind != source.Recording {
+		return listed{}, fmt.Errorf("%s is a %s, and only a recording (.rtk) can be imported", path, kind)
+	}
 	file, err := rtk.Open(path)
 	if err != nil {
 		return listed{}, err

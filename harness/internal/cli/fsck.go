@@ -50,7 +50,9 @@ new .rtk file. After each lost stretch, a recording goes on from its next keyfra
 			if err != nil {
 				return err
 			}
-			r.Advice = a.command(append(append([]string{"fsck"}, args...), "--salvage", "rescued")...)
+			if r.Advice = a.command("fsck", "--salvage", "rescued"); len(args) > 0 {
+				r.Advice = a.command("fsck", args[0], "--salvage", "rescued.rtk")
+			}
 			return a.show(r, r.print)
 		},
 	}
