@@ -92,6 +92,9 @@ func (w *grounded) judgeWalker() {
 		return
 	}
 	w.judged++
+	if stands.touches && w.stepsOverAnEdge() {
+		return
+	}
 	if stands.touches {
 		message := "it walks on " + w.nearest.Face.Shape + ", which is too steep"
 		w.fail(w.row, wrongMode("walking on a steep face", message, sim.Falling, w.row))
@@ -99,6 +102,18 @@ func (w *grounded) judgeWalker() {
 	}
 	message := fmt.Sprintf("it walks with no floor within %.2f cm", w.limits.hover)
 	w.fail(w.row, wrongMode("walking on air", message, sim.Falling, w.row))
+}
+
+// stepsOverAnEdge reports whether the pawn is on the upper edge of something with no top, such as a sheet that stands
+// upright, and no more than a step above a floor.
+func (w *grounded) stepsOverAnEdge() bool {
+	const sameNormal = 0.999
+	edge := &w.nearest
+	if edge.Normal.Z <= 0 || math.Abs(edge.Normal.Dot(edge.Face.Up)) > sameNormal {
+		return false
+	}
+	floor, found := w.underCentre(w.row.Pos, w.traits.MaxStep+w.limits.hover)
+	return found && edge.Point.Z-floor.Point.Z <= w.traits.MaxStep
 }
 
 func (w *grounded) judgeHang() {

@@ -147,7 +147,13 @@ func TestClimbLimit(t *testing.T) {
 
 func TestGrounded(t *testing.T) {
 	mode := func(m sim.Mode) func(*sim.Row) { return func(r *sim.Row) { r.Mode = m } }
+	// The contact's normal is (−0.8, 0, 0.6), which is too steep for a floor.
+	astride := func(height float64) func(*sim.Row) {
+		return func(r *sim.Row) { r.Pos, r.Via = geom.V(200-0.8*34.1, 0, height+0.6*34.1-34), nil }
+	}
 	tell(t, "grounded", []story{
+		{name: "stepping over a low fence", scenario: field(1) + sheet(200, 0, 200, 20) + player(stand), tamper: astride(20)},
+		{name: "on a fence too high", scenario: field(1) + sheet(200, 0, 200, 40) + player(stand), tamper: astride(40), kind: "walking on a steep face", to: 2},
 		{name: "walking on air", scenario: field(1) + player(run), tamper: on(server, 30, end, shift(0, 0, 1)), kind: "walking on air", from: 30},
 		{name: "a hop past a crest", scenario: crest, tamper: on(server, 29, 29, mode(sim.Falling)), kind: "hop", from: 29},
 		{

@@ -37,6 +37,7 @@ type nodeCopy struct {
 	solo     *replay.Solo
 	since    time.Duration
 	due, gap time.Duration
+	hadRows  bool
 }
 
 func newRestorer(tr *trial, m *match) *restorer {
@@ -47,21 +48,21 @@ func (r *restorer) take(e *recorder.Entry) error {
 	if !r.runs() || r.status == Failed {
 		return nil
 	}
-	if r.traits.AuthorityOnly && e.Node != sim.ServerName {
-		return nil // it holds none of the game's state, so it could only pass
-	}
 	c := r.copies[e.Node]
 	if c == nil {
 		c = &nodeCopy{}
 		r.copies[e.Node] = c
 	}
+	// Where only the authority runs, a node with no entity holds none of the game's state, and could only pass.
+	empty := r.traits.AuthorityOnly && !c.hadRows
+	c.hadRows = len(e.Rows) > 0
 	if e.AfterGap || e.Frame.Start-c.since > r.length {
 		if err := c.close(); err != nil {
 			return err
 		}
 	}
 	// Before its first tick a node has no state but what a new one has too.
-	if c.solo == nil && e.Keyframe != nil && e.Frame.Tick > 0 && e.Frame.Start >= c.due {
+	if c.solo == nil && !empty && e.Keyframe != nil && e.Frame.Tick > 0 && e.Frame.Start >= c.due {
 		c.gap = min(max(r.first, 2*c.gap), r.every)
 		c.since, c.due = e.Frame.Start, e.Frame.Start+c.gap-r.first/2
 		if err := r.restore(c, e); err != nil {

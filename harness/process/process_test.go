@@ -145,8 +145,9 @@ func TestThreeRolesFollowATeleport(t *testing.T) {
 }
 
 func TestWithoutSaveOnlyTheAuthorityRuns(t *testing.T) {
-	log := new(journal)
-	report, last := pass(t, start(t, process.Options{Log: log}, "once", "save=exit", "restore=exit").Game(), teleported)
+	// Until a player joins, the server has nothing that it can't save.
+	log, late := new(journal), strings.ReplaceAll(teleported, "[[player]]", "[[player]]\njoin = 0.5")
+	report, last := pass(t, start(t, process.Options{Log: log}, "once", "save=exit", "restore=exit").Game(), late)
 	if len(last) != 2 || last["server/a"].Pos.Dist(geom.V(1, 2, 3)) > 1e-9 {
 		t.Errorf("the last rows are %+v", last)
 	}
