@@ -39,15 +39,31 @@ A recording brings its own scenario, and is checked as it was recorded.`,
 			return a.show(v, v.print)
 		},
 	}
-	cmd.Flags().StringVar(&flags.scenario, "scenario", "", "the `SCENARIO` that gives the level and the settings")
-	cmd.Flags().StringArrayVar(&flags.rules, "rule", nil, "apply only the rule `R`; repeatable")
-	cmd.Flags().Float64Var(&flags.tolerance, "tolerance", 0, "how far in `CM` a logged position may be from the true one")
-	flags.logs.addFlags(cmd)
+	flags.addFlags(cmd)
 	return cmd
 }
 
-func (f *checkFlags) args(names []string) []string {
-	args := append([]string{"check"}, names...)
+func (f *checkFlags) addFlags(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&f.scenario, "scenario", "", "the `SCENARIO` that gives the level and the settings")
+	cmd.Flags().StringArrayVar(&f.rules, "rule", nil, "apply only the rule `R`; repeatable")
+	cmd.Flags().Float64Var(&f.tolerance, "tolerance", 0, "how far in `CM` a logged position may be from the true one")
+	f.logs.addFlags(cmd)
+}
+
+func (f *checkFlags) options() (props.Options, error) {
+	const widest = 1000
+	if math.IsNaN(f.tolerance) || f.tolerance < 0 || f.tolerance > widest {
+		return props.Options{}, fmt.Errorf("--tolerance must be from 0 to %d cm, not %v", widest, f.tolerance)
+	}
+	return props.Options{Only: f.rules, Slack: f.tolerance}, nil
+}
+
+// viewArgs returns the arguments of a view that judges the same rows in the same way.
+func (f *checkFlags) viewArgs(names []string) []string {
+	args := []string{"view", names[0]}
+	for _, name := range names[1:] {
+		args = append(args, "--with", name)
+	}
 	if f.scenario != "" {
 		args = append(args, "--scenario", f.scenario)
 	}
@@ -61,9 +77,9 @@ func (f *checkFlags) args(names []string) []string {
 }
 
 func (a *app) check(ctx context.Context, names []string, flags *checkFlags) (verdict, error) {
-	const widest = 1000
-	if math.IsNaN(flags.tolerance) || flags.tolerance < 0 || flags.tolerance > widest {
-		return verdict{}, fmt.Errorf("--tolerance must be from 0 to %d cm, not %v", widest, flags.tolerance)
+	checks, err := flags.options()
+	if err != nil {
+		return verdict{}, err
 	}
 	src, err := a.openRows(names, &flags.logs, flags.scenario)
 	if err != nil {
@@ -73,8 +89,8 @@ func (a *app) check(ctx context.Context, names []string, flags *checkFlags) (ver
 	if src.Scenario == nil && src.Kind != source.Recording {
 		return verdict{}, fmt.Errorf("%s needs --scenario, for the level that it was played in", src.Name)
 	}
-	trial := source.Trial{AsRecorded: true, Checks: props.Options{Only: flags.rules, Slack: flags.tolerance}}
-	v, err := a.judge(ctx, src, trial, flags.args(names)...)
+	trial := source.Trial{AsRecorded: true, Checks: checks}
+	v, err := a.judge(ctx, src, trial, flags.viewArgs(names)...)
 	switch {
 	case err != nil:
 		return v, err

@@ -30,6 +30,7 @@ var commandGroups = []commandGroup{
 		// fuzz, portable
 	}},
 	{"Find the cause", []func(*app) *cobra.Command{
+		viewCommand,
 		dumpCommand,
 		shrinkCommand,
 		diffCommand,

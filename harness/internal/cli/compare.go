@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -8,10 +9,12 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/retick/retick/harness/internal/compare"
+	"github.com/retick/retick/harness/internal/view"
 )
 
 type compareResult struct {
 	outcome
+	reported
 	// Of is "bodies" or "proxies".
 	Of       string            `json:"of"`
 	Variants []comparedVariant `json:"variants"`
@@ -26,6 +29,7 @@ type comparedVariant struct {
 type compareFlags struct {
 	window
 	strategies, sweeps []string
+	report             string
 }
 
 func compareCommand(a *app) *cobra.Command {
@@ -47,6 +51,7 @@ nothing comes to rest.`,
 	cmd.Flags().StringSliceVar(&flags.strategies, "sync", nil, "try only these strategies, as `NAME,...`")
 	cmd.Flags().StringArrayVar(&flags.sweeps, "sweep", nil, "try each value of one key, as `KEY=VALUE,...`")
 	flags.addFlags(cmd)
+	addReportFlag(cmd, &flags.report, "a page with the variants overlaid")
 	return cmd
 }
 
@@ -65,6 +70,10 @@ func (a *app) compare(cmd *cobra.Command, path string, flags *compareFlags) erro
 	if err != nil {
 		return err
 	}
+	report, err := view.NewReport(flags.report)
+	if err != nil {
+		return err
+	}
 	bar := a.progress("comparing", int64(len(variants)))
 	results, err := compare.Run(cmd.Context(), a.Game, variants,
 		compare.Options{From: flags.From, To: flags.To, Done: func() { _ = bar.Add(1) }})
@@ -79,5 +88,11 @@ func (a *app) compare(cmd *cobra.Command, path string, flags *compareFlags) erro
 	for _, r := range results {
 		res.Variants = append(res.Variants, comparedVariant{r.Name, append([]string{}, r.Sets...), r.Measures})
 	}
-	return a.show(res, func(w io.Writer) { compare.WriteTable(w, results) })
+	if report != nil {
+		res.Report, err = a.reportComparison(cmd.Context(), report, path, flags.window, results)
+	}
+	return cmp.Or(err, a.show(res, func(w io.Writer) {
+		compare.WriteTable(w, results)
+		res.printReport(w)
+	}))
 }

@@ -19,6 +19,7 @@ import (
 	"github.com/retick/retick/harness/internal/finding"
 	"github.com/retick/retick/harness/internal/source"
 	"github.com/retick/retick/harness/internal/suite"
+	"github.com/retick/retick/harness/internal/view"
 	"github.com/retick/retick/props"
 	"github.com/retick/retick/props/fuzz"
 	"github.com/retick/retick/sim"
@@ -27,9 +28,10 @@ import (
 
 type fuzzFlags struct {
 	fuzz.Options
-	out   string
-	known []string
-	shard shard
+	out    string
+	report string
+	known  []string
+	shard  shard
 }
 
 func fuzzCommand(a *app) *cobra.Command {
@@ -64,6 +66,7 @@ A seed and a number of cases give the same result on any number of cores. Ctrl-C
 	flags.BoolVar(&f.StopAtFirst, "first", false, "stop at the first case with a new finding")
 	flags.IntVar(&f.Workers, "workers", 0, "run `N` cases at once (default one for each core)")
 	flags.Var(&f.shard, "shard", "run only the I-th of N parts of the cases; needs --seed")
+	addReportFlag(cmd, &f.report, "a page for each new finding, and one for a level's audit")
 	return cmd
 }
 
@@ -106,6 +109,10 @@ func (a *app) fuzz(ctx context.Context, f *fuzzFlags, path string) (err error) {
 	if f.Known, err = a.knownSignatures(ctx, f); err != nil {
 		return err
 	}
+	report, err := view.NewReport(f.report)
+	if err != nil {
+		return err
+	}
 	if !a.json { // first of all, in case the game takes the whole process down
 		fmt.Fprintf(a.Stdout, "seed %d\n", f.Seed)
 	}
@@ -118,6 +125,11 @@ func (a *app) fuzz(ctx context.Context, f *fuzzFlags, path string) (err error) {
 	r := a.fuzzResult(f, path, found)
 	if err := cmp.Or(runErr, a.saveGroups(&r, found.Groups, f.out), r.fault(f.Only)); err != nil {
 		r.Error = err.Error()
+	}
+	if report != nil {
+		// What was found before Ctrl-C is kept, so it is reported too.
+		r.Report, err = a.reportFuzz(context.WithoutCancel(ctx), report, &r, path, f.Audit, found)
+		r.Error = cmp.Or(r.Error, messageOf(err))
 	}
 	return failure(r.Error, a.show(r, r.print))
 }
@@ -209,8 +221,7 @@ func (a *app) followFuzz(options *fuzz.Options) (finish func()) {
 func (a *app) saveGroups(r *fuzzResult, groups []fuzz.Group, dir string) (failed error) {
 	for _, g := range groups {
 		path, err := g.Save(dir, a.Game)
-		// The file has the overrides in it.
-		f, name, command := g.Finding, filepath.ToSlash(path), a.runSaved(filepath.ToSlash(path))
+		f, name, command := g.Finding, filepath.ToSlash(path), a.seeSaved(filepath.ToSlash(path))
 		if err != nil {
 			failed, name, command = cmp.Or(failed, err), fmt.Sprintf("case %d", g.Case), r.Again
 		}

@@ -19,6 +19,7 @@ import (
 type fuzzResult struct {
 	outcome
 	sharded
+	reported
 	Seed  uint64 `json:"seed"`
 	Cases int    `json:"cases"`
 	Rows  int64  `json:"rows"`
@@ -137,6 +138,7 @@ func (r fuzzResult) print(w io.Writer) {
 		r.Audit.print(w)
 	}
 	fmt.Fprintf(w, "  %-12s %s\n", "again", finding.Printable(r.Again))
+	r.printReport(w)
 }
 
 func (r *auditResult) print(w io.Writer) {

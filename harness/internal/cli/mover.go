@@ -74,11 +74,6 @@ func (a *app) useMover(cmd *cobra.Command) (err error) {
 	return nil
 }
 
-// runSaved returns the line that runs a scenario which was saved with its overrides in it.
-func (a *app) runSaved(path string) string {
-	return finding.Command(a.Program, append([]string{"run", path}, a.mover.args()...)...)
-}
-
 func (m *moverFlags) version() string {
 	if m.running == nil {
 		return ""

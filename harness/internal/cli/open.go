@@ -75,9 +75,6 @@ func (a *app) loadScenario(path string) (*sim.Scenario, error) {
 	return src.Scenario, nil
 }
 
-// see returns the command that shows a finding of a scenario or a recording. The arguments are those that found it.
-func (a *app) see(_ sim.Finding, args ...string) string { return a.command(args...) }
-
 // matchBar shows how far a match has got.
 type matchBar struct {
 	*progressbar.ProgressBar

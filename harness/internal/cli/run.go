@@ -78,7 +78,7 @@ func (a *app) run(ctx context.Context, name, dump string) (verdict, error) {
 	return v, file.Commit()
 }
 
-// judge applies all rules, the user's too. The arguments are those of a command that does so again.
+// judge applies all rules, the user's too. The arguments are those of a command that does so again, for see.
 func (a *app) judge(ctx context.Context, src *source.Source, trial source.Trial, again ...string) (verdict, error) {
 	bar := a.matchBar(src)
 	defer bar.Close()

@@ -125,7 +125,7 @@ func (a *app) shrink(ctx context.Context, name string, f shrinkFlags) error {
 	}
 	_ = bar.Finish()
 	r := shrinkResult{File: f.out, Before: sizeOf(sc), After: sizeOf(small.Scenario), Runs: small.Runs, Complete: small.Complete}
-	r.Findings = finding.Of(f.out, a.runSaved(f.out), small.Finding)
+	r.Findings = finding.Of(f.out, a.seeSaved(f.out), small.Finding)
 	return a.show(r, r.print)
 }
 

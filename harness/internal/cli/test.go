@@ -7,15 +7,14 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/retick/retick/harness/internal/finding"
 	"github.com/retick/retick/harness/internal/suite"
+	"github.com/retick/retick/harness/internal/view"
 	"github.com/retick/retick/internal/atomicfile"
-	"github.com/retick/retick/sim"
 )
 
 const defaultCorpus = "corpus"
@@ -25,11 +24,13 @@ type testFlags struct {
 	only   []string
 	shard  shard
 	junit  string
+	report string
 }
 
 type testResult struct {
 	outcome
 	sharded
+	reported
 	Cases   int           `json:"cases"`
 	Rows    int64         `json:"rows"`
 	Results suite.Results `json:"results"`
@@ -59,6 +60,7 @@ It may also be a single case.`,
 	cmd.Flags().StringArrayVar(&flags.only, "only", nil, "run only the cases whose name, file or folder matches `GLOB`; repeatable")
 	cmd.Flags().Var(&flags.shard, "shard", "run only the I-th of N parts of the cases, counting from 1")
 	cmd.Flags().StringVar(&flags.junit, "junit", "", "also write the results to `FILE` as JUnit XML")
+	addReportFlag(cmd, &flags.report, "a page for each case that fails")
 	return cmd
 }
 
@@ -87,6 +89,10 @@ func (a *app) test(ctx context.Context, root string, flags testFlags) (*testResu
 			cases = append(cases, c)
 		}
 	}
+	report, err := view.NewReport(flags.report)
+	if err != nil {
+		return nil, err
+	}
 	bar := a.progress("testing", int64(len(cases)))
 	results := a.runner(root, flags.update, flags.selection()...).RunAll(ctx, cases, func() { _ = bar.Add(1) })
 	_ = bar.Finish()
@@ -97,6 +103,10 @@ func (a *app) test(ctx context.Context, root string, flags testFlags) (*testResu
 	if n := results.Count(suite.Broken); n > 0 {
 		first := results[slices.IndexFunc(results, func(r suite.Result) bool { return r.Status == suite.Broken })]
 		r.Error = fmt.Sprintf("%s could not be run: %s", count(n, "case"), first.Error)
+	}
+	if report != nil && ctx.Err() == nil {
+		r.Report, err = a.reportCases(ctx, report, root, cases, results)
+		r.Error = cmp.Or(r.Error, messageOf(err))
 	}
 	return r, ctx.Err()
 }
@@ -115,7 +125,7 @@ func (f testFlags) selection() (args []string) {
 func (a *app) runner(root string, update bool, selection ...string) *suite.Runner {
 	return &suite.Runner{
 		Opener: a.opener(), Rules: a.Rules, Update: update,
-		See:    func(c suite.Case, f sim.Finding) string { return a.see(f, "test", filepath.ToSlash(c.Path)) },
+		See:    a.seeCase,
 		Accept: a.command(slices.Concat([]string{"test", root}, selection, []string{"--update"})...),
 	}
 }
@@ -123,6 +133,7 @@ func (a *app) runner(root string, update bool, selection ...string) *suite.Runne
 func (r *testResult) print(w io.Writer) {
 	printOrphans(w, r.Orphans)
 	r.Results.Print(w)
+	r.printReport(w)
 }
 
 func printOrphans(w io.Writer, orphans []string) {

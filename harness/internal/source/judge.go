@@ -55,25 +55,24 @@ func (s *Source) Judge(ctx context.Context, trial Trial) (*props.Report, error) 
 		return checker.Finish(s.Play(ctx, trial.Run, all))
 	}
 	return checker.Finish(s.Replay(ctx, false, trial.Run, func(recorded, got *recorder.Entry) error {
-		if !agree(recorded, got) {
+		if !Agree(recorded, got) {
 			checker.Diverged()
 		}
 		return all.Write(got)
 	}))
 }
 
-// agree reports whether a tick came out as it was recorded.
-func agree(recorded, got *recorder.Entry) bool {
+// Agree reports whether a tick came out as it was recorded.
+func Agree(recorded, got *recorder.Entry) bool {
 	var comparer replay.Comparer
 	comparer.AddEntries(recorded, got)
 	return comparer.Result().First == nil
 }
 
 func (s *Source) judgeRows(ctx context.Context, trial Trial, checker *props.Checker) error {
-	entry := recorder.Entry{Rows: make([]sim.Row, 1)}
+	write := asEntries(FanOut(trial.Sinks))
 	return s.Rows(ctx, trial.Run, func(row *sim.Row) error {
-		entry.Node, entry.Frame.Tick, entry.Frame.End, entry.Rows[0] = row.Node, row.Tick, row.Time, *row
-		if err := FanOut(trial.Sinks).Write(&entry); err != nil {
+		if err := write(row); err != nil {
 			return err
 		}
 		return checker.WriteRow(row)

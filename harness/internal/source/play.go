@@ -25,6 +25,9 @@ func (s *Source) Playable() error {
 
 // Linkable returns why a recording can't be replayed linked, or nil.
 func (s *Source) Linkable() error {
+	if s.Isolated {
+		return errors.New("it is to be replayed isolated")
+	}
 	if gaps := s.Summary.Total().Gaps; gaps > 0 {
 		return errors.New("linked replay needs every tick, and the recording has gaps")
 	}
@@ -76,11 +79,8 @@ func (s *Source) Replay(ctx context.Context, linked bool, options replay.Options
 // Rows visits what the source says happened, in order of time, within the options' node and window: a scenario is run,
 // and anything else is read. A lean recording has no rows, so it is replayed, and must give the same hashes.
 func (s *Source) Rows(ctx context.Context, options replay.Options, visit func(*sim.Row) error) error {
-	switch s.Kind {
-	case Scenario:
-		return s.Play(ctx, options, EachRow(visit))
-	case Recording:
-		return s.recorded(ctx, options, EachRow(visit))
+	if s.Kind == Scenario || s.Kind == Recording {
+		return s.Entries(ctx, options, EachRow(visit))
 	}
 	for row, err := range s.bareRows {
 		if err = errors.Join(err, ctx.Err()); err == nil && wants(options, row) {
@@ -91,6 +91,25 @@ func (s *Source) Rows(ctx context.Context, options replay.Options, visit func(*s
 		}
 	}
 	return nil
+}
+
+// Entries is Rows, with the rest of each tick where the source has that. A bare row comes as an entry of its own.
+func (s *Source) Entries(ctx context.Context, options replay.Options, sink recorder.Sink) error {
+	switch s.Kind {
+	case Scenario:
+		return s.Play(ctx, options, sink)
+	case Recording:
+		return s.recorded(ctx, options, sink)
+	}
+	return s.Rows(ctx, options, asEntries(sink))
+}
+
+func asEntries(sink recorder.Sink) func(*sim.Row) error {
+	entry := recorder.Entry{Rows: make([]sim.Row, 1)}
+	return func(row *sim.Row) error {
+		entry.Node, entry.Frame.Tick, entry.Frame.End, entry.Rows[0] = row.Node, row.Tick, row.Time, *row
+		return sink.Write(&entry)
+	}
 }
 
 // EachRow returns a sink that visits the rows of its entries.
@@ -113,7 +132,7 @@ func wants(options replay.Options, row *sim.Row) bool {
 func (s *Source) recorded(ctx context.Context, options replay.Options, sink recorder.Sink) error {
 	if s.Recording.Header().Lean {
 		return s.Replay(ctx, false, options, func(recorded, got *recorder.Entry) error {
-			if !agree(recorded, got) {
+			if !Agree(recorded, got) {
 				return fmt.Errorf("%s is lean, and this build doesn't give its rows again from tick %d on %s: "+
 					"use the build that recorded it, or replay --dump for today's rows", s.Name, got.Frame.Tick, got.Node)
 			}

@@ -55,6 +55,8 @@ type Source struct {
 	// Recording and Summary are set for that kind only.
 	Recording recorder.Recording
 	Summary   recorder.Summary
+	// Isolated keeps a recording from being played linked.
+	Isolated bool
 
 	opener *Opener
 	// checksFile is where the scenario's rules were written, for errors about them.
@@ -139,6 +141,11 @@ func (o *Opener) OpenScenario(path string) (*Source, error) {
 		return nil, err
 	}
 	return &Source{Name: path, Kind: Scenario, Scenario: sc, checksFile: path, opener: o}, nil
+}
+
+// FromScenario makes a source of a scenario that is in memory. The overrides are not applied to it.
+func (o *Opener) FromScenario(name string, sc *sim.Scenario) *Source {
+	return &Source{Name: name, Kind: Scenario, Scenario: sc, opener: o}
 }
 
 // OpenLogs makes one source of the rows files of a match. The files are opened when read.

@@ -123,7 +123,7 @@ func (rs Results) Print(w io.Writer) {
 	fmt.Fprintln(w)
 	rs.printChanges(w)
 	rs.printUnchecked(w)
-	fmt.Fprintln(w, rs.totals())
+	fmt.Fprintln(w, rs.Totals())
 }
 
 // printUnchecked names the rules that the whole corpus leaves untested.
@@ -153,7 +153,8 @@ func (rs Results) printChanges(w io.Writer) {
 	}
 }
 
-func (rs Results) totals() string {
+// Totals is one line on how the cases ended.
+func (rs Results) Totals() string {
 	var parts []string
 	for _, status := range []Status{Passed, Updated, Known, Failed, Broken} {
 		switch n := rs.Count(status); {

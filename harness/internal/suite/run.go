@@ -92,7 +92,7 @@ func (r *Runner) run(ctx context.Context, c Case, result *Result) (err error) {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	src, err := r.open(c)
+	src, err := r.Open(c)
 	if err != nil {
 		return err
 	}
@@ -101,7 +101,8 @@ func (r *Runner) run(ctx context.Context, c Case, result *Result) (err error) {
 	return (&attempt{Runner: r, Case: c, source: src, result: result}).run(ctx)
 }
 
-func (r *Runner) open(c Case) (*source.Source, error) {
+// Open opens a case, as its logs if it has any. The caller closes it.
+func (r *Runner) Open(c Case) (*source.Source, error) {
 	src, err := r.Opener.Open(c.Path)
 	if err != nil {
 		return nil, err

@@ -1,0 +1,115 @@
+// The state and the steps of the chosen copy at this tick, beside another copy's.
+
+import { byId, element, menu, swatch } from "./dom.js";
+import { pairedByMove } from "./match.js";
+import { brief } from "./theme.js";
+
+/** @import { Step } from "./data.js" */
+/** @import { State } from "./state.js" */
+/** @import { Track } from "./track.js" */
+
+/** @typedef {number | string | undefined} Value */
+
+/** The columns that are the page's own, and no field of a row. */
+const DERIVED = /^(marks|depth|out\.[xyz])$/;
+/** Fields that are left out while they are empty or zero on both sides. */
+const QUIET = /^(rot\.[xy]|spin\.[xy]|input\.(pitch|jump|crouch|walk)|base|cut|events|via|correction|dropped|error_time)$/;
+/** Fields in which two machines differ as a matter of course. */
+const OWN_TO_A_NODE = /^(tick|time|ran|dt|cut|via|base_time|sync|error_time)$/;
+
+/** @type {(name: string) => string} */
+const groupOf = (name) => /^(input|extra)\./.exec(name)?.[1] ?? (/^(tick|time)$/.test(name) ? "when" : /^(move|ran|dropped|dt|correction|cut|events|via)/.test(name) ? "net" : "state");
+
+/**
+ * Writes values to three decimals, or in full if that would hide their difference.
+ * @type {(values: Value[]) => string[]}
+ */
+function contrast(values) {
+  const short = values.map((v) => (typeof v === "number" && Math.abs(v) < 1e15 ? String(Number(v.toFixed(3))) : String(v ?? "")));
+  const hides = short[0] === short[1] && !Object.is(values[0], values[1]);
+  return hides ? values.map((v) => (Object.is(v, -0) ? "-0" : String(v ?? ""))) : short;
+}
+
+export class Inspector {
+  #body = element("tbody");
+  #note = element("p", "dim");
+  #version = -1;
+  #shown = "";
+
+  /**
+   * @param {State} state
+   * @param {() => void} changed
+   */
+  constructor(state, changed) {
+    this.state = state;
+    this.changed = changed;
+  }
+
+  draw() {
+    const { track, row, time, version, match } = this.state;
+    if (!track || this.#shown === `${version} ${time}`) return;
+    this.#shown = `${version} ${time}`;
+    const others = match.copiesOf(track.entity).filter((copy) => copy !== track);
+    const other = this.state.other ?? match.twinOf(track) ?? match.truthOf(track) ?? others[0];
+    if (this.#version !== version) this.#drawHead(track, other, others);
+    this.#version = version;
+    const sameMove = other && pairedByMove(track, other) ? other.rowOfMove(track.numbers("move")[row]) : -1;
+    this.#drawFields(track, other, sameMove >= 0 ? sameMove : (other?.rowAt(time) ?? -1));
+    this.#note.textContent = other ? `Compared ${sameMove >= 0 ? "after the same move" : "at the same time"}.` : "";
+    this.#drawSteps(track, row);
+  }
+
+  /** @type {(track: Track, other: Track | undefined, others: Track[]) => void} */
+  #drawHead(track, other, others) {
+    const options = other && !others.includes(other) ? [other, ...others] : others;
+    const head = element("tr", "", element("th"), element("th", "", swatch(track.colour), track.label));
+    const choose = (/** @type {number} */ index) => {
+      this.state.other = options[index];
+      this.state.version++;
+      this.changed();
+    };
+    if (other) head.append(element("th", "", menu("Compare with", options.map((t) => t.label), options.indexOf(other), choose)));
+    const table = element("table", "", element("thead", "", head), this.#body);
+    byId("inspector").replaceChildren(element("h2", "", "Input and state"), table, this.#note);
+  }
+
+  /** @type {(track: Track, other: Track | undefined, otherRow: number) => void} */
+  #drawFields(track, other, otherRow) {
+    const names = new Set([...track.columns, ...(other?.columns ?? [])].map(({ name }) => name));
+    const blamed = this.state.findings.map(({ field }) => field);
+    const lines = [];
+    let group = "";
+    for (const name of names) {
+      const values = [track.value(name, this.state.row), ...(other ? [other.value(name, otherRow)] : [])];
+      if (DERIVED.test(name) || values.every((v) => v === undefined || (QUIET.test(name) && (v === 0 || v === "")))) continue;
+      const twins = other?.node === track.node;
+      const comparable = other && otherRow >= 0 && (twins || (!OWN_TO_A_NODE.test(name) && !values.includes(undefined)));
+      const cells = (comparable ? contrast(values) : values.flatMap((v) => contrast([v]))).map((text, i) =>
+        Object.assign(element("td", typeof values[i] === "string" ? "text" : "", text), { title: String(values[i] ?? "") }),
+      );
+      const line = element("tr", "", element("td", "", name), ...cells);
+      line.dataset.field = name;
+      line.classList.toggle("differs", Boolean(comparable) && !Object.is(values[0], values[1]));
+      line.classList.toggle("blamed", blamed.some((field) => name === field || name.startsWith(`${field}.`)));
+      line.classList.toggle("group", group !== groupOf(name));
+      group = groupOf(name);
+      lines.push(line);
+    }
+    this.#body.replaceChildren(...lines);
+  }
+
+  /** @type {(track: Track, row: number) => void} */
+  #drawSteps(track, row) {
+    const steps = this.state.match.stepsOf(track, row);
+    if (!steps) return byId("steps").replaceChildren();
+    const more = steps.more ? [element("p", "dim", `and ${steps.more} more`)] : [];
+    return byId("steps").replaceChildren(element("h2", "", "Steps of this tick"), element("ol", "", ...steps.lines.map(stepItem)), ...more);
+  }
+}
+
+/** @type {(step: Step) => HTMLElement} */
+function stepItem({ step, text, values, repeat, sweep }) {
+  const detail = sweep?.shape ? `hit ${sweep.shape}, normal ${sweep.normal.map(brief).join(" ")}` : values;
+  const name = element("span", "dim", `${step}${repeat ? " (replayed)" : ""}: `);
+  return element("li", sweep?.shape ? "hit" : "", name, text, element("code", "", detail ?? ""));
+}

@@ -1,0 +1,113 @@
+// Reads the page's data, and draws whenever something has changed.
+
+import { fragmentOf, visitFragment } from "./address.js";
+import { Controls } from "./controls.js";
+import { byId, canvasById, fitCanvas, freshContext } from "./dom.js";
+import { Inspector } from "./inspector.js";
+import { Match } from "./match.js";
+import { drawOverlay } from "./overlay.js";
+import { Panels } from "./panels.js";
+import { Pen } from "./pen.js";
+import { Plots } from "./plots.js";
+import { Scene } from "./scene.js";
+import { measure } from "./series.js";
+import { State } from "./state.js";
+import { FONT } from "./theme.js";
+
+class Viewer {
+  #pending = false;
+  /** @type {number | undefined} When the last frame was drawn, while playing. */
+  #playedAt;
+  #addressTimer = 0;
+  /** @type {Scene | undefined} */
+  #scene;
+
+  /** @param {State} state */
+  constructor(state) {
+    const changed = () => this.changed();
+    this.state = state;
+    this.plots = new Plots(canvasById("plots"), canvasById("cursor"), state);
+    this.parts = [new Panels(state, changed), new Inspector(state, changed), new Controls(state, this.plots, changed)];
+    this.#makeScene();
+    byId("scene").addEventListener("webglcontextlost", (event) => event.preventDefault());
+    byId("scene").addEventListener("webglcontextrestored", () => (this.#makeScene(), changed()));
+    addEventListener("resize", changed);
+    addEventListener("hashchange", () => visitFragment(state, location.hash) && changed());
+  }
+
+  #makeScene() {
+    // The buffer is kept so that the picture can be copied.
+    const gl = canvasById("scene").getContext("webgl2", { alpha: false, preserveDrawingBuffer: true });
+    if (gl) this.#scene = new Scene(gl, this.state);
+    else byId("notes").append(" This browser has no WebGL2, so the level and the shapes are not drawn.");
+  }
+
+  changed() {
+    if (!this.#pending) requestAnimationFrame((now) => this.#onFrame(now));
+    this.#pending = true;
+  }
+
+  /** @type {(now: number) => void} */
+  #onFrame(now) {
+    const { state } = this;
+    this.#pending = false;
+    if (state.playing) {
+      state.seek(state.time + (Math.min(now - (this.#playedAt ?? now), 500) / 1000) * state.rate);
+      state.playing = state.time < state.match.end;
+      this.changed();
+    }
+    this.#playedAt = state.playing ? now : undefined;
+    this.draw();
+    // Browsers refuse an address that changes at every frame.
+    clearTimeout(this.#addressTimer);
+    this.#addressTimer = setTimeout(() => state.track && history.replaceState(null, "", fragmentOf(state)), 150);
+  }
+
+  draw() {
+    const { state } = this;
+    const overlay = canvasById("overlay");
+    state.keepUp();
+    for (const part of this.parts) part.draw();
+    if (state.track) this.plots.draw();
+    state.camera.aim(overlay.clientWidth, overlay.clientHeight);
+    fitCanvas(canvasById("scene"));
+    this.#scene?.draw();
+    drawOverlay(new Pen(freshContext(overlay, FONT), state.camera), state);
+  }
+}
+
+/**
+ * Opens at the first finding. With none, a copy that others should follow opens where it is followed worst.
+ * @type {(state: State) => void}
+ */
+function openAtBest(state) {
+  const { match } = state;
+  const finding = match.findings.find(({ node }) => node);
+  if (finding) return state.visitFinding(finding);
+  const followers = match.listed.filter((t) => t.role === "simulated" && (t.isBody || (match.manifest.table && !match.stage.bodies)));
+  const peaks = followers.slice(0, 16).map((track) => ({ track, error: peakOf("error", track), turn: peakOf("turn", track) }));
+  // The median is what one would choose a strategy by, and the worst would put the rest out of the picture.
+  const typical = peaks.toSorted((a, b) => a.error.value - b.error.value)[peaks.length >> 1];
+  if (!typical) return state.frame();
+  if (typical.turn.value > 1) state.lane = "turn";
+  return state.visit(typical.track, (state.lane === "turn" ? typical.turn : typical.error).time);
+
+  /** @type {(name: string, track: import("./track.js").Track) => {time: number, value: number}} */
+  function peakOf(name, track) {
+    const { times = [], values = [] } = measure(name, track, match) ?? {};
+    let peak = { time: match.start, value: 0 };
+    for (let i = 0; i < values.length; i++) if (Math.abs(values[i]) > peak.value) peak = { time: times[i], value: Math.abs(values[i]) };
+    return peak;
+  }
+}
+
+try {
+  const state = new State(await Match.read());
+  if (!visitFragment(state, location.hash)) openAtBest(state);
+  new Viewer(state).draw();
+  performance.mark("usable");
+  document.body.dataset.ready = "true";
+} catch (error) {
+  byId("title").textContent = `This page could not be shown: ${error}`;
+  throw error;
+}

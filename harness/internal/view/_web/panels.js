@@ -1,0 +1,136 @@
+// The lists and keys around the scene: findings, places, measures and copies.
+
+import { button, byId, element, menu, swatch } from "./dom.js";
+import { headline, jumpSize } from "./match.js";
+import { brief, COLOUR, VARIANT_COLOURS } from "./theme.js";
+
+/** @import { Finding } from "./data.js" */
+/** @import { State } from "./state.js" */
+/** @import { Track } from "./track.js" */
+
+/** @type {(n: number, noun: string) => string} */
+const counted = (n, noun) => `${n} ${noun}${n === 1 ? "" : "s"}`;
+
+/** @type {(id: string, entries: Record<string, string>) => void} */
+function fillKey(id, entries) {
+  byId(id).replaceChildren(...Object.entries(entries).map(([name, colour]) => element("span", "", swatch(colour), name)));
+}
+
+/** @type {(finding: Finding) => HTMLElement[]} */
+function describe(f) {
+  const who = f.entity ? `, ${f.role} "${f.entity}"` : "";
+  return [
+    element("b", "", headline(f)),
+    element("span", "dim", f.node ? `tick ${f.tick} (${f.time.toFixed(3)} s) on ${f.node}${who}` : ""),
+    ...(f.field ? [element("span", "values detail", `${f.field}: want ${f.want}, got ${f.got}`)] : []),
+    ...[["cause", f.cause], ["then", f.then]].flatMap(([name, text]) =>
+      text ? [element("span", f.node ? "detail" : "", element("span", "dim", `${name} `), text)] : [],
+    ),
+  ];
+}
+
+export class Panels {
+  /** @type {{card: HTMLElement, active: () => boolean}[]} */
+  #cards = [];
+  #version = -1;
+
+  /**
+   * @param {State} state
+   * @param {() => void} changed
+   */
+  constructor(state, changed) {
+    const { manifest, runs, stage, tracks } = state.match;
+    this.state = state;
+    this.changed = changed;
+    const ghost = runs.find(({ part }) => part === "ghost");
+    byId("title").replaceChildren(manifest.title, element("span", "dim", ghost ? `  ·  ghost: ${ghost.name}` : ""));
+    byId("notes").textContent = manifest.notes?.join(" ") ?? "";
+    byId("time").hidden = !tracks.length;
+    const floor = stage.audit && { visited: COLOUR.visited, "not visited": COLOUR.unvisited, failed: COLOUR.fault };
+    const sweeps = manifest.steps && { "sweeps, normals": COLOUR.sweep };
+    fillKey("key", { walkable: COLOUR.walkable, "too steep": COLOUR.steep, wall: COLOUR.wall, ...floor, ...sweeps });
+    fillKey("marks", { finding: COLOUR.fault, correction: COLOUR.correction, snap: COLOUR.snap, mode: COLOUR.mode, outage: COLOUR.outage });
+    byId("findings").replaceChildren(...(manifest.table ? measuresOf(manifest.table) : stage.audit ? this.#places() : this.#findings()));
+  }
+
+  /** @type {(className: string, visit: () => void, active: () => boolean, children: HTMLElement[]) => HTMLElement} */
+  #card(className, visit, active, children) {
+    const card = button(className, () => (visit(), this.changed()), ...children);
+    this.#cards.push({ card, active });
+    return card;
+  }
+
+  #findings() {
+    const { state } = this;
+    const { findings, marks } = state.match;
+    if (findings.length) {
+      const cards = findings.map((f) =>
+        this.#card("card", () => state.visitFinding(f), () => findings.length === 1 || state.finding === f, describe(f)),
+      );
+      return [element("h2", "", counted(findings.length, "finding")), ...cards];
+    }
+    const jumps = marks.filter(({ kind }) => kind !== "mode").map((mark) => ({ mark, size: jumpSize(mark.track, mark.row) }));
+    const largest = jumps.toSorted((a, b) => b.size - a.size).slice(0, 3);
+    const cards = largest.map(({ mark: { track, time, kind }, size }) =>
+      this.#card("card mild", () => state.visit(track, time), () => false, [
+        element("span", "", `${kind} of ${brief(size)} cm `, element("span", "dim", `at ${time.toFixed(3)} s, "${track.entity}" on ${track.node}`)),
+      ]),
+    );
+    return [element("h2", "", jumps.length ? `No findings · largest of ${counted(jumps.length, "jump")}` : "No findings"), ...cards];
+  }
+
+  #places() {
+    const { state } = this;
+    const { share = 0, failures = [] } = state.match.stage.audit ?? {};
+    byId("findings").style.maxHeight = "100%";
+    const cards = failures.map(({ signature, pos, count }, index) =>
+      this.#card("card", () => state.visitPlace(index), () => state.place === index, [
+        element("b", "", signature),
+        element("span", "dim", `at [${pos.map(Math.round).join(", ")}], in ${counted(count, "case")}`),
+      ]),
+    );
+    return [element("h2", "", `${(100 * share).toFixed(1)}% of the floor visited · ${counted(failures.length, "place")} failed`), ...cards];
+  }
+
+  draw() {
+    const { track, match, version, time, row } = this.state;
+    for (const { card, active } of this.#cards) card.ariaPressed = String(active());
+    if (!track) return;
+    byId("clock").textContent = `tick ${track.numbers("tick")[row]} · ${time.toFixed(3)} s`;
+    if (this.#version === version) return;
+    this.#version = version;
+    const entities = menu("Entity", match.entities, match.entities.indexOf(track.entity), (index) => {
+      this.state.choose(match.copiesOf(match.entities[index])[0]);
+      this.changed();
+    });
+    byId("copies").replaceChildren(entities, ...match.copiesOf(track.entity).map((copy) => this.#copyLine(copy)));
+  }
+
+  /** @type {(copy: Track) => HTMLElement} */
+  #copyLine(copy) {
+    const { state } = this;
+    const role = element("span", "dim", copy.label === copy.node ? copy.role : "");
+    const name = button("", () => (state.choose(copy), this.changed()), swatch(copy.colour), copy.label, role);
+    name.ariaPressed = String(copy === state.track);
+    const shown = Object.assign(element("input"), { type: "checkbox", checked: !copy.hidden, ariaLabel: `Show ${copy.label}` });
+    shown.addEventListener("change", () => {
+      copy.hidden = !shown.checked;
+      state.version++;
+      this.changed();
+    });
+    return element("div", "", shown, name);
+  }
+}
+
+/**
+ * Returns a comparison's table, with a line for each variant. It scrolls sideways.
+ * @type {(table: string[][]) => HTMLElement[]}
+ */
+function measuresOf([headings, ...variants]) {
+  const lines = variants.map(([name, ...cells], index) => {
+    const first = element("td", "", swatch(VARIANT_COLOURS[index] ?? "transparent"), name);
+    return element("tr", "", first, ...cells.map((cell) => element("td", "", cell)));
+  });
+  const head = element("tr", "", ...headings.map((heading) => element("th", "", heading)));
+  return [element("h2", "", counted(variants.length, "variant")), element("table", "measures", head, ...lines)];
+}

@@ -1,0 +1,137 @@
+// Works out what the plots show.
+
+import { pairedByMove } from "./match.js";
+import { COLOUR } from "./theme.js";
+import { distance, norm, wrapAngle } from "./vec.js";
+
+/** @import { Link } from "./data.js" */
+/** @import { Match } from "./match.js" */
+/** @import { State } from "./state.js" */
+/** @import { Track } from "./track.js" */
+
+/**
+ * @typedef {object} Series
+ * @property {ArrayLike<number>} times
+ * @property {ArrayLike<number>} values NaN leaves a gap
+ * @property {string} colour
+ * @property {"line" | "dashes" | "loss"} style loss is in per cent, on a scale of its own
+ * @property {boolean} [chosen]
+ */
+/**
+ * @typedef {object} Lane
+ * @property {string} id
+ * @property {string} title
+ * @property {string} unit
+ * @property {Series[]} series
+ * @property {boolean} [fromZero] whether its scale takes in zero
+ * @property {boolean} [wraps] whether its values are angles
+ */
+/** @typedef {{times: ArrayLike<number>, values: ArrayLike<number>}} Samples */
+/** @typedef {(track: Track, match: Match) => Samples | undefined} Measure */
+
+/** @type {(track: Track, valueAt: (row: number) => number) => Samples} */
+const sample = (track, valueAt) => ({ times: track.times, values: track.times.map((_, row) => valueAt(row)) });
+
+/** @type {Record<string, Measure>} */
+const MEASURES = {
+  speed(track) {
+    const velocity = track.vectors("vel");
+    if (track.has("vel.x")) return sample(track, (row) => (track.isBody ? norm(velocity(row)) : Math.hypot(...velocity(row).slice(0, 2))));
+    return sample(track, (row) => {
+      const [now, before] = [track.seen(row), track.seen(row - 1)];
+      return Math.hypot(now[0] - before[0], now[1] - before[1]) / (track.times[row] - track.times[row - 1]);
+    });
+  },
+  cap(track, { stage }) {
+    if (track.has("cap")) return { times: track.times, values: track.numbers("cap") };
+    return track.isBody || !stage.maxSpeed ? undefined : sample(track, () => stage.maxSpeed);
+  },
+  height: (track) => sample(track, (row) => track.seen(row)[2]),
+  heading: (track) => (track.has("rot.w") || track.has("input.yaw") ? sample(track, (row) => track.heading(row)) : undefined),
+  depth: (track) => (track.has("depth") ? sample(track, (row) => track.numbers("depth")[row] || 0) : undefined),
+  error(track, match) {
+    const truth = match.truthOf(track);
+    if (truth && pairedByMove(track, truth)) return predictionError(track, truth);
+    return truth && sample(track, (row) => distance(track.seen(row), truth.between(track.times[row])?.at ?? [NaN, 0, 0]));
+  },
+  turn(track, match) {
+    const truth = match.truthOf(track);
+    if (!truth || track.role === "autonomous" || !track.has("rot.w") || (track.isBody && !track.shape.box)) return undefined;
+    return sample(track, (row) => wrapAngle(track.heading(row) - (truth.between(track.times[row])?.heading() ?? NaN)));
+  },
+};
+
+/**
+ * Returns how far each move's prediction was from what the server made of that move.
+ * @type {(client: Track, server: Track) => Samples}
+ */
+function predictionError(client, server) {
+  const [predicted, decided] = [client.vectors("pos"), server.vectors("pos")];
+  /** @type {{times: number[], values: number[]}} */
+  const samples = { times: [], values: [] };
+  client.numbers("move").forEach((move, row) => {
+    const same = server.rowOfMove(move);
+    if (same < 0) return;
+    samples.times.push(client.times[row]);
+    samples.values.push(distance(predicted(row), decided(same)));
+  });
+  return samples;
+}
+
+/** @type {WeakMap<Track, Map<string, Samples | undefined>>} */
+const measured = new WeakMap();
+
+/** @type {(name: string, track: Track, match: Match) => Samples | undefined} */
+export function measure(name, track, match) {
+  const known = measured.get(track) ?? new Map();
+  if (!known.has(name)) measured.set(track, known.set(name, MEASURES[name](track, match)));
+  return known.get(name);
+}
+
+/** @type {(link: Link, colour: string) => Series[]} */
+function linkSeries({ start, width, buckets }, colour) {
+  const used = buckets.map((bucket, i) => ({ bucket, time: start + (i + 0.5) * width })).filter(({ bucket }) => bucket[0] > 0);
+  const times = used.map(({ time }) => time);
+  return [
+    { times, colour, style: "line", values: used.map(({ bucket: [sent, lost, delay] }) => (lost < sent ? delay : NaN)) },
+    { times, colour: COLOUR.fault, style: "loss", values: used.map(({ bucket: [sent, lost] }) => (100 * lost) / sent) },
+  ];
+}
+
+/**
+ * Returns a lane for each direction of the link that the chosen copy depends on.
+ * @type {(match: Match, track: Track) => Lane[]}
+ */
+function linkLanes({ links }, track) {
+  const player = [track.node, track.entity, ...links.map((link) => link.from)].find(
+    (name) => name !== "server" && links.some((link) => link.from === name || link.to === name),
+  );
+  return [links.find((link) => link.from === player), links.find((link) => link.to === player)].flatMap((link, i) =>
+    link ? [{ id: `link${i}`, title: `${link.from} → ${link.to}`, unit: "ms", fromZero: true, series: linkSeries(link, COLOUR.dim) }] : [],
+  );
+}
+
+/** @type {(state: State) => Lane[]} */
+export function lanesOf({ match, track, copies }) {
+  if (!track) return [];
+  /** @type {(name: string) => Series[]} */
+  const of = (name) =>
+    copies.slice(0, 17).flatMap((copy) => {
+      const samples = measure(name, copy, match);
+      const style = copy.run.part === "ghost" ? "dashes" : "line";
+      return samples ? [{ ...samples, colour: copy.colour, style, chosen: copy === track }] : [];
+    });
+  const cap = measure("cap", track, match);
+  /** @type {Series[]} */
+  const limit = cap ? [{ ...cap, colour: COLOUR.dim, style: "dashes" }] : [];
+  /** @type {Lane[]} */
+  const lanes = [
+    { id: "speed", title: cap ? "speed, cap" : "speed", unit: "cm/s", fromZero: true, series: [...of("speed"), ...limit] },
+    { id: "height", title: "height", unit: "cm", series: of("height") },
+    { id: "error", title: "position error", unit: "cm", fromZero: true, series: of("error") },
+    { id: "depth", title: "inside the level", unit: "cm", fromZero: true, series: of("depth") },
+    { id: "heading", title: "heading", unit: "°", wraps: true, series: of("heading") },
+    { id: "turn", title: "heading error", unit: "°", fromZero: true, wraps: true, series: track.isBody ? of("turn") : [] },
+  ];
+  return [...lanes, ...linkLanes(match, track)].filter((lane) => lane.series.length);
+}

@@ -1,0 +1,173 @@
+// Package view writes a match as one HTML page that needs no server and no network.
+//
+// A page holds its script and three parts, each gzipped and in base64: the manifest, which is JSON; the level's
+// triangles; and the rows. The last two are columns of numbers that the manifest points into. The script's modules are
+// in _web, where data.js reads what this package writes.
+package view
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"time"
+
+	"github.com/retick/retick/harness/internal/finding"
+	"github.com/retick/retick/internal/atomicfile"
+	"github.com/retick/retick/props/fuzz"
+	"github.com/retick/retick/recorder"
+	"github.com/retick/retick/replay"
+	"github.com/retick/retick/sim"
+)
+
+// Page is what there is to show.
+type Page struct {
+	Title string
+	Game  *sim.Game
+	// Scenario gives the level and the shapes. It may be nil.
+	Scenario *sim.Scenario
+	Runs     []Run
+	Findings finding.List
+	// From and To bound the rows shown. A To of zero means the end.
+	From, To time.Duration
+	// Notes say what the page leaves out.
+	Notes []string
+	// Table has a line of headings, then a line for each variant.
+	Table [][]string
+	Audit *fuzz.Audit
+
+	// budget replaces the usual one in tests.
+	budget *budget
+}
+
+// Part is what a run is to the page.
+type Part string
+
+// The parts. A ghost is compared with the main run, and the variants with each other.
+const (
+	Main    Part = "main"
+	Ghost   Part = "ghost"
+	Variant Part = "variant"
+)
+
+// Run is one playing of the match.
+type Run struct {
+	Name string `json:"name"`
+	Part Part   `json:"part"`
+	// Play gives the entries in order of time, the same ones at each call.
+	Play func(context.Context, replay.Options, recorder.Sink) error `json:"-"`
+	// Explain, if set, runs the ticks again under the options' trace, and calls void for each that came out otherwise.
+	Explain func(ctx context.Context, options replay.Options, void func(node string, tick int64)) error `json:"-"`
+}
+
+// Summary says what went into a page.
+type Summary struct {
+	Bytes int64 `json:"bytes"`
+	// Rows counts those of the match, and Kept those on the page.
+	Rows  int64    `json:"rows"`
+	Kept  int64    `json:"kept"`
+	Notes []string `json:"notes"`
+}
+
+// manifest is the page's JSON. The types in data.js describe it to the script.
+type manifest struct {
+	Title    string         `json:"title"`
+	Notes    []string       `json:"notes,omitempty"`
+	Findings []shownFinding `json:"findings,omitempty"`
+	Table    [][]string     `json:"table,omitempty"`
+	Stage    *stage         `json:"stage"`
+	Runs     []Run          `json:"runs,omitempty"`
+	Tracks   []*track       `json:"tracks,omitempty"`
+	Strings  []string       `json:"strings,omitempty"`
+	Links    []*linkSeries  `json:"links,omitempty"`
+	Steps    []tickSteps    `json:"steps,omitempty"`
+}
+
+// shownFinding has a finding's values as the terminal prints them.
+type shownFinding struct {
+	Finding finding.Finding `json:"finding"`
+	Want    string          `json:"want"`
+	Got     string          `json:"got"`
+}
+
+// Save writes the page to a file, all or nothing.
+func (p *Page) Save(ctx context.Context, path string) (summary Summary, err error) {
+	err = atomicfile.Write(path, func(w io.Writer) error {
+		summary, err = p.Write(ctx, w)
+		return err
+	})
+	return summary, err
+}
+
+// Write plays the runs, as often as it takes to make them fit, and writes the page.
+func (p *Page) Write(ctx context.Context, w io.Writer) (Summary, error) {
+	traits, err := p.traits()
+	if err != nil {
+		return Summary{}, err
+	}
+	m := &manifest{Title: p.Title, Table: p.Table, Runs: p.Runs}
+	for _, f := range p.Findings {
+		want, got := finding.Contrast(f.Want, f.Got)
+		m.Findings = append(m.Findings, shownFinding{f, want, got})
+	}
+	var level []byte
+	m.Stage, level = p.stage(traits)
+	level = compress(level)
+	c, err := p.fit(ctx, traits.Shape, len(level))
+	if err != nil {
+		return Summary{}, err
+	}
+	if c.rows == 0 && len(p.Findings) == 0 && p.Audit == nil {
+		return Summary{}, fmt.Errorf("%s has no rows to show%s", p.Title, p.window())
+	}
+	if m.Steps, err = p.steps(ctx, c.rows); err != nil {
+		return Summary{}, err
+	}
+	m.Tracks, m.Strings, m.Links = c.tracks, c.strings, c.links
+	m.Notes = slices.Concat(p.Notes, m.Stage.notes, c.notes())
+	size, err := writeHTML(w, m, level, c.packed)
+	return Summary{Bytes: size, Rows: c.rows, Kept: c.kept, Notes: append([]string{}, m.Notes...)}, err
+}
+
+func (p *Page) window() string {
+	if p.From == 0 && p.To == 0 {
+		return ""
+	}
+	return " between --from and --to"
+}
+
+func (p *Page) covers(t time.Duration) bool {
+	return (p.From == 0 || p.From <= t) && (p.To == 0 || t <= p.To)
+}
+
+// Narrow keeps the page to a stretch of the match.
+func (p *Page) Narrow(from, to time.Duration) {
+	p.From, p.To = from, to
+	all := len(p.Findings)
+	p.Findings = slices.DeleteFunc(p.Findings, func(f finding.Finding) bool { return f.Node != "" && !p.covers(f.Time) })
+	if left := all - len(p.Findings); left > 0 {
+		p.Notes = append(p.Notes, fmt.Sprintf("Left out: %s at other times.", finding.Count(left, "finding")))
+	}
+}
+
+// traits are those of the game under the scenario's settings.
+func (p *Page) traits() (traits sim.Traits, err error) {
+	var tuning sim.Settings
+	if p.Scenario != nil {
+		tuning = p.Scenario.Tuning
+	}
+	settings, err := p.Game.Resolve(tuning)
+	if err == nil && p.Game.Traits != nil {
+		traits = p.Game.Traits(settings)
+	}
+	return traits, err
+}
+
+// survive lets a run end in a crash: the rows until then are what there is to see.
+func survive(err error) error {
+	if crash := (*replay.Crash)(nil); errors.As(err, &crash) {
+		return nil
+	}
+	return err
+}
