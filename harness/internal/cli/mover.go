@@ -10,7 +10,6 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/retick/retick/harness/internal/finding"
 	"github.com/retick/retick/harness/process"
 )
 

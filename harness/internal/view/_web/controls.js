@@ -35,7 +35,7 @@ function visitFinding(state, direction) {
 function visitJump(state, direction) {
   const jumps = state.match.marks.filter(({ kind, track }) => kind !== "mode" && !track.hidden);
   const next = direction > 0 ? jumps.find(({ time }) => time > state.time) : jumps.findLast(({ time }) => time < state.time);
-  if (next) state.visit(next.track, next.time);
+  if (next) state.visitJump(next);
 }
 
 /** @type {(state: State) => void} */

@@ -47,6 +47,7 @@
 
 /** The bits of the column "marks". */
 export const MARK = { correction: 1, snap: 2, mode: 4 };
+export const JUMPS = MARK.correction | MARK.snap;
 
 const [CODE_ABSENT, CODE_FLOAT, CODE_STEPS] = [1, 2, 3];
 

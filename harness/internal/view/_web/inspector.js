@@ -17,16 +17,19 @@ const QUIET = /^(rot\.[xy]|spin\.[xy]|input\.(pitch|jump|crouch|walk)|base|cut|e
 /** Fields in which two machines differ as a matter of course. */
 const OWN_TO_A_NODE = /^(tick|time|ran|dt|cut|via|base_time|sync|error_time)$/;
 
-/** @type {(name: string) => string} */
-const groupOf = (name) => /^(input|extra)\./.exec(name)?.[1] ?? (/^(tick|time)$/.test(name) ? "when" : /^(move|ran|dropped|dt|correction|cut|events|via)/.test(name) ? "net" : "state");
+/** The groups of fields, in the order shown. A field is in the last that it matches. */
+const GROUPS = [/^(tick|time)$/, /^(?!tick$|time$)/, /^input\./, /^(move|ran|dropped|dt|correction|cut|events|via)/, /^extra\./];
+
+/** @type {(name: string) => number} */
+const groupOf = (name) => GROUPS.findLastIndex((group) => group.test(name));
 
 /**
- * Writes values to three decimals, or in full if that would hide their difference.
- * @type {(values: Value[]) => string[]}
+ * Writes values to three decimals or, for an exact comparison, in full if that would hide their difference.
+ * @type {(values: Value[], exact: boolean) => string[]}
  */
-function contrast(values) {
+function contrast(values, exact) {
   const short = values.map((v) => (typeof v === "number" && Math.abs(v) < 1e15 ? String(Number(v.toFixed(3))) : String(v ?? "")));
-  const hides = short[0] === short[1] && !Object.is(values[0], values[1]);
+  const hides = exact && short[0] === short[1] && !Object.is(values[0], values[1]);
   return hides ? values.map((v) => (Object.is(v, -0) ? "-0" : String(v ?? ""))) : short;
 }
 
@@ -54,8 +57,8 @@ export class Inspector {
     if (this.#version !== version) this.#drawHead(track, other, others);
     this.#version = version;
     const sameMove = other && pairedByMove(track, other) ? other.rowOfMove(track.numbers("move")[row]) : -1;
-    this.#drawFields(track, other, sameMove >= 0 ? sameMove : (other?.rowAt(time) ?? -1));
-    this.#note.textContent = other ? `Compared ${sameMove >= 0 ? "after the same move" : "at the same time"}.` : "";
+    this.#drawFields(track, other, sameMove >= 0 ? sameMove : (other?.rowAt(time) ?? -1), sameMove >= 0);
+    this.#note.textContent = other ? `Compared ${sameMove >= 0 ? "after the same move" : other.node === track.node ? "at the same tick" : "at the same time, to three decimals"}.` : "";
     this.#drawSteps(track, row);
   }
 
@@ -73,23 +76,25 @@ export class Inspector {
     byId("inspector").replaceChildren(element("h2", "", "Input and state"), table, this.#note);
   }
 
-  /** @type {(track: Track, other: Track | undefined, otherRow: number) => void} */
-  #drawFields(track, other, otherRow) {
+  /** @type {(track: Track, other: Track | undefined, otherRow: number, sameMove: boolean) => void} */
+  #drawFields(track, other, otherRow, sameMove) {
     const names = new Set([...track.columns, ...(other?.columns ?? [])].map(({ name }) => name));
     const blamed = this.state.findings.map(({ field }) => field);
     const lines = [];
-    let group = "";
-    for (const name of names) {
+    const twins = other?.node === track.node;
+    const exact = twins || sameMove;
+    let group = -1;
+    for (const name of [...names].toSorted((a, b) => groupOf(a) - groupOf(b))) {
       const values = [track.value(name, this.state.row), ...(other ? [other.value(name, otherRow)] : [])];
       if (DERIVED.test(name) || values.every((v) => v === undefined || (QUIET.test(name) && (v === 0 || v === "")))) continue;
-      const twins = other?.node === track.node;
       const comparable = other && otherRow >= 0 && (twins || (!OWN_TO_A_NODE.test(name) && !values.includes(undefined)));
-      const cells = (comparable ? contrast(values) : values.flatMap((v) => contrast([v]))).map((text, i) =>
+      const texts = contrast(values, Boolean(comparable) && exact);
+      const cells = texts.map((text, i) =>
         Object.assign(element("td", typeof values[i] === "string" ? "text" : "", text), { title: String(values[i] ?? "") }),
       );
       const line = element("tr", "", element("td", "", name), ...cells);
       line.dataset.field = name;
-      line.classList.toggle("differs", Boolean(comparable) && !Object.is(values[0], values[1]));
+      line.classList.toggle("differs", Boolean(comparable) && texts[0] !== texts[1]);
       line.classList.toggle("blamed", blamed.some((field) => name === field || name.startsWith(`${field}.`)));
       line.classList.toggle("group", group !== groupOf(name));
       group = groupOf(name);

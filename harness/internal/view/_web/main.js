@@ -10,7 +10,7 @@ import { Panels } from "./panels.js";
 import { Pen } from "./pen.js";
 import { Plots } from "./plots.js";
 import { Scene } from "./scene.js";
-import { measure } from "./series.js";
+import { peakOf } from "./series.js";
 import { State } from "./state.js";
 import { FONT } from "./theme.js";
 
@@ -85,20 +85,12 @@ function openAtBest(state) {
   const finding = match.findings.find(({ node }) => node);
   if (finding) return state.visitFinding(finding);
   const followers = match.listed.filter((t) => t.role === "simulated" && (t.isBody || (match.manifest.table && !match.stage.bodies)));
-  const peaks = followers.slice(0, 16).map((track) => ({ track, error: peakOf("error", track), turn: peakOf("turn", track) }));
-  // The median is what one would choose a strategy by, and the worst would put the rest out of the picture.
+  const peaks = followers.slice(0, 16).map((track) => ({ track, error: peakOf("error", track, match), turn: peakOf("turn", track, match) }));
+  // The median copy is taken, since the very worst would put the rest out of the picture.
   const typical = peaks.toSorted((a, b) => a.error.value - b.error.value)[peaks.length >> 1];
   if (!typical) return state.frame();
-  if (typical.turn.value > 1) state.lane = "turn";
+  state.lane = typical.turn.value > 1 ? "turn" : "error";
   return state.visit(typical.track, (state.lane === "turn" ? typical.turn : typical.error).time);
-
-  /** @type {(name: string, track: import("./track.js").Track) => {time: number, value: number}} */
-  function peakOf(name, track) {
-    const { times = [], values = [] } = measure(name, track, match) ?? {};
-    let peak = { time: match.start, value: 0 };
-    for (let i = 0; i < values.length; i++) if (Math.abs(values[i]) > peak.value) peak = { time: times[i], value: Math.abs(values[i]) };
-    return peak;
-  }
 }
 
 try {

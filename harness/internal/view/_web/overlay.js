@@ -1,6 +1,6 @@
 // What is drawn over the scene: trails, jumps, sweeps, findings and names.
 
-import { MARK } from "./data.js";
+import { JUMPS, MARK } from "./data.js";
 import { section, trianglesNear } from "./level.js";
 import { headline, jumpSize } from "./match.js";
 import { reachAlong } from "./scene.js";
@@ -9,10 +9,8 @@ import { add, DEGREE, distance, finite, lerp, rotate, UP } from "./vec.js";
 
 /** @import { Pen } from "./pen.js" */
 /** @import { State } from "./state.js" */
-/** @import { Track } from "./track.js" */
+/** @import { Solid, Track } from "./track.js" */
 /** @import { Vec } from "./vec.js" */
-
-const JUMPS = MARK.correction | MARK.snap;
 
 /** @type {(pen: Pen, state: State) => void} */
 export function drawOverlay(pen, state) {
@@ -28,7 +26,10 @@ export function drawOverlay(pen, state) {
   }
   for (const copy of copies) drawTrail(pen, copy, time, copy === track);
   const present = copies.filter((copy) => copy.rowAt(time) >= 0);
-  for (const copy of present) drawHeading(pen, copy, copy.rowAt(time));
+  for (const copy of present) {
+    drawHeading(pen, copy, copy.rowAt(time));
+    if (copy.shape.box) pen.lines(edgesOf(copy.solid(copy.rowAt(time))), { colour: copy.colour, width: copy === track ? 2 : 1 });
+  }
   if (state.showSweeps) drawSweeps(pen, state);
   drawJumps(pen, track, row);
   drawDepth(pen, track, row);
@@ -86,6 +87,14 @@ function drawTrail(pen, track, time, chosen) {
   if (chosen) pen.dots(recent.flat().slice(-120), 2, { colour });
 }
 
+/** @type {(box: Solid) => Vec[][]} */
+function edgesOf({ centre, half, turn }) {
+  /** @type {(x: number, y: number, z: number) => Vec} */
+  const corner = (x, y, z) => add(centre, rotate(turn, [x * half[0], y * half[1], z * half[2]]));
+  const around = [[-1, -1], [1, -1], [1, 1], [-1, 1], [-1, -1]];
+  return [...[-1, 1].map((z) => around.map(([x, y]) => corner(x, y, z))), ...around.map(([x, y]) => [corner(x, y, -1), corner(x, y, 1)])];
+}
+
 /** @type {(pen: Pen, track: Track, row: number) => void} */
 function drawHeading(pen, track, row) {
   const { centre, half } = track.solid(row);
@@ -108,7 +117,7 @@ function drawJumps(pen, track, now) {
     const ends = [row - 1, row].map((at) => (row === now ? track.solid(at).centre : track.seen(at)));
     pen.arrow(ends[0], ends[1], { colour: COLOUR[kind], width: row === now ? 3.5 : 1.5 });
     if (row !== now) continue;
-    pen.label(lerp(ends[0], ends[1], 0.5), `${kind}: ${brief(jumpSize(track, row))} cm`, COLOUR[kind], { loud: true, lift: 26 });
+    pen.label(lerp(ends[0], ends[1], 0.5), `${kind}: ${brief(jumpSize(track, row))} cm`, COLOUR[kind], { loud: true, lift: -34 });
     if (distance(ends[0], ends[1]) > track.shape.half[0] * 2) pen.label(topOf(track, row - 1), "a tick ago", COLOUR[kind]);
   }
 }
@@ -134,11 +143,9 @@ function drawSweeps(pen, { match, track, row, camera }) {
   const contacts = new Map();
   lines.forEach(({ sweep, repeat }, index) => {
     if (!sweep) return;
-    const alpha = repeat ? 0.35 : 1;
-    pen.lines([[sweep.from, sweep.end]], { colour, width: 2, alpha });
-    if (!sweep.shape) return;
-    pen.lines([[sweep.end, sweep.to]], { colour, width: 1, dashed: true, alpha });
-    if (repeat) return;
+    pen.lines([[sweep.from, sweep.end]], { colour, width: 2, alpha: repeat ? 0.35 : 1 });
+    if (!sweep.shape || repeat) return;
+    pen.lines([[sweep.end, sweep.to]], { colour, width: 1, dashed: true });
     const tip = add(sweep.point, sweep.normal, 44 / camera.magnification);
     pen.dots([sweep.point], 3, { colour });
     pen.arrow(sweep.point, tip, { colour });

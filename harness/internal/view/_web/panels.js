@@ -72,7 +72,7 @@ export class Panels {
     const jumps = marks.filter(({ kind }) => kind !== "mode").map((mark) => ({ mark, size: jumpSize(mark.track, mark.row) }));
     const largest = jumps.toSorted((a, b) => b.size - a.size).slice(0, 3);
     const cards = largest.map(({ mark: { track, time, kind }, size }) =>
-      this.#card("card mild", () => state.visit(track, time), () => false, [
+      this.#card("card mild", () => state.visitJump({ track, time }), () => false, [
         element("span", "", `${kind} of ${brief(size)} cm `, element("span", "dim", `at ${time.toFixed(3)} s, "${track.entity}" on ${track.node}`)),
       ]),
     );

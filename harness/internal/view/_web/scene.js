@@ -1,18 +1,18 @@
 // Draws the level and the entities in 3D. Lines and words go on top, in overlay.js.
 
-import { MARK } from "./data.js";
+import { JUMPS, MARK } from "./data.js";
 import { ballCorners, cubeCorners, Mesh, Program, quad } from "./gl.js";
-import { extentOf, placeBox } from "./level.js";
+import { castRay, extentOf, placeBox, trianglesNear } from "./level.js";
 import { LEVEL_SHADER, SOLID_SHADER } from "./shaders.js";
 import { COLOUR, rgba } from "./theme.js";
-import { add, dot, finite, norm, rotate, sub, UNTURNED } from "./vec.js";
+import { add, dot, finite, norm, rotate, scale, sub, UNTURNED } from "./vec.js";
 
 /** @import { State } from "./state.js" */
-/** @import { Solid, Track } from "./track.js" */
+/** @import { Solid } from "./track.js" */
 /** @import { Vec } from "./vec.js" */
 
 const NO_CUT = 1e30;
-const NO_SURFACE = [0, 0, 0, -1];
+const NO_SURFACE = [0, 0, 0, 1];
 
 export class Scene {
   /**
@@ -56,23 +56,24 @@ export class Scene {
     this.solidProgram.use({ ...view, cutHeight, surface: NO_SURFACE, rim: 0 });
     if (match.stage.audit) this.#drawAudit();
     this.#drawVolumes();
-    this.solidProgram.use({ cutHeight: NO_CUT, rim: 1 });
+    this.solidProgram.use({ cutHeight: NO_CUT });
     // What is behind or inside the level shows through it, faintly.
     gl.depthFunc(gl.GREATER);
     this.#drawEntities(0.3);
     gl.depthFunc(gl.LEQUAL);
     this.#drawEntities(1);
+    gl.disable(gl.DEPTH_TEST);
+    this.#drawPenetrations();
   }
 
   /** @type {(view: Record<string, number | number[]>) => void} */
   #drawLevel(view) {
-    const { camera, match, track, row, follow } = this.state;
+    const { camera, match, track, row } = this.state;
     const half = track?.solid(row).half ?? match.stage.pawn.half;
-    const peers = follow && track && camera.view === "orbit";
     const sliced = { clearance: 0, peephole: NO_CUT, feet: -NO_CUT };
     this.levelProgram.use({
       ...view,
-      ...(camera.view === "side" ? sliced : { clearance: norm(half) * 1.1, peephole: peers ? norm(half) * 2 : -NO_CUT, feet: 25 - half[2] }),
+      ...(camera.view === "side" ? sliced : { clearance: norm(half) * 1.1, peephole: this.#isHidden() ? norm(half) * 2 : -NO_CUT, feet: 25 - half[2] }),
       ...this.#still(),
       walkableZ: match.stage.walkableZ,
       gridShift: camera.target.map((x) => x % 100),
@@ -82,6 +83,15 @@ export class Scene {
     for (const box of match.stage.boxes ?? []) {
       if (!box.kind) this.#drawSolid(this.levelProgram, placeBox(box, this.#boxTime()));
     }
+  }
+
+  /** Reports whether the level stands between the camera and the copy that it follows. */
+  #isHidden() {
+    const { camera, match, track, follow, cut, cutHeight } = this.state;
+    if (!follow || !track || camera.view !== "orbit") return false;
+    const back = scale(camera.forward, -1);
+    const reach = cut && back[2] > 0 ? Math.min(camera.range, cutHeight / back[2]) : camera.range;
+    return castRay(trianglesNear(match.corners, add(camera.target, back, reach / 2), reach / 2), camera.target, back) < reach;
   }
 
   /** Returns the uniforms of a mesh that stands still. */
@@ -121,25 +131,29 @@ export class Scene {
     for (const track of match.listed.toSorted((a, b) => Number(a === chosen) - Number(b === chosen))) {
       const row = track.hidden ? -1 : track.rowAt(time);
       if (row < 0 || !finite(track.seen(row))) continue;
-      const opacity = track === chosen ? 0.7 : track.run.part === "ghost" ? 0.17 : track.entity === chosen?.entity ? 0.28 : 0.16;
-      if (track === chosen && row > 0 && track.marks[row] & (MARK.correction | MARK.snap)) {
-        this.solidProgram.use({ colour: rgba(track.marks[row] & MARK.snap ? COLOUR.snap : COLOUR.correction, 0.14 * strength), surface: NO_SURFACE });
+      const opacity = track === chosen ? 0.6 : track.run.part === "ghost" ? 0.17 : track.entity === chosen?.entity ? 0.28 : 0.16;
+      this.solidProgram.use({ rim: track.shape.box ? 0.05 : 1 });
+      if (track === chosen && row > 0 && track.marks[row] & JUMPS) {
+        this.solidProgram.use({ colour: rgba(track.marks[row] & MARK.snap ? COLOUR.snap : COLOUR.correction, 0.14 * strength) });
         this.#drawSolid(this.solidProgram, track.solid(row - 1));
       }
-      this.solidProgram.use({ colour: rgba(track.colour, opacity * strength), surface: this.#surfaceOf(track, row) });
+      this.solidProgram.use({ colour: rgba(track.colour, opacity * strength) });
       this.#drawSolid(this.solidProgram, track.solid(row));
     }
   }
 
-  /**
-   * Returns the plane of the level's surface, where a row is inside it.
-   * @type {(track: Track, row: number) => number[]}
-   */
-  #surfaceOf(track, row) {
-    const depth = track.numbers("depth")[row];
-    if (!(depth > 0) || track.entity !== this.state.track?.entity) return NO_SURFACE;
-    const [solid, out] = [track.solid(row), track.vectors("out")(row)];
-    return [...out, dot(out, sub(solid.centre, this.state.camera.target)) - reachAlong(solid, out) + depth];
+  /** Draws, over everything, the part of each copy that is behind the level's surface. */
+  #drawPenetrations() {
+    const { copies, time, camera } = this.state;
+    for (const track of copies) {
+      const row = track.rowAt(time);
+      const depth = track.numbers("depth")[row];
+      if (!(depth > 0)) continue;
+      const [solid, out] = [track.solid(row), track.vectors("out")(row)];
+      const surface = [...out, dot(out, sub(solid.centre, camera.target)) - reachAlong(solid, out) + depth];
+      this.solidProgram.use({ colour: rgba(COLOUR.fault, 0.92), surface, rim: 0 });
+      this.#drawSolid(this.solidProgram, solid);
+    }
   }
 
   /** @type {(program: Program, solid: Solid) => void} */

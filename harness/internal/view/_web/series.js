@@ -82,10 +82,18 @@ function predictionError(client, server) {
 const measured = new WeakMap();
 
 /** @type {(name: string, track: Track, match: Match) => Samples | undefined} */
-export function measure(name, track, match) {
+function measure(name, track, match) {
   const known = measured.get(track) ?? new Map();
   if (!known.has(name)) measured.set(track, known.set(name, MEASURES[name](track, match)));
   return known.get(name);
+}
+
+/** @type {(name: string, track: Track, match: Match) => {time: number, value: number}} */
+export function peakOf(name, track, match) {
+  const { times = [], values = [] } = measure(name, track, match) ?? {};
+  let peak = { time: match.start, value: 0 };
+  for (let i = 0; i < values.length; i++) if (Math.abs(values[i]) > peak.value) peak = { time: times[i], value: Math.abs(values[i]) };
+  return peak;
 }
 
 /** @type {(link: Link, colour: string) => Series[]} */

@@ -62,14 +62,13 @@ void main() {
 
 export const SOLID_SHADER = `${FRAGMENT_HEAD}
 uniform vec4 colour;
-// What is behind this plane is inside the level.
+// Only what is behind this plane is drawn.
 uniform vec4 surface;
 uniform float rim;
 
 void main() {
   vec3 n = normalize(facing);
-  if (place.z > cutHeight || rim > 0.0 && dot(n, sight()) > 0.0) discard;
+  if (place.z > cutHeight || dot(surface.xyz, place) > surface.w || rim > 0.0 && dot(n, sight()) > 0.0) discard;
   float edge = rim * pow(1.0 - abs(dot(n, sight())), 2.5);
-  pixel = vec4(colour.rgb * mix(light(n), 1.15, edge), min(1.0, colour.a * (1.0 + 3.0 * edge)));
-  if (dot(surface.xyz, place) < surface.w) pixel = vec4(${glsl(COLOUR.fault)} * (0.4 + 0.6 * light(n)), 0.95);
+  pixel = vec4(colour.rgb * mix(rim > 0.0 ? light(n) : 1.0, 1.15, edge), min(1.0, colour.a * (1.0 + 3.0 * edge)));
 }`;

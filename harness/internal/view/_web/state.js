@@ -1,7 +1,7 @@
 // What is being looked at: the time, the chosen copy, and the camera.
 
 import { Camera } from "./camera.js";
-import { MARK } from "./data.js";
+import { JUMPS } from "./data.js";
 import { castRay, extentOf, trianglesNear } from "./level.js";
 import { add, clamp, DEGREE, distance, finite, norm, scale, sub, UP } from "./vec.js";
 
@@ -37,7 +37,7 @@ export class State {
   /** How far above the target that cut is. */
   cutHeight = 130;
   /** The lane that is drawn tall. */
-  lane = "error";
+  lane = "speed";
   /** The place of an audit that the camera went to. */
   place = -1;
   /** Counts the changes that the plots must be drawn again for. */
@@ -115,6 +115,12 @@ export class State {
     this.frame();
   }
 
+  /** @type {(jump: {track: Track, time: number}) => void} */
+  visitJump({ track, time }) {
+    this.lane = "error";
+    this.visit(track, time);
+  }
+
   /** @type {(finding: Finding) => void} */
   visitFinding(finding) {
     this.finding = finding;
@@ -148,7 +154,7 @@ export class State {
     const { corners, visited, stage } = this.match;
     const extent = extentOf(visited.length ? visited : corners);
     [this.follow, this.camera.target, this.camera.pitch, this.place] = [false, extent.centre, 55, -1];
-    this.camera.fit(Math.max(extent.radius * 0.9, 500));
+    this.camera.fit(Math.max(extent.radius * 1.1, 500));
     if (stage.audit) [this.cut, this.cutHeight] = [true, extent.top - extent.centre[2] + 2 * stage.pawn.half[2]];
   }
 
@@ -163,10 +169,10 @@ export class State {
     this.keepUp();
     const size = norm(track.solid(row).half);
     const others = this.copies.map((t) => t.seen(t.nearestRow(this.time)));
-    const jumped = track.marks[row] & (MARK.correction | MARK.snap) && row > 0;
+    const jumped = track.marks[row] & JUMPS && row > 0;
     const spread = (jumped ? [track.seen(row - 1)] : others).map((at) => distance(at, track.seen(row))).filter((d) => d < 3000);
     const inside = track.numbers("depth")[row] > 0;
-    camera.fit(Math.max(size * 2.3, inside ? 0 : 220, ...spread.map((d) => Math.min(d * 0.75 + size, inside ? size * 5 : Infinity))));
+    camera.fit(Math.max(size * 2.1, inside ? 0 : 220, ...spread.map((d) => Math.min(d * 0.75 + size, inside ? size * 5 : Infinity))));
     const { yaw, pitch, turns } = viewpoint(track, row);
     camera.pitch = this.cut ? Math.max(pitch, 40) : pitch;
     camera.yaw = clearestYaw(this.match.corners, camera, turns.map((turn) => yaw + turn));
@@ -174,16 +180,20 @@ export class State {
 }
 
 /**
- * Returns a direction to look across, and the turns from it that do so: a wall that was entered, or else the path.
+ * Returns a direction to look across, and the turns from it that do so: a wall that was entered, a jump, or else the path.
  * @type {(track: Track, row: number) => {yaw: number, pitch: number, turns: number[]}}
  */
 function viewpoint(track, row) {
   const out = track.vectors("out")(row);
-  if (finite(out) && Math.abs(out[2]) < 0.9) return { yaw: Math.atan2(out[1], out[0]) / DEGREE, pitch: 24, turns: [105, -105] };
+  if (finite(out) && Math.abs(out[2]) < 0.9) return { yaw: Math.atan2(out[1], out[0]) / DEGREE, pitch: 24, turns: [114, -114] };
+  const jump = sub(track.seen(row), track.seen(row - 1));
+  if (track.marks[row] & JUMPS && Math.hypot(jump[0], jump[1]) > Math.abs(jump[2])) {
+    return { yaw: Math.atan2(jump[1], jump[0]) / DEGREE, pitch: 22, turns: [80, -80, 100, -100] };
+  }
   const time = track.times[row];
   const way = sub(track.lastPlace(Math.max(0, row - 1)), track.lastPlace(track.nearestRow(time - 0.5)));
   const yaw = Math.hypot(way[0], way[1]) > 1 ? Math.atan2(way[1], way[0]) / DEGREE : track.heading(row) || 0;
-  return { yaw, pitch: finite(out) ? 12 : 26, turns: [70, -70, 110, -110, 25, -25] };
+  return { yaw, pitch: finite(out) ? 12 : track.isBody && track.shape.box ? 50 : 26, turns: [70, -70, 110, -110, 25, -25] };
 }
 
 /**

@@ -18,7 +18,7 @@ export const COLOUR = {
   water: "#3d8fd6",
   trigger: "#c9b84a",
   visited: "#3fc48d",
-  unvisited: "#d9a441",
+  unvisited: "#9a86e0",
   authority: "#62adff",
   autonomous: "#4fdca4",
   simulated: "#ffa94d",
