@@ -96,9 +96,11 @@ func (b *browser) open(t testing.TB, p *Page, fragment string) {
 
 func (b *browser) await(t testing.TB, condition string) {
 	t.Helper()
-	poll := chromedp.Poll[bool]("Boolean("+condition+")", chromedp.WithPollingInterval(50*time.Millisecond), chromedp.WithPollingTimeout(2*time.Minute))
-	if _, err := chromedp.Run(b.ctx, poll); err != nil {
-		t.Fatalf("%s: %v", condition, err)
+	// chromedp's own Poll may still hold the context of the page before.
+	for giveUp := time.Now().Add(time.Minute); !evaluate[bool](t, b, "Boolean("+condition+")"); {
+		if time.Now().After(giveUp) {
+			t.Fatalf("it never came true that %s", condition)
+		}
 	}
 }
 

@@ -24,13 +24,15 @@ const GROUPS = [/^(tick|time)$/, /^(?!tick$|time$)/, /^input\./, /^(move|ran|dro
 const groupOf = (name) => GROUPS.findLastIndex((group) => group.test(name));
 
 /**
- * Writes values to three decimals or, for an exact comparison, in full if that would hide their difference.
+ * Writes values to three decimals or, for an exact comparison, in as many digits as show their difference.
  * @type {(values: Value[], exact: boolean) => string[]}
  */
 function contrast(values, exact) {
   const short = values.map((v) => (typeof v === "number" && Math.abs(v) < 1e15 ? String(Number(v.toFixed(3))) : String(v ?? "")));
   const hides = exact && short[0] === short[1] && !Object.is(values[0], values[1]);
-  return hides ? values.map((v) => (Object.is(v, -0) ? "-0" : String(v ?? ""))) : short;
+  if (!hides) return short;
+  const rough = values.map((v) => (typeof v === "number" ? String(Number(v.toPrecision(4))) : ""));
+  return rough[0] === rough[1] ? values.map((v) => (Object.is(v, -0) ? "-0" : String(v ?? ""))) : rough;
 }
 
 export class Inspector {

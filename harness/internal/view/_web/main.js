@@ -32,7 +32,8 @@ class Viewer {
     byId("scene").addEventListener("webglcontextlost", (event) => event.preventDefault());
     byId("scene").addEventListener("webglcontextrestored", () => (this.#makeScene(), changed()));
     addEventListener("resize", changed);
-    addEventListener("hashchange", () => visitFragment(state, location.hash) && changed());
+    // By the time that the event comes, the page may have written its own address again.
+    addEventListener("hashchange", ({ newURL }) => visitFragment(state, new URL(newURL).hash) && changed());
   }
 
   #makeScene() {

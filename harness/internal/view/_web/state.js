@@ -170,9 +170,9 @@ export class State {
     const size = norm(track.solid(row).half);
     const others = this.copies.map((t) => t.seen(t.nearestRow(this.time)));
     const jumped = track.marks[row] & JUMPS && row > 0;
-    const spread = (jumped ? [track.seen(row - 1)] : others).map((at) => distance(at, track.seen(row))).filter((d) => d < 3000);
+    const spread = (jumped ? [track.seen(row - 1), ...others] : others).map((at) => distance(at, track.seen(row))).filter((d) => d < 3000);
     const inside = track.numbers("depth")[row] > 0;
-    camera.fit(Math.max(size * 2.1, inside ? 0 : 220, ...spread.map((d) => Math.min(d * 0.75 + size, inside ? size * 5 : Infinity))));
+    camera.fit(Math.max(size * 2.1, inside ? 0 : 220, ...spread.map((d) => Math.min(d * 0.75 + size * 1.5, inside ? size * 5 : Infinity))));
     const { yaw, pitch, turns } = viewpoint(track, row);
     camera.pitch = this.cut ? Math.max(pitch, 40) : pitch;
     camera.yaw = clearestYaw(this.match.corners, camera, turns.map((turn) => yaw + turn));
@@ -188,7 +188,7 @@ function viewpoint(track, row) {
   if (finite(out) && Math.abs(out[2]) < 0.9) return { yaw: Math.atan2(out[1], out[0]) / DEGREE, pitch: 24, turns: [114, -114] };
   const jump = sub(track.seen(row), track.seen(row - 1));
   if (track.marks[row] & JUMPS && Math.hypot(jump[0], jump[1]) > Math.abs(jump[2])) {
-    return { yaw: Math.atan2(jump[1], jump[0]) / DEGREE, pitch: 22, turns: [80, -80, 100, -100] };
+    return { yaw: Math.atan2(jump[1], jump[0]) / DEGREE, pitch: 30, turns: [62, -62, 118, -118] };
   }
   const time = track.times[row];
   const way = sub(track.lastPlace(Math.max(0, row - 1)), track.lastPlace(track.nearestRow(time - 0.5)));
