@@ -182,8 +182,6 @@ func (a *app) openGhost(name string, logs *logFlags, first *source.Source) (*sou
 	return a.opener().OpenLogs(options, name), nil
 }
 
-func isLog(name string) bool { return source.KindOf(name) == source.Log || isLogFile(name) }
-
 func (r *viewResult) print(w io.Writer) {
 	for _, f := range r.Findings {
 		f.Command = "" // that is the command just given

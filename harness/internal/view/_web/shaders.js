@@ -56,6 +56,8 @@ void main() {
   vec3 colour = n.z >= walkableZ ? ${glsl(COLOUR.walkable)} : n.z > 0.05 ? ${glsl(COLOUR.steep)} : ${glsl(COLOUR.wall)};
   // Higher is lighter, so that floors differ when seen from above.
   colour *= light(n) * (1.0 + 0.22 * lines) * (1.0 + 0.3 * clamp((place.z - feet) / 500.0, -1.0, 1.0));
+  // The treads of a stair differ too, even where its risers face away.
+  if (n.z > 0.999) colour *= 1.0 - 0.09 * sin((place.z + gridShift.z) * 0.12566371);
   if (place.z > cutHeight - rim) colour = ${glsl(COLOUR.dim)};
   pixel = vec4(mix(colour, ${glsl(COLOUR.back)}, 0.9 * smoothstep(0.0, haze, length(place))), 1);
 }`;

@@ -186,12 +186,12 @@ export class State {
 function viewpoint(track, row) {
   const out = track.vectors("out")(row);
   if (finite(out) && Math.abs(out[2]) < 0.9) return { yaw: Math.atan2(out[1], out[0]) / DEGREE, pitch: 24, turns: [114, -114] };
+  const way = sub(track.lastPlace(Math.max(0, row - 1)), track.lastPlace(track.nearestRow(track.times[row] - 0.5)));
   const jump = sub(track.seen(row), track.seen(row - 1));
   if (track.marks[row] & JUMPS && Math.hypot(jump[0], jump[1]) > Math.abs(jump[2])) {
-    return { yaw: Math.atan2(jump[1], jump[0]) / DEGREE, pitch: 30, turns: [62, -62, 118, -118] };
+    const side = Math.sign(jump[0] * way[1] - jump[1] * way[0]) || 1;
+    return { yaw: Math.atan2(jump[1], jump[0]) / DEGREE, pitch: 26, turns: [62 * side, 118 * side, -62 * side, -118 * side] };
   }
-  const time = track.times[row];
-  const way = sub(track.lastPlace(Math.max(0, row - 1)), track.lastPlace(track.nearestRow(time - 0.5)));
   const yaw = Math.hypot(way[0], way[1]) > 1 ? Math.atan2(way[1], way[0]) / DEGREE : track.heading(row) || 0;
   return { yaw, pitch: finite(out) ? 12 : track.isBody && track.shape.box ? 50 : 26, turns: [70, -70, 110, -110, 25, -25] };
 }
