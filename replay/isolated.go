@@ -72,7 +72,8 @@ func (i *isolation) play(recorded *recorder.Entry) (_ *recorder.Entry, err error
 		solo.machine.watchdog, solo.machine.keyframes = i.watchdog, i.options.Keyframes
 		i.solos[recorded.Node] = solo
 	}
-	if recorded.AfterGap || !started && recorded.Frame.Tick > 0 {
+	resumes := recorded.AfterGap || !started && recorded.Frame.Tick > 0
+	if resumes {
 		if recorded.Keyframe == nil {
 			return nil, fmt.Errorf("node %q has no keyframe to start from at tick %d", recorded.Node, recorded.Frame.Tick)
 		}
@@ -80,7 +81,11 @@ func (i *isolation) play(recorded *recorder.Entry) (_ *recorder.Entry, err error
 			return nil, fmt.Errorf("starting from a keyframe: %w", err)
 		}
 	}
-	return solo.PlayTraced(recorded, i.options.traceFor(recorded.Node, recorded.Frame))
+	got, err := solo.PlayTraced(recorded, i.options.traceFor(recorded.Node, recorded.Frame))
+	if err == nil && resumes && got.Keyframe == nil {
+		got.Keyframe = recorded.Keyframe // so that what comes out can be played again in its turn
+	}
+	return got, err
 }
 
 // wireChange names what has changed in the meaning of packets, if anything.
