@@ -16,6 +16,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/retick/retick/harness/internal/finding"
+	"github.com/retick/retick/internal/adjust"
 	"github.com/retick/retick/internal/chance"
 	"github.com/retick/retick/props"
 	"github.com/retick/retick/props/fuzz"
@@ -32,6 +33,8 @@ type Search struct {
 	Cases int
 	// Only, if not empty, names the rules to apply.
 	Only []string
+	// Adjust waives or adjusts rules in every match, by name, as a scenario's own table of rules does.
+	Adjust map[string]sim.RuleOptions
 	// Known lists the signatures of findings to pass over.
 	Known []string
 	// Tuning fixes settings of the game in every match.
@@ -136,7 +139,8 @@ func (c Config) property(tb testing.TB, search Search) *property {
 	if err != nil {
 		tb.Fatal(err)
 	}
-	return &property{Config: c, Search: search, ctx: tb.Context(), matches: rapid.Map(scenarios, func(sc *sim.Scenario) match { return match{sc} })}
+	matches := rapid.Map(scenarios, func(sc *sim.Scenario) match { return match{adjust.Rules(sc, search.Adjust)} })
+	return &property{Config: c, Search: search, ctx: tb.Context(), matches: matches}
 }
 
 func (p *property) check(t *rapid.T) {
@@ -150,7 +154,8 @@ func (p *property) check(t *rapid.T) {
 			p.signature, p.failure = f.Signature(), p.describe(sc, f)
 		}
 		if f.Signature() == p.signature {
-			t.Fatal(p.failure)
+			t.Log(p.failure) // rapid would print a fatal message twice
+			t.Fatal(p.signature)
 		}
 	}
 }

@@ -49,6 +49,9 @@ func TestSearchesFailWithAShrunkScenario(t *testing.T) {
 		cmd.Env = append(os.Environ(), failingOut+"="+dir)
 		out, err := cmd.CombinedOutput()
 		saved, _ := os.ReadFile(filepath.Join(dir, "never-falls-authority.toml"))
+		if name == "TestFailingCheck" && strings.Count(string(out), "[[player]]") != 1 {
+			t.Errorf("the scenario is not printed once:\n%s", out)
+		}
 		// With no floor, a pawn falls at once.
 		if err == nil || !strings.Contains(string(out), "signature never-falls/authority") || strings.Contains(string(out), "flaky") ||
 			!strings.Contains(string(saved), "seconds = 0.1\n") || strings.Contains(string(saved), "[[box]]") {
@@ -59,4 +62,8 @@ func TestSearchesFailWithAShrunkScenario(t *testing.T) {
 
 func TestCheckPassesOverKnownFindings(t *testing.T) {
 	neverFalls.Check(t, harness.Search{Cases: 10, Only: []string{"never-falls"}, Known: []string{"never-falls/authority"}})
+}
+
+func TestCheckWaivesARuleInEveryMatch(t *testing.T) {
+	neverFalls.Check(t, harness.Search{Cases: 10, Adjust: map[string]sim.RuleOptions{"never-falls": {Waive: "it jumps"}}})
 }

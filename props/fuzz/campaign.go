@@ -10,6 +10,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/retick/retick/internal/adjust"
 	"github.com/retick/retick/internal/chance"
 	"github.com/retick/retick/props"
 	"github.com/retick/retick/props/internal/explore"
@@ -44,11 +45,12 @@ type outcome struct {
 // generated is the source of a campaign that makes its own levels.
 type generated struct {
 	scenarios *rapid.Generator[*sim.Scenario]
+	adjust    map[string]sim.RuleOptions
 }
 
 func (g generated) next(seed chance.Source) job {
 	return func(ctx context.Context, judge judge) outcome {
-		sc := g.scenarios.Example(int(seed))
+		sc := adjust.Rules(g.scenarios.Example(int(seed)), g.adjust)
 		report, err := judge(ctx, sc)
 		return outcome{scenario: sc, report: report, err: err}
 	}
@@ -74,10 +76,11 @@ func newCampaign(game *sim.Game, options Options) (*campaign, error) {
 	if err != nil {
 		return nil, err
 	}
-	c.source = generated{scenarios}
+	c.source = generated{scenarios, options.Adjust}
 	// A rule that doesn't exist is the caller's mistake, not the first case's.
-	sample := cmp.Or(options.Audit, &sim.Scenario{Level: &sim.Level{}, Tuning: options.Tuning})
+	sample := adjust.Rules(cmp.Or(options.Audit, &sim.Scenario{Level: &sim.Level{}, Tuning: options.Tuning}), options.Adjust)
 	if _, err = props.NewChecker(game, sample, c.checks()); err == nil && options.Audit != nil {
+		options.Audit = sample
 		c.source, err = newExplorer(game, options)
 	}
 	return c, err

@@ -38,6 +38,8 @@ type Options struct {
 	// Rules are added to the built-in ones. Only, if not empty, names those to apply.
 	Rules []props.Rule
 	Only  []string
+	// Adjust waives or adjusts rules in every case, by name, as a scenario's own table of rules does.
+	Adjust map[string]sim.RuleOptions
 	// Known lists signatures to count and search past.
 	Known []string
 

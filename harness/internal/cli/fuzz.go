@@ -102,7 +102,7 @@ func (a *app) fuzz(ctx context.Context, f *fuzzFlags, path string) (err error) {
 		return err
 	}
 	if path == "" {
-		if f.Tuning, err = a.tuningAlone(); err != nil {
+		if f.Tuning, f.Adjust, err = a.overridesAlone(); err != nil {
 			return err
 		}
 	}
@@ -134,18 +134,18 @@ func (a *app) fuzz(ctx context.Context, f *fuzzFlags, path string) (err error) {
 	return failure(r.Error, a.show(r, r.print))
 }
 
-// tuningAlone returns the overrides, which can only be of settings when all else is generated.
-func (a *app) tuningAlone() (sim.Settings, error) {
+// overridesAlone returns the overrides, which can only be of settings and rules when all else is generated.
+func (a *app) overridesAlone() (sim.Settings, map[string]sim.RuleOptions, error) {
 	for _, set := range a.sets {
-		if !strings.HasPrefix(set, "tuning.") {
-			return nil, fmt.Errorf("--set %s: without a scenario only tuning.NAME can be set, since the rest is generated", set)
+		if !strings.HasPrefix(set, "tuning.") && !strings.HasPrefix(set, "rules.") {
+			return nil, nil, fmt.Errorf("--set %s: without a scenario only tuning.NAME and rules.RULE.KEY can be set, since the rest is generated", set)
 		}
 	}
 	sc, err := scenario.Override(&sim.Scenario{Duration: time.Second, Level: &sim.Level{}}, a.Game, a.sets...)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	return sc.Tuning, nil
+	return sc.Tuning, sc.Rules, nil
 }
 
 // knownSignatures runs the known cases as they are written. One that has been fixed hides nothing any more.
