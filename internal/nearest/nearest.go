@@ -18,6 +18,12 @@ func Name(name string, known []string) string {
 	return best
 }
 
+// Resembles reports whether one name could be a misspelling of the other: at most half of the longer has to change.
+func Resembles(name, known string) bool {
+	name = strings.ToLower(name[:min(len(name), longest)])
+	return 2*distance(name, strings.ToLower(known)) <= max(len(name), len(known))
+}
+
 // distance counts the insertions, deletions and replacements that turn a into b.
 func distance(a, b string) int {
 	row := make([]int, len(b)+1)

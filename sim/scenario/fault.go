@@ -103,9 +103,12 @@ func unknown(what, name string, known []string) error {
 var matchKeys = []string{"seconds", "seed", "counter_start", "known_failure", "box", "polygon", "event", "expect"}
 
 func unknownKey(key string, known []string) error {
+	const mostListed = 24
 	err := unknown("key", key, known)
 	if atTop := slices.Contains(known, "expect"); !atTop && slices.Contains(matchKeys, key) {
 		err = fmt.Errorf("unknown key %q; the match's own %s must come before the first [header]", key, key)
+	} else if 0 < len(known) && len(known) <= mostListed && !nearest.Resembles(key, nearest.Name(key, known)) {
+		err = fmt.Errorf("unknown key %q; the keys here are %s", tomltree.Shorten(key), strings.Join(known, ", "))
 	}
 	return under(step{key: key, index: -1, unknown: true}, err)
 }

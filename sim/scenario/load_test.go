@@ -237,4 +237,7 @@ func TestLoadChecks(t *testing.T) {
 	writeFile(t, "c.toml", "[[event]]")
 	_, err = LoadChecks("c.toml", nil)
 	wantError(t, err, `c.toml:1: unknown key "event"; the nearest is "expect"`)
+	writeFile(t, "c.toml", "margin = 1")
+	_, err = LoadChecks("c.toml", nil)
+	wantError(t, err, `c.toml:1: unknown key "margin"; the keys here are known_failure, expect, rules, tolerance`)
 }
