@@ -189,6 +189,8 @@ func (r *initResult) print(w io.Writer) {
 	for _, file := range r.Files {
 		fmt.Fprintln(w, "wrote", filepath.ToSlash(file))
 	}
-	r.Findings.Print(w)
+	if r.Findings.Print(w); len(r.Findings) > 0 {
+		fmt.Fprintln(w, "\nA case with a finding gets no golden. Mend the game or the scenario, then run test with --update.")
+	}
 	fmt.Fprintf(w, "\nRun it from here:\n  %s\nor from Go:\n  %s\n", r.Next[0], strings.Join(r.Next[1:], "\n  "))
 }
