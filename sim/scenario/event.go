@@ -60,11 +60,8 @@ func (s schema) event() table[sim.Event] {
 			return nil
 		},
 		verify: func(e *S) error {
-			switch kind := string(e.Kind); {
-			case !slices.Contains(kinds, kind):
+			if kind := string(e.Kind); !slices.Contains(kinds, kind) {
 				return mustBe("of the kind "+anyOf(kinds), tomltree.NewString(kind))
-			case !slices.Contains(s.game.Events, e.Kind):
-				return faultf(kind, "the game %q has no handler for this event", s.game.Name)
 			}
 			return nil
 		},

@@ -39,7 +39,7 @@ func (s schema) verify(sc *sim.Scenario) error {
 	return cmp.Or(
 		c.checkBoxNames(sc.Level),
 		each("body", sc.Bodies, c.checkDriver),
-		each("event", sc.Events, c.checkEvent),
+		each("event", sc.Events, func(e *sim.Event) error { return c.checkEvent(e, s.game) }),
 		each("expect", sc.Expects, c.checkExpect),
 		game.checkLevel(sc.Level),
 		each("player", sc.Players, game.checkPlayer),
@@ -138,12 +138,15 @@ func (c cast) checkDriver(b *sim.Body) error {
 	return nil
 }
 
-func (c cast) checkEvent(e *sim.Event) error {
+// checkEvent asks for a handler only where a pawn is meant: any body can be teleported or pushed.
+func (c cast) checkEvent(e *sim.Event, game *sim.Game) error {
 	switch p, known := c[e.Entity]; {
 	case !known:
 		return inKey("entity", unknown("entity", e.Entity, c.names()))
 	case p == nil && (e.Kind == sim.WeaponPenalty || e.Kind == sim.Fly || e.Kind == sim.Buff):
 		return faultf(string(e.Kind), "is for players, and %q is a body", e.Entity)
+	case p != nil && !slices.Contains(game.Events, e.Kind):
+		return faultf(string(e.Kind), "the game %q has no handler for this event", game.Name)
 	}
 	return nil
 }
