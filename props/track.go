@@ -111,7 +111,10 @@ func (t *track) noteEvents() {
 	if t.role == sim.Authority {
 		t.happenings = e.happen(t)
 		e.whole = t.before != nil && e.whole || noticed(row, sim.Join)
+	} else if t.role == sim.Autonomous {
+		t.addNotices(row) // a client predicts what the step itself gives, such as a dash
 	}
+	e.pushed = e.pushed || noticed(row, sim.Impulse)
 	t.marksCuts = t.marksCuts || row.Cut || t.role == sim.Authority ||
 		t.role == sim.Autonomous && row.Has.All(sim.HasCorrection)
 	corrected := t.role == sim.Autonomous && row.Correction != nil

@@ -84,7 +84,8 @@ type Move struct {
 	// Trace is nil unless someone wants this move explained.
 	Trace *Trace
 
-	// Via and Notices are for the step to append to: the corners of the path that it took, and what it met.
+	// Via and Notices are for the step to append to: the corners of the path that it took, and what it met. A notice of
+	// the kind [Impulse] or [Teleport] says that the step itself gave one, as a dash or a portal does.
 	Via     []geom.Vec3
 	Notices []Notice
 }

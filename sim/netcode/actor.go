@@ -43,16 +43,25 @@ func (a *actor) begin() {
 	}
 }
 
-// follow adds a step that has just run to the story. A repeated one adds only its notices.
+// follow adds a step that has just run to the story. A repeated one adds only its notices. One that tells of a
+// teleport took no path to its end.
 func (a *actor) follow(m *sim.Move, repeat bool) {
 	for _, n := range m.Notices {
 		n.Repeat = repeat
 		a.notice(n)
 	}
-	if !repeat {
-		a.tick.path = append(append(a.tick.path, m.Via...), a.Pose.Pos)
-		a.tick.dt += m.Dt
+	if repeat {
+		return
 	}
+	if a.tick.dt += m.Dt; teleports(m) {
+		a.place(a.Pose)
+	} else {
+		a.tick.path = append(append(a.tick.path, m.Via...), a.Pose.Pos)
+	}
+}
+
+func teleports(m *sim.Move) bool {
+	return slices.ContainsFunc(m.Notices, func(n sim.Notice) bool { return n.Kind == sim.Teleport })
 }
 
 // notice keeps one of each notice a tick, but for touches, whose order matters.

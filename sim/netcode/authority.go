@@ -92,7 +92,7 @@ func (s *server[W, S]) run(seat *seat[S], m *move, frame sim.Frame) {
 	if seat.Time != claimed && s.boxesMove {
 		seat.notice(sim.Notice{Kind: sim.ClockHeld})
 	}
-	s.step(&seat.pawn, m.Input, dt, seat.Time, false)
+	s.stepSeat(seat, m.Input, dt)
 	seat.tick.ran++
 }
 
@@ -110,7 +110,7 @@ func (s *server[W, S]) idle(seat *seat[S], frame sim.Frame) {
 		s.trace.Note("netcode, clock guard", "no move came in time: stepped with no input")
 		seat.Guard.idle(dt)
 		seat.Time = max(seat.Time+dt, frame.Start-maxLag).Truncate(time.Microsecond)
-		s.step(&seat.pawn, seat.Input.released(s.mover.Inputs), dt, seat.Time, false)
+		s.stepSeat(seat, seat.Input.released(s.mover.Inputs), dt)
 		seat.notice(sim.Notice{Kind: sim.Idle})
 	}
 }
@@ -169,5 +169,12 @@ func (s *server[W, S]) answer(seat *seat[S]) {
 	for a.part, a.state = range parts {
 		a.write(s.startPacket(kindAck))
 		s.sendPacket(seat.Name)
+	}
+}
+
+// stepSeat runs a move that ends at the seat's time. A teleport is counted, so that proxies don't smooth it.
+func (s *server[W, S]) stepSeat(seat *seat[S], input packedInput, dt time.Duration) {
+	if s.step(&seat.pawn, input, dt, seat.Time, false) {
+		seat.Cuts++
 	}
 }

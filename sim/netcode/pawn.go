@@ -36,15 +36,16 @@ func (e *engine[W, S]) spawn(p *pawn[S], player *sim.Player) {
 }
 
 // step runs one move, which ends at the given match time.
-func (e *engine[W, S]) step(p *pawn[S], input packedInput, dt, end time.Duration, repeat bool) {
+func (e *engine[W, S]) step(p *pawn[S], input packedInput, dt, end time.Duration, repeat bool) (teleported bool) {
 	m := e.newMove(p.player, input.unpack(), dt, end)
 	if e.rehearsing {
 		e.mover.Announce(e.world, &p.state, m)
-		return
+		return false
 	}
 	e.mover.Step(e.world, &p.state, m)
 	p.Pose, p.Input = e.mover.Pose(e.world, &p.state), input
 	p.follow(m, repeat)
+	return teleports(m)
 }
 
 // pawnRow closes the pawn's tick and returns its row.
