@@ -109,6 +109,8 @@ func byteSize(n int64) string {
 type lsResult struct {
 	outcome
 	Recordings []listed `json:"recordings"`
+	// total counts them before the filter.
+	total int
 }
 
 func lsCommand(a *app) *cobra.Command {
@@ -128,6 +130,7 @@ follows), or a while ago (90m, 7d).`,
 			if err != nil {
 				return err
 			}
+			r.total = len(r.Recordings)
 			r.Recordings = slices.DeleteFunc(r.Recordings, func(l listed) bool { return !filter.keeps(l) })
 			slices.SortStableFunc(r.Recordings, func(a, b listed) int { return a.Started.Compare(b.Started) })
 			return a.show(r, r.print)
@@ -189,8 +192,12 @@ func recordingFiles(path string) ([]string, error) {
 
 func (r *lsResult) print(w io.Writer) {
 	defer r.Findings.Print(w)
-	if len(r.Recordings) == 0 {
+	switch {
+	case r.total == 0:
 		fmt.Fprintln(w, "no recordings")
+		return
+	case len(r.Recordings) == 0:
+		fmt.Fprintf(w, "no recordings match, of %d\n", r.total)
 		return
 	}
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)

@@ -94,6 +94,10 @@ func (a *app) record(ctx context.Context, path string, flags recordFlags) (*reco
 		return nil, err
 	}
 	defer writer.Close()
+	if flags.keyframes == source.Keyframes {
+		// The restore rule starts from keyframes, so a short match needs some too.
+		flags.keyframes = min(flags.keyframes, src.Scenario.Duration/2)
+	}
 	trial := source.Trial{Run: replay.Options{Keyframes: flags.keyframes}, Sinks: []recorder.Sink{writer}}
 	v, err := a.judge(ctx, src, trial, "run", path)
 	if err != nil {
