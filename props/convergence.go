@@ -15,7 +15,7 @@ var convergenceRule = Rule{
 	Doc:  "a stated time after the last input and network fault, every node shows the server's state",
 	Settings: []sim.Setting{
 		{Name: "time", Default: 0.5, Max: maxTime, Doc: "the seconds granted beyond the link's own delays, for a clock guard and smoothing"},
-		{Name: "body_time", Default: 3, Max: maxTime, Doc: "the same for a body, whose error may be steered away slowly"},
+		{Name: "body_time", Default: 1, Max: maxTime, Doc: "the same for a body, beyond the time that the game declares for steering an error away"},
 		{Name: "tolerance", Max: maxLength, Doc: "cm granted beyond one wire step, or beyond the correction distance for a client's own pawn"},
 	},
 	watch: watchConvergence,
@@ -54,7 +54,7 @@ type suspicion struct {
 func watchConvergence(tr *trial, t *track) watcher {
 	w := &convergence{trial: tr, track: t, time: tr.seconds("time"), tolerance: tr.values["tolerance"] + 2*t.slack, settled: -1}
 	if t.isBody() {
-		w.time = tr.seconds("body_time")
+		w.time = tr.seconds("body_time") + t.traits.BodyPatience
 	}
 	switch {
 	case t.entity.body != nil && t.strategy() == "none" && !tr.named:

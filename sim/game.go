@@ -67,6 +67,8 @@ type Traits struct {
 	CorrectionDistance float64
 	// WireStep is the precision of a pawn's position in a snapshot, and BodyWireStep that of a body's.
 	WireStep, BodyWireStep float64
+	// BodyPatience is how long a client may, by design, leave a body away from where it sleeps on the server.
+	BodyPatience time.Duration
 	// ClockAllowance is the most move time that the server grants beyond its own, in any stretch of a match.
 	ClockAllowance time.Duration
 	// AuthorityOnly says that clients only send input: there is no prediction and there are no proxies.

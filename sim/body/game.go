@@ -3,6 +3,7 @@ package body
 import (
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/retick/retick/sim"
 )
@@ -44,6 +45,7 @@ func (e *extension) traits(settings sim.Settings) sim.Traits {
 		traits = e.inner.Traits(settings)
 	}
 	traits.BodyWireStep = map[float64]float64{0: 1, 1: 0.1, 2: 0.01}[settings["location_precision"]]
+	traits.BodyPatience = time.Duration(settings["rest_seconds"] * float64(time.Second))
 	return traits
 }
 

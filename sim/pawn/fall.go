@@ -10,7 +10,7 @@ import (
 func (p *motion) fall(h float64) (unused float64) {
 	was, before := p.vel, p.pos.Z
 	delta := p.fallVelocity(h)
-	p.noteVector(stepFalling, "accelerated", "vel", p.vel)
+	p.trace.NoteVec(stepFalling, "accelerated", "vel", p.vel)
 	p.walls.reset(delta, p.vel)
 	p.walls.steering, p.walls.left = p.vel.Sub(was).Flat(), h
 	for range mostBumps {
@@ -73,5 +73,5 @@ func (p *motion) land(step string, f *floor) {
 	p.mode, p.vel.Z = sim.Walking, 0
 	p.standOn(step, f, true)
 	p.vel = p.vel.Limit(p.cap)
-	p.noteVector(step, "landed", "vel", p.vel)
+	p.trace.NoteVec(step, "landed", "vel", p.vel)
 }

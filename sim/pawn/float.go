@@ -16,7 +16,7 @@ const draught = 0.5
 func (p *motion) float(h float64) {
 	step := string(p.mode)
 	delta := p.floatVelocity(h)
-	p.noteVector(step, "accelerated", "vel", p.vel)
+	p.trace.NoteVec(step, "accelerated", "vel", p.vel)
 	p.walls.reset(delta, p.vel)
 	for range mostBumps {
 		if negligible(delta) {
@@ -120,7 +120,7 @@ func (p *motion) climbOut(bank *collide.Contact, h float64) bool {
 	p.vel = up(max(p.speedToRise(toCatch), min(p.speedToRise(toClear), p.jumpSpeed)))
 	p.mode = sim.Falling
 	p.moveBy(&ceiling, stepSwimming, up(3*draught))
-	p.noteVector(stepSwimming, "hops out", "vel", p.vel)
+	p.trace.NoteVec(stepSwimming, "hops out", "vel", p.vel)
 	return true
 }
 

@@ -45,7 +45,7 @@ func (p *motion) findBase(toMean bool) {
 		return
 	}
 	p.leaveFloor(sim.Falling)
-	p.noteVector(p.steps.base, "no floor: falls", "vel", p.vel)
+	p.trace.NoteVec(p.steps.base, "no floor: falls", "vel", p.vel)
 }
 
 // findFloor sweeps down by reach.
@@ -163,7 +163,7 @@ func (p *motion) standOn(step string, f *floor, toMean bool) {
 	p.floorZ = f.height
 	if f.shape != p.base {
 		p.changeBase(f.shape, f.normal)
-		p.noteVector(step, "new base", "normal", f.normal, sim.Text("base", f.shape))
+		p.trace.NoteVec(step, "new base", "normal", f.normal, sim.Text("base", f.shape))
 	}
 	text := "on a floor: the gap is kept"
 	if toMean || f.gap < p.minGap-leastMove || f.gap > p.maxGap+leastMove {

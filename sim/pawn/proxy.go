@@ -67,7 +67,7 @@ func (p *motion) proxyWalk(dt float64) {
 	if p.accel = p.accel.Flat(); p.accel.Len() <= p.proxyMinAcceleration {
 		p.accel = geom.Vec3{}
 	}
-	p.noteVector(stepProxyAcceleration, "took the acceleration", "accel", p.accel)
+	p.trace.NoteVec(stepProxyAcceleration, "took the acceleration", "accel", p.accel)
 
 	// Step 2: friction turns the velocity toward the acceleration, or brakes it.
 	v := p.vel.Flat()
@@ -78,7 +78,7 @@ func (p *motion) proxyWalk(dt float64) {
 	if p.vel = v.AddScaled(p.accel, dt).Limit(p.cap); negligible(p.vel) {
 		p.vel = geom.Vec3{}
 	}
-	p.noteVector(stepProxyFriction, "turned and accelerated", "vel", p.vel)
+	p.trace.NoteVec(stepProxyFriction, "turned and accelerated", "vel", p.vel)
 
 	// Step 3: the walker's move.
 	start, delta := p.pos, p.vel.Scale(dt)

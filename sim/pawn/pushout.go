@@ -26,7 +26,7 @@ func (p *motion) pushOut() bool {
 		p.noticeOnce(sim.PushedOut, push.Deepest.Shape())
 	}
 	p.advance(p.pos.Add(p.levelled(&push)))
-	p.noteVector(stepPushOut, "pushed out", "by", push.Move, sim.Text("of", push.Deepest.Shape()))
+	p.trace.NoteVec(stepPushOut, "pushed out", "by", push.Move, sim.Text("of", push.Deepest.Shape()))
 	if push.Move.Z > 0 && push.Deepest.Moving() {
 		p.scoopUp(&push.Deepest)
 	}

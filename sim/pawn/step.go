@@ -150,7 +150,7 @@ func (p *motion) jump() {
 	if pressed && !p.player.Static && (p.mode == sim.Walking || p.mode == sim.Swimming && p.atSurface()) {
 		p.vel.Z = p.jumpSpeed
 		p.leaveFloor(sim.Falling)
-		p.noteVector(stepJump, "jumped", "vel", p.vel)
+		p.trace.NoteVec(stepJump, "jumped", "vel", p.vel)
 	}
 }
 

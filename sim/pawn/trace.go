@@ -28,14 +28,6 @@ const (
 	stepPushOut           = "push out"
 )
 
-// noteVector adds a line that holds one vector, and perhaps more.
-func (p *motion) noteVector(step, text, name string, v geom.Vec3, more ...sim.Field) {
-	if p.trace != nil {
-		values := sim.Fields{sim.Number(name+".x", v.X), sim.Number(name+".y", v.Y), sim.Number(name+".z", v.Z)}
-		p.trace.Note(step, text, append(values, more...)...)
-	}
-}
-
 func (p *motion) noteSweep(step, text string, from, delta geom.Vec3, hit *collide.Hit, blocked bool) {
 	line := sim.Sweep{From: from, To: from.Add(delta), End: from.AddScaled(delta, hit.Fraction), Triangle: -1}
 	if blocked {

@@ -15,7 +15,7 @@ func (p *motion) walk(h float64) {
 	kept, travel := p.build.decays.over(h, p.decay)
 	delta := p.vel.Scale(travel)
 	if p.trace != nil {
-		p.noteVector(stepVelocity, "accelerated", "u", p.vel, sim.Number("cap", p.cap), sim.Number("kept", kept))
+		p.trace.NoteVec(stepVelocity, "accelerated", "u", p.vel, sim.Number("cap", p.cap), sim.Number("kept", kept))
 	}
 
 	// Steps 3 and 4, which adjust the velocity as they do the move.
@@ -25,7 +25,7 @@ func (p *motion) walk(h float64) {
 	if p.vel = p.vel.Scale(kept); p.coastsToStop() {
 		p.vel = geom.Vec3{}
 	}
-	p.noteVector(stepVelocity, "decayed", "v", p.vel)
+	p.trace.NoteVec(stepVelocity, "decayed", "v", p.vel)
 
 	// Step 5.
 	p.findBase(false)
@@ -41,7 +41,7 @@ func (p *motion) followSlide(from, meant geom.Vec3) {
 	const rounding = 1 + 1e-4
 	if went := p.pos.Sub(from).Flat(); p.mode == sim.Walking && went.Dot(went) > rounding*meant.Dot(meant) && !negligible(went) {
 		p.vel = along(p.vel, went.Unit())
-		p.noteVector(p.steps.base, "slid aside: the velocity follows", "vel", p.vel)
+		p.trace.NoteVec(p.steps.base, "slid aside: the velocity follows", "vel", p.vel)
 	}
 }
 

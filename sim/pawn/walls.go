@@ -153,6 +153,6 @@ func limitLift(slide, unsteered geom.Vec3, holding []geom.Vec3) geom.Vec3 {
 
 func (p *motion) noteWall(step, text string, rest geom.Vec3) {
 	if p.trace != nil {
-		p.noteVector(step, text, "vel", p.vel, sim.Number("rest", rest.Len()))
+		p.trace.NoteVec(step, text, "vel", p.vel, sim.Number("rest", rest.Len()))
 	}
 }
