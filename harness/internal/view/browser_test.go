@@ -12,9 +12,11 @@ import (
 	"testing"
 	"time"
 
+	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/log"
 	"github.com/chromedp/cdproto/network"
 	"github.com/chromedp/cdproto/runtime"
+	"github.com/chromedp/cdproto/systeminfo"
 	"github.com/chromedp/chromedp"
 )
 
@@ -102,6 +104,19 @@ func (b *browser) await(t testing.TB, condition string) {
 			t.Fatalf("it never came true that %s", condition)
 		}
 	}
+}
+
+func (b *browser) cpuSeconds(t testing.TB) map[string]float64 {
+	t.Helper()
+	info, err := chromedp.CallBrowser(b.ctx, systeminfo.GetProcessInfo, cdp.Empty{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	sums := map[string]float64{}
+	for _, process := range info.ProcessInfo {
+		sums[process.Type] += process.CPUTime
+	}
+	return sums
 }
 
 // evaluate gives an expression's value once the page has drawn what it was about to.

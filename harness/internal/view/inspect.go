@@ -42,7 +42,8 @@ func Inspect(ctx context.Context, game *sim.Game, s Subject) (*Page, error) {
 		p.Scenario = &sim.Scenario{Level: p.Scenario.Level, Players: p.Scenario.Players, Bodies: p.Scenario.Bodies}
 	}
 	var findings []sim.Finding
-	if s.Source.Scenario != nil {
+	switch {
+	case s.Source.Scenario != nil:
 		report, err := s.Source.Judge(ctx, source.Trial{Checks: s.Checks, AsRecorded: !s.Replay})
 		if err != nil {
 			return nil, err
@@ -50,9 +51,9 @@ func Inspect(ctx context.Context, game *sim.Game, s Subject) (*Page, error) {
 		if findings = report.Findings; report.Omitted > 0 {
 			p.Notes = append(p.Notes, fmt.Sprintf("Left out: %s.", finding.Count(report.Omitted, "more finding")))
 		}
-	} else if p.Scenario == nil {
+	case p.Scenario == nil:
 		p.Notes = append(p.Notes, "No rule was checked and there is no level: give --scenario for both.")
-	} else {
+	default:
 		p.Notes = append(p.Notes, "No rule was checked, and shapes may be wrong: "+s.Source.Playable().Error()+".")
 	}
 	ghost, difference, err := s.ghost(ctx)

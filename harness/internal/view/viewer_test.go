@@ -146,12 +146,25 @@ func testAudit(t *testing.T, b *browser) {
 	b.shows(t, `#findings [aria-pressed="true"]`, "no-hole/fell")
 }
 
-// BenchmarkOpenFiveMinutes reports the time from the start of navigation until the first frame is drawn.
-func BenchmarkOpenFiveMinutes(b *testing.B) {
-	p, tab := inspectLongMatch(b), startBrowser(b)
-	tab.open(b, p, "")
+// BenchmarkOpen reports the time from the start of navigation until the first frame is drawn, and the CPU time that each
+// kind of the browser's processes took for it. The first page also pays for the browser's own start.
+func BenchmarkOpen(b *testing.B) {
+	tab, pages := startBrowser(b), []*Page{inspect(b, "testdata/outage.toml"), inspectLongMatch(b)}
 	// Reading a pixel waits for the drawing to end.
-	const drawn = `(document.getElementById("scene").getContext("webgl2").readPixels(0, 0, 1, 1, 6408, 5121, new Uint8Array(4)), performance.now())`
-	b.ReportMetric(evaluate[float64](b, tab, drawn), "ms/open")
-	b.ReportMetric(0, "ns/op")
+	const drawn = `{
+		const gl = document.getElementById("scene").getContext("webgl2");
+		gl.readPixels(0, 0, 1, 1, gl.RGBA, gl.UNSIGNED_BYTE, new Uint8Array(4));
+		return performance.now();
+	}`
+	for i, name := range []string{"first", "five-minutes"} {
+		b.Run(name, func(b *testing.B) {
+			before := tab.cpuSeconds(b)
+			tab.open(b, pages[i], "")
+			b.ReportMetric(evaluate[float64](b, tab, drawn), "wall-ms")
+			for kind, after := range tab.cpuSeconds(b) {
+				b.ReportMetric(1000*(after-before[kind]), kind+"-cpu-ms")
+			}
+			b.ReportMetric(0, "ns/op")
+		})
+	}
 }
