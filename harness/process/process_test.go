@@ -168,7 +168,7 @@ func TestProcessesAndTheirLevelsAreReused(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	for part, want := range map[string]int{"pid ": 2, `"op":"level"`: 4, `"op":"reset"`: 8, `"min":[10,0,-4],"max":[11,0.5,-2]`: 2} {
+	for part, want := range map[string]int{"pid": 2, `"op":"level"`: 4, `"op":"reset"`: 8, `"min":[10,0,-4],"max":[11,0.5,-2]`: 2} {
 		if got := strings.Count(log.String(), part); got != want {
 			t.Errorf("%s is logged %d times, want %d", part, got, want)
 		}
