@@ -108,10 +108,11 @@ func (t *track) follows() bool {
 func (t *track) noteEvents() {
 	row, e := t.row, t.entity
 	t.happenings = happenings{boost: e.topBoost}
-	if t.role == sim.Authority {
+	switch t.role {
+	case sim.Authority:
 		t.happenings = e.happen(t)
 		e.whole = t.before != nil && e.whole || noticed(row, sim.Join)
-	} else if t.role == sim.Autonomous {
+	case sim.Autonomous:
 		t.addNotices(row) // a client predicts what the step itself gives, such as a dash
 	}
 	e.pushed = e.pushed || noticed(row, sim.Impulse)

@@ -79,7 +79,8 @@ func firstDifference(o *Options, want lineup.Rows, bad *trial, rule, message str
 		for _, d := range comparer.Differences(want, got) {
 			f := sim.Finding{Rule: rule, Message: message, Field: d.Field, Want: d.Want, Got: d.Got}.At(row)
 			// State that a commit merely adds or drops is no change in movement.
-			if oneSided := strings.HasPrefix(d.Field, "extra.") && !(hasExtra(want, d.Field) && hasExtra(got, d.Field)); o.takes(f) && !oneSided {
+			oneSided := strings.HasPrefix(d.Field, "extra.") && hasExtra(want, d.Field) != hasExtra(got, d.Field)
+			if o.takes(f) && !oneSided {
 				q = &quarry{Finding: f, differs: true, wrong: got}
 				break
 			}

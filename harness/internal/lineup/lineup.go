@@ -53,7 +53,7 @@ func Visited(each func(visit func(*sim.Row) error) error) Rows {
 		for row := range visited {
 			wanted := yield(row, nil)
 			if more <- wanted; !wanted {
-				<-ended
+				<-visited // closed once the run has ended
 				return
 			}
 		}
