@@ -102,7 +102,7 @@ func main() {
 		NewWorld: func(*sim.Level, sim.Settings) (int, error) { return int(math.Sqrt(4)), nil },
 		Spawn:    func(int, *sim.Player) puck { return puck{} },
 		Step:     step,
-		Pose:     func(_ int, s *puck) sim.Pose { return sim.Pose{Pos: geom.V(s.p, 0, 0)} },
+		Pose:     func(_ int, s *puck) sim.Pose { return sim.Pose{Pos: geom.V(s.p*1.1, 0, 0).Add(geom.V(s.v, 0, 0))} },
 	}))
 }
 `
@@ -120,12 +120,13 @@ func TestLongPortable(t *testing.T) {
 		return shell(t, dir, "go run . portable wobble.toml 2>&1 || true")
 	}
 	out := check(wobbler)
-	for _, want := range []string{"main.go:16: math.Sin\n", "main.go:17: fused multiply-add\n", " 2 lines that can differ", "1 of 1 differ from amd64-v1"} {
+	for _, want := range []string{"main.go:16: math.Sin\n", "main.go:17: fused multiply-add\n", "main.go:29: fused multiply-add\n", " 3 lines that can differ", "1 of 1 differ from amd64-v1"} {
 		if !strings.Contains(out, want) {
 			t.Errorf("no %q in\n%s", want, out)
 		}
 	}
-	advice := strings.NewReplacer("s.v = math.Sin(s.p) + 7.7", "sin, _ := geom.SinCos(geom.Degrees(s.p)); s.v = sin + 7.7", "s.v * dt", "float64(s.v * dt)")
+	advice := strings.NewReplacer("s.v = math.Sin(s.p) + 7.7", "sin, _ := geom.SinCos(geom.Degrees(s.p)); s.v = sin + 7.7", "s.v * dt", "float64(s.v * dt)",
+		"s.p*1.1", "float64(s.p*1.1)")
 	if out := check(advice.Replace(wobbler)); !strings.Contains(out, "every bit equal") || strings.Contains(out, "exit status") {
 		t.Errorf("after following the advice:\n%s", out)
 	}

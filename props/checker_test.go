@@ -100,8 +100,8 @@ func TestEachRuleSaysHowItEnded(t *testing.T) {
 		"speed-cap":       "passed: ",
 		"rest":            "waived: it is on ice",
 		"correction-rate": "off: runs on request",
-		"grounded":        "not checked: the rows have no mode",
-		"progress":        "not checked: the rows have no input",
+		"grounded":        "not checked: the rows have no field mode",
+		"progress":        "not checked: the rows have no field input",
 		"restore":         "not checked: it needs a game that runs, not bare rows",
 	} {
 		if o := outcome(report, rule); string(o.Status)+": "+o.Reason != want {

@@ -84,7 +84,7 @@ func (tr *trial) skip(reason string) {
 func (tr *trial) has(row *sim.Row, want sim.RowFields) bool {
 	missing := want &^ row.Has
 	if missing != 0 && tr.reason == "" {
-		tr.reason = "the rows have no " + fieldNames(missing)
+		tr.reason = "the rows have no field " + fieldNames(missing)
 	}
 	return missing == 0
 }

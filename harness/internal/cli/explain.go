@@ -111,7 +111,7 @@ func (a *app) explainChoice(ctx context.Context, src *source.Source, flags *expl
 	if flags.tick < 0 && flags.correction == 0 {
 		return explain.Finding(ctx, o)
 	}
-	if o.Entity, err = soleEntity(src.Scenario, o.Node, o.Entity); err != nil {
+	if o.Entity, err = soleEntity(ctx, o); err != nil {
 		return nil, err
 	}
 	if flags.tick >= 0 {
@@ -130,18 +130,21 @@ func (a *app) explainChoice(ctx context.Context, src *source.Source, flags *expl
 }
 
 // soleEntity returns the entity named, or else the only one that can be meant.
-func soleEntity(sc *sim.Scenario, node, named string) (string, error) {
-	switch {
-	case named != "":
-		return named, nil
-	case sc.Player(node) != nil:
-		return node, nil
-	case len(sc.Players) == 1:
-		return sc.Players[0].Name, nil
-	case len(sc.Players) == 0 && len(sc.Bodies) == 1:
-		return sc.Bodies[0].Name, nil
+func soleEntity(ctx context.Context, o *explain.Options) (string, error) {
+	if o.Entity != "" || o.Node != "" && o.Node != sim.ServerName {
+		return cmp.Or(o.Entity, o.Node), nil
 	}
-	return "", errors.New("say which entity, with --entity")
+	// A live match doesn't list its players, so only its rows can tell.
+	sole := ""
+	for row, err := range o.Play.Rows(ctx) {
+		if err != nil {
+			break // explaining the tick will meet it again, or end before it
+		}
+		if sole = cmp.Or(sole, row.Entity); row.Entity != sole {
+			return "", fmt.Errorf("say which entity, with --entity: there are %q, %q and perhaps more", sole, row.Entity)
+		}
+	}
+	return sole, nil
 }
 
 func (a *app) judgeOf(src *source.Source) func(context.Context, ...string) (*props.Report, error) {

@@ -110,13 +110,14 @@ func (r *Report) buildAll(ctx context.Context, o *Options, dir string) error {
 			}
 			r.Packages, game = len(listed), append(game, listed...)
 		}
-		assembly, err := build(ctx, t, o.Package, dir, listed)
+		instructions, err := build(ctx, t, o.Package, dir, listed, innermost)
+		if i := slices.IndexFunc(listed, func(p goPackage) bool { return p.ImportPath == retick+"sim/geom" }); err == nil && i >= 0 {
+			err = blameCallers(instructions, listed[i].Dir, func() ([]instruction, error) { return build(ctx, t, o.Package, dir, listed, outermost) })
+		}
 		if err != nil {
 			return err
 		}
-		if t.fuses {
-			code.add(assembly, t.binary(dir))
-		}
+		code.add(instructions)
 	}
 	if len(code.compiled) == 0 {
 		return fmt.Errorf("the compiler's listing of %s holds no code that retick can read", o.Package)

@@ -2,15 +2,12 @@ package portable
 
 import (
 	"cmp"
-	"debug/elf"
 	"go/ast"
 	"go/parser"
 	"go/token"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 )
 
@@ -53,52 +50,6 @@ func (h Hazard) Advice() string {
 		return "round each product before it is added, as in p += float64(v*dt), or float32(v*dt); the product may be on an earlier line"
 	}
 	return "use " + cmp.Or(unportable[strings.TrimPrefix(h.Call, "math.")], "a table, or a series of your own with each product rounded")
-}
-
-// listing is what the compiler made of the game's source.
-type listing struct {
-	// compiled holds, by file, the lines that have code in the program; true marks a fused one.
-	compiled map[string]map[int]bool
-}
-
-var (
-	instruction = regexp.MustCompile(`^\t0x[0-9a-f]+ \d+ \((.+):(\d+)\)\t(\w+)`)
-	fusedOp     = regexp.MustCompile(`^V?FN?M(ADD|SUB)`)
-)
-
-// add reads the output of the compiler's -S. Functions that the linker left out of the binary don't count.
-func (l *listing) add(assembly, binary string) {
-	linked, live := linkedFunctions(binary), false
-	for line := range strings.Lines(assembly) {
-		if name, _, isFunction := strings.Cut(line, " STEXT"); isFunction && line[0] != '\t' {
-			live = linked == nil || linked[strings.TrimSuffix(name, "<1>")]
-		} else if m := instruction.FindStringSubmatch(line); live && m != nil {
-			file := filepath.Clean(m[1])
-			if l.compiled[file] == nil {
-				l.compiled[file] = map[int]bool{}
-			}
-			n, _ := strconv.Atoi(m[2]) // they are digits
-			l.compiled[file][n] = l.compiled[file][n] || fusedOp.MatchString(m[3])
-		}
-	}
-}
-
-// linkedFunctions returns nil if it can't tell, and then all code counts.
-func linkedFunctions(binary string) map[string]bool {
-	file, err := elf.Open(binary)
-	if err != nil {
-		return nil
-	}
-	defer file.Close()
-	symbols, err := file.Symbols()
-	if err != nil {
-		return nil
-	}
-	linked := make(map[string]bool, len(symbols))
-	for _, s := range symbols {
-		linked[s.Name] = true
-	}
-	return linked
 }
 
 func (l *listing) hazards(packages []goPackage) ([]Hazard, error) {

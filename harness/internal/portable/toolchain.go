@@ -117,21 +117,27 @@ func simulates(folder string) bool {
 	return top == "sim" || top == "replay" || top == "internal"
 }
 
-// build compiles the game for a target, and returns the assembly of the packages given.
-func build(ctx context.Context, t Target, main, dir string, listed []goPackage) (string, error) {
+// The compiler's flags for a listing that places inlined code at its own lines, and at its outermost caller's.
+const (
+	innermost = "-S"
+	outermost = "-S=2"
+)
+
+// build compiles the game for a target, and returns the instructions of the packages given.
+func build(ctx context.Context, t Target, main, dir string, listed []goPackage, flag string) ([]instruction, error) {
 	args := []string{"build", "-trimpath=false", "-o", t.binary(dir)}
 	for _, p := range listed {
-		args = append(args, "-gcflags="+p.ImportPath+"=-S")
+		args = append(args, "-gcflags="+p.ImportPath+"="+flag)
 	}
 	assembly, err := built.Output(ctx, t.goCommand(ctx, append(args, "--", main)...))
 	if err != nil && listed != nil {
 		// The compiler's own complaint is lost in the listing.
-		if _, plain := build(ctx, t, main, dir, nil); plain != nil {
-			return "", plain
+		if _, plain := build(ctx, t, main, dir, nil, flag); plain != nil {
+			return nil, plain
 		}
 	}
 	if err != nil {
-		return "", fmt.Errorf("building %s for %s: %w", main, t.Name, err)
+		return nil, fmt.Errorf("building %s for %s: %w", main, t.Name, err)
 	}
-	return assembly, nil
+	return readAssembly(assembly, t.binary(dir)), nil
 }
