@@ -60,11 +60,16 @@ func (t *Tap) Keyframe() error {
 	return nil
 }
 
-// Apply records an event and hands it to the node.
+// Apply records an event and hands it to the node. One that the node refuses is left out: the match may go on without
+// it, and replay could not.
 func (t *Tap) Apply(e sim.Event) error {
 	t.begin()
 	t.entry.Calls = append(t.entry.Calls, Call{Event: &e})
-	return t.node.Apply(e)
+	err := t.node.Apply(e)
+	if err != nil {
+		t.entry.Calls = t.entry.Calls[:len(t.entry.Calls)-1]
+	}
+	return err
 }
 
 // Receive records a packet and hands it to the node. The data may be reused once Receive returns.
@@ -91,9 +96,6 @@ func (t *Tap) Tick(f sim.Frame) (*Entry, error) {
 	t.open = false
 	return e, err
 }
-
-// Retract takes the latest event or packet out of the tick's entry, because the node refused it.
-func (t *Tap) Retract() { t.entry.Calls = t.entry.Calls[:max(len(t.entry.Calls)-1, 0)] }
 
 // Abandon ends a tick in which the node panicked, and returns what there is of its entry.
 func (t *Tap) Abandon(f sim.Frame) *Entry {

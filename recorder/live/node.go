@@ -90,9 +90,7 @@ func (n *Node) Apply(event sim.Event) error {
 	returned := false
 	defer n.end(&returned, &n.last)
 	err := n.tap.Apply(event)
-	if returned = true; err != nil {
-		n.tap.Retract() // in replay it would end the match, which here goes on
-	}
+	returned = true
 	return err
 }
 
