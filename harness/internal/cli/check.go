@@ -10,6 +10,7 @@ import (
 
 	"github.com/retick/retick/harness/internal/source"
 	"github.com/retick/retick/props"
+	"github.com/retick/retick/recorder"
 )
 
 type checkFlags struct {
@@ -89,7 +90,8 @@ func (a *app) check(ctx context.Context, names []string, flags *checkFlags) (ver
 	if src.Scenario == nil && src.Kind != source.Recording {
 		return verdict{}, fmt.Errorf("%s needs --scenario, for the level that it was played in", src.Name)
 	}
-	trial := source.Trial{AsRecorded: true, Checks: checks}
+	pace := newPace()
+	trial := source.Trial{AsRecorded: true, Checks: checks, Sinks: []recorder.Sink{source.EachRow(pace.watch)}}
 	v, err := a.judge(ctx, src, trial, flags.viewArgs(names)...)
 	switch {
 	case err != nil:
@@ -100,6 +102,10 @@ func (a *app) check(ctx context.Context, names []string, flags *checkFlags) (ver
 		var reasons strings.Builder
 		v.Rules.Print(&reasons)
 		return v, fmt.Errorf("nothing could be checked in %s\n%s", src.Name, strings.TrimRight(reasons.String(), "\n"))
+	case src.Kind != source.Recording:
+		traits, err := a.traitsWith(src.Scenario.Tuning)
+		v.Warning = pace.doubt(traits.MaxSpeed)
+		return v, err
 	}
 	return v, nil
 }

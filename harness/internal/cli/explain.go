@@ -164,12 +164,10 @@ func (a *app) complaint(src *source.Source, entity string, rows lineup.Rows) exp
 	if src.Scenario != nil {
 		tuning = src.Scenario.Tuning
 	}
-	if settings, err := a.Game.Resolve(tuning); err == nil {
+	if traits, err := a.traitsWith(tuning); err == nil && traits.Accepts.Has(sim.SolidPawns) {
 		// A client sees another pawn where it was some tenths of a second ago.
 		const lag = 0.3
-		if traits := a.Game.Traits(settings); traits.Accepts.Has(sim.SolidPawns) {
-			c.Reach = max(2*traits.Shape.Radius, traits.Shape.Height) + lag*traits.MaxSpeed
-		}
+		c.Reach = max(2*traits.Shape.Radius, traits.Shape.Height) + lag*traits.MaxSpeed
 	}
 	if src.Playable() == nil {
 		c.LosesState = func(ctx context.Context) (bool, error) {

@@ -20,7 +20,6 @@ import (
 	"github.com/retick/retick/harness/internal/finding"
 	"github.com/retick/retick/harness/internal/suite"
 	"github.com/retick/retick/internal/atomicfile"
-	"github.com/retick/retick/sim"
 )
 
 //go:embed templates
@@ -101,13 +100,9 @@ func (a *app) init(ctx context.Context, dir string) (*initResult, error) {
 }
 
 func (a *app) starter() (starter, error) {
-	settings, err := a.Game.Resolve(nil)
+	traits, err := a.traitsWith(nil)
 	if err != nil {
 		return starter{}, err
-	}
-	var traits sim.Traits
-	if a.Game.Traits != nil {
-		traits = a.Game.Traits(settings)
 	}
 	s := starter{Program: a.Program, Module: modulePath, Unit: 100 * math.Ceil(max(traits.Shape.Radius, 1)/100), Seconds: 2}
 	if traits.Grid > 0 {

@@ -96,11 +96,15 @@ func (a *app) level(ctx context.Context, path string, flags levelFlags) (*levelR
 // tunedTraits returns the game's traits with --set applied.
 func (a *app) tunedTraits() (sim.Traits, error) {
 	sc, err := scenario.Parse("level", []byte("seconds = 1"), a.Game, a.sets...)
-	if err != nil || a.Game.Traits == nil {
+	if err != nil {
 		return sim.Traits{}, err
 	}
-	settings, err := a.Game.Resolve(sc.Tuning)
-	if err != nil {
+	return a.traitsWith(sc.Tuning)
+}
+
+func (a *app) traitsWith(tuning sim.Settings) (sim.Traits, error) {
+	settings, err := a.Game.Resolve(tuning)
+	if err != nil || a.Game.Traits == nil {
 		return sim.Traits{}, err
 	}
 	return a.Game.Traits(settings), nil

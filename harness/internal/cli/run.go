@@ -21,6 +21,8 @@ type verdict struct {
 	// Omitted counts the findings past the most that are kept.
 	Omitted int           `json:"omitted,omitempty"`
 	Rules   finding.Rules `json:"rules"`
+	// Warning casts doubt on how the rows were read.
+	Warning string `json:"warning,omitempty"`
 }
 
 type runResult struct {
@@ -97,6 +99,9 @@ func (a *app) judge(ctx context.Context, src *source.Source, trial source.Trial,
 func (v verdict) print(w io.Writer) {
 	v.printBriefly(w)
 	v.Rules.Print(w)
+	if v.Warning != "" {
+		fmt.Fprintf(w, "  %-12s %s\n", "warning", v.Warning)
+	}
 }
 
 func (v verdict) printBriefly(w io.Writer) {
