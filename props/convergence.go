@@ -17,6 +17,7 @@ var convergenceRule = Rule{
 		{Name: "time", Default: 0.5, Max: maxTime, Doc: "the seconds granted beyond the link's own delays, for a clock guard and smoothing"},
 		{Name: "body_time", Default: 1, Max: maxTime, Doc: "the same for a body, beyond the time that the game declares for steering an error away"},
 		{Name: "tolerance", Max: maxLength, Doc: "cm granted beyond one wire step, or beyond the correction distance for a client's own pawn"},
+		allStrategies,
 	},
 	watch: watchConvergence,
 }
@@ -57,7 +58,7 @@ func watchConvergence(tr *trial, t *track) watcher {
 		w.time = tr.seconds("body_time") + t.traits.BodyPatience
 	}
 	switch {
-	case t.entity.body != nil && t.strategy() == "none" && !tr.named:
+	case t.entity.body != nil && t.strategy() == "none" && !tr.judgesAllStrategies():
 		return nil
 	case t.role == sim.Authority:
 		return w.followServer

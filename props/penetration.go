@@ -20,6 +20,7 @@ var penetrationRule = Rule{
 		{Name: "tolerance", Default: 0.1, Max: maxLength, Doc: "a pawn's overlap that doesn't count, in cm: float32's step 10 km out"},
 		{Name: "body_tolerance", Default: 1, Max: maxLength, Doc: "the same for a body, in cm: a solver lets resting contacts sink a little"},
 		{Name: "grace", Default: 0.5, Max: maxTime, Doc: "the seconds of movement in which what is put inside the level must get out"},
+		allStrategies,
 	},
 	watch: watchPenetration,
 }
@@ -55,10 +56,15 @@ func (t *track) overlap(kind, format string) sim.Finding {
 	}
 }
 
-// collides is false for a client's body that is only drawn between packets, and so cuts corners by design. Naming the
-// rule in the scenario has it judged all the same.
+var allStrategies = sim.Setting{
+	Name: "all_strategies", Switch: true, Doc: "also judge clients' bodies under the sync strategies that break this rule by design",
+}
+
+func (tr *trial) judgesAllStrategies() bool { return tr.values[allStrategies.Name] != 0 }
+
+// collides is false for a client's body that is only drawn between packets, and so cuts corners by design.
 func (t *track) collides(tr *trial) bool {
-	if t.entity.body == nil || t.role == sim.Authority || tr.named {
+	if t.entity.body == nil || t.role == sim.Authority || tr.judgesAllStrategies() {
 		return true
 	}
 	switch t.strategy() {

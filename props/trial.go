@@ -22,8 +22,6 @@ type trial struct {
 	status Status
 	reason string
 	judged int64
-	// named says that the scenario has a table for it.
-	named bool
 }
 
 func newTrial(rule *Rule, checks *sim.Checks, only []string, found *findings) (*trial, error) {
@@ -32,7 +30,7 @@ func newTrial(rule *Rule, checks *sim.Checks, only []string, found *findings) (*
 	if err != nil {
 		return nil, atLine(options.Line, err)
 	}
-	tr := &trial{rule: rule, values: values, findings: found, named: named}
+	tr := &trial{rule: rule, values: values, findings: found}
 	switch {
 	case options.Waive != "":
 		tr.status, tr.reason = Waived, options.Waive
@@ -167,8 +165,13 @@ func (fs *findings) add(f sim.Finding) {
 	fs.list = append(fs.list, f)
 }
 
-// number writes a measurement for people.
-func number(x float64) string { return strconv.FormatFloat(x, 'f', 3, 64) }
+// number writes a measurement for people. Only zero is written as zero.
+func number(x float64) string {
+	if x != 0 && math.Abs(x) < 0.0005 {
+		return strconv.FormatFloat(x, 'e', 1, 64)
+	}
+	return strconv.FormatFloat(x, 'f', 3, 64)
+}
 
 func atMost(x float64) string { return "at most " + number(x) }
 

@@ -13,6 +13,7 @@ var tunnellingRule = Rule{
 	Doc:  "no path between two rows crosses a surface",
 	Settings: []sim.Setting{
 		{Name: "tolerance", Max: maxLength, Doc: "a detour, in cm, that the path may have made beyond what its speed and a step allow"},
+		allStrategies,
 	},
 	watch: watchTunnelling,
 }
