@@ -46,10 +46,21 @@ type correction struct {
 	number int64
 	error  geom.Vec3
 	reason string
+	// pull is how far it moved the pawn on its client, once it has got there.
+	pull *geom.Vec3
+}
+
+// size is the server's error, or the client's for a correction that only delivers an event.
+func (c correction) size() geom.Vec3 {
+	if c.error == (geom.Vec3{}) && c.pull != nil {
+		return *c.pull
+	}
+	return c.error
 }
 
 func (c correction) like(other correction) bool {
-	return c.reason == other.reason && c.error.Dist(other.error) <= c.error.Len()/4
+	return c.reason == other.reason && c.error.Dist(other.error) <= c.error.Len()/4 &&
+		(other.pull == nil || other.size().Len() >= c.size().Len()*3/4)
 }
 
 // correctionWatch follows one player's rows until the correction sought, or a later one, has reached its client.
@@ -80,7 +91,11 @@ func (w *correctionWatch) Write(e *recorder.Entry) error {
 		case row.Role == sim.Authority && w.chosen == nil:
 			w.onServer(row)
 		case row.Role == sim.Autonomous && w.chosen != nil && row.Correction != nil && row.Correction.Number >= w.chosen.number:
-			message := fmt.Sprintf("corrected by %.2f cm, for %s", w.chosen.error.Len(), w.chosen.reason)
+			if w.chosen.pull = &row.Correction.Error; !w.sought(*w.chosen) {
+				w.chosen = nil
+				continue
+			}
+			message := fmt.Sprintf("corrected by %.2f cm, for %s", w.chosen.size().Len(), w.chosen.reason)
 			w.found = new(sim.Finding{Rule: sim.RuleExpect, Kind: "corrections", Message: message}.At(row))
 			return errFound
 		}
@@ -105,7 +120,7 @@ func (w *correctionWatch) onServer(row *sim.Row) {
 	if row.Correction == nil {
 		return
 	}
-	c := correction{row.Correction.Number, row.Correction.Error, w.reason}
+	c := correction{number: row.Correction.Number, error: row.Correction.Error, reason: w.reason}
 	if c.reason == "" {
 		c.reason = "a wrong prediction"
 	}

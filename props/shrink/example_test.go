@@ -26,5 +26,5 @@ event = [{time = 1, entity = "a", impulse = [0, 0, 300]}, {time = 4, entity = "b
 		log.Fatal(err)
 	}
 	fmt.Println(len(small.Scenario.Players), "player,", small.Scenario.Duration, "and a", small.Scenario.Events[0].Kind)
-	// Output: 1 player, 100ms and a weapon_penalty
+	// Output: 1 player, 300ms and a weapon_penalty
 }

@@ -13,20 +13,28 @@ import (
 	"github.com/retick/retick/props/internal/edit"
 	"github.com/retick/retick/props/internal/explore"
 	"github.com/retick/retick/sim"
+	"github.com/retick/retick/sim/geom"
 )
 
 // Finding shrinks a scenario to the smallest that gives a finding of the same signature.
 //
 // Almost any change fails an expectation somehow, so for those it asks more: the same expectation must fail with about
 // the same value, at the same place, and the entity must still get there by itself, with as much time to meet the
-// expectation as it had. A hole or a trap is the level's fault, so there the level stays. A rule that runs on request is
-// named in the result, so that running it is enough.
+// expectation as it had. No shape is changed, and those on the way to where it should have been stay. A hole or a trap
+// is the level's fault, so there the level and the place stay. A rule that runs on request is named in the result, so
+// that running it is enough.
 func Finding(ctx context.Context, game *sim.Game, sc *sim.Scenario, found sim.Finding, options Options) (*Result, error) {
 	onRequest := func(r props.Rule) bool { return r.OnRequest && r.Name == found.Rule }
 	if sc = edit.Clone(sc); slices.ContainsFunc(slices.Concat(props.Rules(), options.Rules), onRequest) {
 		edit.Name(sc, found.Rule)
 	}
+	traits, err := edit.Traits(game, sc.Tuning)
+	if err != nil {
+		return nil, err
+	}
 	switch {
+	case found.Rule == sim.RuleExpect:
+		options.keepShapes, options.way = true, wayAhead(sc, traits, found)
 	case found.Rule == explore.HoleRule:
 		options.KeepLevel = true
 	case found.Rule == explore.TrapRule: // each run that shows it is a long search
@@ -36,7 +44,7 @@ func Finding(ctx context.Context, game *sim.Game, sc *sim.Scenario, found sim.Fi
 		hasty.TickLimit = cmp.Or(game.TickLimit, 2*time.Second)
 		game, options.MaxRuns = &hasty, cmp.Or(options.MaxRuns, 12)
 	}
-	return run(ctx, game, sc, sameFinding(game, sc, found, options.Rules), &found, options)
+	return run(ctx, game, sc, sameFinding(game, sc, found, explore.Width(traits), options.Rules), &found, options)
 }
 
 // First returns the finding to shrink, of those that a match gave: the first, unless the server shows the same within a
@@ -51,10 +59,11 @@ func First(findings []sim.Finding) sim.Finding {
 	return first
 }
 
-func sameFinding(game *sim.Game, sc *sim.Scenario, want sim.Finding, rules []props.Rule) Test {
+func sameFinding(game *sim.Game, sc *sim.Scenario, want sim.Finding, width float64, rules []props.Rule) Test {
 	return func(ctx context.Context, candidate *sim.Scenario) (*sim.Finding, error) {
 		same := func(got sim.Finding) bool {
 			return got.Signature() == want.Signature() && (want.Kind != "panic" || got.Cause == want.Cause) &&
+				(want.Rule != explore.HoleRule && want.Rule != explore.TrapRule || got.Pos.Dist(want.Pos) <= width) &&
 				(want.Rule != sim.RuleExpect || sameFailure(sc, want, candidate, got))
 		}
 		options := props.Options{Rules: rules, Only: []string{want.Rule}, StopAtFirst: true}
@@ -102,6 +111,25 @@ func fellShort(sc *sim.Scenario, f sim.Finding) bool {
 	var least, got float64
 	_, err := fmt.Sscan(f.Got+" "+f.Want, &got, &least)
 	return err == nil && got < least
+}
+
+// wayAhead returns the space between where an entity fell short and the nearest place at which it was expected, or nil.
+func wayAhead(sc *sim.Scenario, traits sim.Traits, f sim.Finding) *geom.Bounds {
+	goal := f.Pos
+	for _, e := range sc.Expects {
+		if e.Entity != f.Entity || e.From > f.Time || e.To != nil && *e.To < f.Time {
+			continue
+		}
+		for at, r := range map[*float64]*sim.Range{&goal.X: e.X, &goal.Y: e.Y, &goal.Z: e.Z} {
+			if r != nil {
+				*at = max(r.Min, min(r.Max, *at))
+			}
+		}
+	}
+	if goal == f.Pos || !goal.IsFinite() || !fellShort(sc, f) {
+		return nil
+	}
+	return new(traits.Shape.Bounds(f.Pos).Union(traits.Shape.Bounds(goal)).Grow(max(traits.MaxStep, explore.Width(traits)/2)))
 }
 
 // timeGiven returns how long an entity had before a finding, from its first input, or else from the start.

@@ -52,6 +52,9 @@ func (s *shrinker) sweptBounds() swept {
 	shape := sim.Shape{Radius: cmp.Or(traits.Shape.Radius, 100), Height: cmp.Or(traits.Shape.Height, 200)}
 	h := s.watch(sim.Span{To: s.Scenario.Duration}, sim.Authority, sim.Autonomous, sim.Simulated)
 	w := swept{all: shape.Bounds(s.Finding.Pos).Grow(traits.MaxStep)}
+	if way := s.options.way; way != nil {
+		w.all = w.all.Union(*way)
+	}
 	w.boxes = append(w.boxes, w.all)
 	for v, samples := range h {
 		// A step feels for the floor below it and for the room above.
@@ -87,7 +90,7 @@ const fewShapes = 16
 
 // plainShapes stills the boxes and joins them, and puts one floor in place of many pieces of it.
 func (s *shrinker) plainShapes() {
-	if level := s.Scenario.Level; s.options.KeepLevel || len(level.Boxes) > fewShapes {
+	if level := s.Scenario.Level; s.options.KeepLevel || s.options.keepShapes || len(level.Boxes) > fewShapes {
 		return
 	}
 	for i := range s.Scenario.Level.Boxes {
@@ -139,6 +142,32 @@ func boundsOf(p sim.Polygon) geom.Bounds {
 		b = b.Union(geom.Bounds{Min: v, Max: v})
 	}
 	return b
+}
+
+// clearsTheWay reports whether a candidate lacks a shape that the entity would meet once the fault is fixed.
+func (s *shrinker) clearsTheWay(candidate *sim.Scenario) bool {
+	way := s.options.way
+	return way != nil && candidate.Level != s.Scenario.Level && shapesIn(candidate.Level, *way) < shapesIn(s.Scenario.Level, *way)
+}
+
+func shapesIn(level *sim.Level, space geom.Bounds) (n int) {
+	count := func(touches bool) {
+		if touches {
+			n++
+		}
+	}
+	for _, box := range level.Boxes {
+		count(box.Overlaps(space))
+	}
+	for _, polygon := range level.Polygons {
+		count(boundsOf(polygon).Overlaps(space))
+	}
+	for _, mesh := range level.Meshes {
+		for _, t := range mesh.Triangles {
+			count(t.Bounds().Overlaps(space) && t.Area() > 0)
+		}
+	}
+	return n
 }
 
 // buries reports whether a candidate starts more pawns inside the level than the best does. That could give the same

@@ -31,7 +31,11 @@ const fewNumbers = 24
 func (s *shrinker) roundNumbers() {
 	lengths := []float64{100, 10, 1, 0.1, 0.01, 0.001, 1e-6}
 	for axis := range 3 {
-		if !s.options.KeepLevel && len(s.Scenario.Level.Meshes) == 0 {
+		switch {
+		case s.options.KeepLevel || len(s.Scenario.Level.Meshes) > 0:
+		case s.options.keepShapes:
+			roundAll(s, levelCoordinates(axis), edit.Round, 0.01, 0.001, 1e-6)
+		default:
 			roundAll(s, levelCoordinates(axis), edit.Round, lengths...)
 		}
 		if axis == 2 { // a pawn's small height over its floor is the usual one: keep that

@@ -14,6 +14,7 @@ import (
 	"github.com/retick/retick/props"
 	"github.com/retick/retick/props/internal/edit"
 	"github.com/retick/retick/sim"
+	"github.com/retick/retick/sim/geom"
 	"github.com/retick/retick/sim/scenario"
 )
 
@@ -31,6 +32,10 @@ type Options struct {
 	MaxRuns int
 	// Progress, if set, is called after each run, with the best result so far.
 	Progress func(Result)
+
+	// keepShapes lets shapes be dropped but not changed, and those that touch a way stay.
+	keepShapes bool
+	way        *geom.Bounds
 }
 
 // Result is the smallest scenario found.
@@ -91,6 +96,9 @@ func run(ctx context.Context, game *sim.Game, sc *sim.Scenario, test Test, found
 	s.Scenario, s.Finding = edit.Clone(sc), *found
 	// These speak of the file that the scenario came from.
 	s.Scenario.About, s.Scenario.KnownFailure, s.Scenario.Tolerances = "", nil, nil
+	for i := range s.Scenario.Expects {
+		s.Scenario.Expects[i].Line = 0
+	}
 	for !s.Complete && !s.spent() {
 		s.Complete = !s.round() && !s.spent()
 	}
@@ -127,7 +135,8 @@ func (s *shrinker) try(change func(*sim.Scenario)) bool {
 	}
 	candidate := edit.Clone(s.Scenario)
 	change(candidate)
-	if reflect.DeepEqual(candidate, s.Scenario) || scenario.Validate(candidate, s.game) != nil || s.buries(candidate) {
+	if reflect.DeepEqual(candidate, s.Scenario) || scenario.Validate(candidate, s.game) != nil ||
+		s.buries(candidate) || s.clearsTheWay(candidate) {
 		return false
 	}
 	s.Runs++

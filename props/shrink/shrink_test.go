@@ -3,6 +3,7 @@ package shrink_test
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -239,6 +240,44 @@ expect = [{entity = "a", `+expect+"}]")
 		if report, err := props.Run(t.Context(), game, r.Scenario, props.Options{}); err != nil || !report.Passed() {
 			t.Errorf("with the usual step height it still fails (%v):\n%s", err, text(t, r.Scenario))
 		}
+	}
+}
+
+// The kerb would round to 100 cm, and the pawn never gets to the platform behind it.
+func TestShrunkExpectationKeepsTheObstacleAndTheWayOn(t *testing.T) {
+	sc := parse(t, `seconds = 3
+box = [
+  {min = [-500, -500, -20], max = [250, 500, 0]}, {min = [200, -500, 0], max = [500, 500, 60]},
+  {min = [500, -500, 0], max = [3000, 500, 60]}, {min = [0, 900, 0], max = [100, 1000, 60]},
+]
+player = [{name = "a", at = [0, 0, 2.15], script = [{time = 0, forward = 1}]}]
+expect = [{entity = "a", from = 3, x = [1200, inf], z = [60, 65]}]`)
+	r, err := shrink.Finding(t.Context(), game, sc, firstFinding(t, game, sc), shrink.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if len(r.Scenario.Level.Boxes) != 3 || strings.Contains(r.Finding.Message, "line") {
+		t.Errorf("want three boxes, and no line of the old file in %q:\n%s", r.Finding.Message, text(t, r.Scenario))
+	}
+	r.Scenario.Tuning = sim.Settings{"max_step": 70}
+	if report, err := props.Run(t.Context(), game, r.Scenario, props.Options{}); err != nil || !report.Passed() {
+		t.Errorf("with a step as high as the kerb it still fails (%v):\n%s", err, text(t, r.Scenario))
+	}
+}
+
+// In the round trip of 0.2 s, 500 cm/s take the pawn about a metre from where its client has it.
+func TestCorrectionForAnEventKeepsItsPull(t *testing.T) {
+	sc := parse(t, `seconds = 3
+box = [{min = [-9000, -9000, -20], max = [9000, 9000, 0]}]
+event = [{time = 1, entity = "a", impulse = [0, 400, 300]}]
+player = [{name = "a", at = [0, 0, 2.15], link = {delay_ms = 100}}]`)
+	r, err := shrink.Correction(t.Context(), game, sc, "a", 1, shrink.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	var pull float64
+	if _, err := fmt.Sscanf(r.Finding.Message, "corrected by %f", &pull); err != nil || pull < 60 || pull > 140 {
+		t.Errorf("%s:\n%s", r.Finding.Message, text(t, r.Scenario))
 	}
 }
 
