@@ -111,22 +111,32 @@ func watchHole(tr *trial, t *track) watcher {
 	}
 	bottom := explore.Bottom(t.scenario.Level) - max(t.traits.Shape.Height, 100)
 	var stood *sim.Row
+	// hole is where it went down past the floor that it last stood on, or else where it began.
+	var hole geom.Vec3
 	return func() {
 		tr.judged++
+		if t.before == nil || stood != nil && t.row.Pos.Z >= stood.Pos.Z {
+			hole = t.row.Pos
+		}
 		switch row := t.row; {
 		case row.Pos.Z < bottom && onFoot(row):
-			tr.fail(row, fellOut(row, stood, bottom))
+			at := *row
+			at.Pos = hole
+			tr.fail(&at, fellOut(row, stood, bottom))
 		case row.Mode == sim.Walking || !row.Has.All(sim.HasMode) && t.before != nil && t.dt > 0 && t.before.Pos.Z == row.Pos.Z:
 			if stood == nil {
 				stood = new(sim.Row)
 			}
-			*stood = *row
+			*stood, hole = *row, row.Pos
 		}
 	}
 }
 
 func fellOut(row, stood *sim.Row, bottom float64) sim.Finding {
-	f := sim.Finding{Kind: "no floor", Message: "it fell out of the level without ever having stood on it"}
+	f := sim.Finding{
+		Kind: "no floor", Message: "it fell out of the level without ever having stood on it",
+		Cause: "its place may be wrong, or a mesh's scale or up axis",
+	}
 	if stood != nil {
 		f.Kind, f.Message = "fell out", "it fell out of the level"
 		f.Cause = fmt.Sprintf("it last stood at [%.0f, %.0f, %.0f], at %.3f s", stood.Pos.X, stood.Pos.Y, stood.Pos.Z, stood.Time.Seconds())

@@ -36,7 +36,7 @@ func (a *Audit) Share() float64 {
 	return float64(len(a.Visited)) / float64(max(1, len(a.Visited)+len(a.Unvisited)))
 }
 
-// Failure is a place in a level at which a rule broke. For a hole, it is where the pawn last stood.
+// Failure is a place in a level at which a rule broke. For a hole, it is where the pawn went down.
 type Failure struct {
 	Rule, Signature string
 	Pos             geom.Vec3
@@ -44,11 +44,7 @@ type Failure struct {
 	Count int
 }
 
-const (
-	// failureSpacing is the size of the cells within which failures count as one, in widths of the pawn.
-	failureSpacing = 5
-	mostFailures   = 10_000
-)
+const mostFailures = 10_000
 
 // explorer is the source of an audit's cases. Each is a leg: a short match from a place that an earlier one reached.
 type explorer struct {
@@ -62,12 +58,6 @@ type explorer struct {
 	seeksTraps bool
 	trapRule   sim.RuleOptions
 	failures   []Failure
-	failureAt  map[failureKey]int
-}
-
-type failureKey struct {
-	signature string
-	cell      explore.Cell
 }
 
 func newExplorer(game *sim.Game, options Options) (*explorer, error) {
@@ -83,7 +73,10 @@ func newExplorer(game *sim.Game, options Options) (*explorer, error) {
 	if err != nil {
 		return nil, err
 	}
-	e := &explorer{game: game, base: base, traits: traits, floor: newFloorPlan(base, traits), failureAt: map[failureKey]int{}}
+	e := &explorer{game: game, base: base, traits: traits, floor: newFloorPlan(base, traits)}
+	if len(e.floor.patches) == 0 && len(base.Level.Meshes) > 0 {
+		return nil, errors.New("no floor of the level has room for a pawn: are the meshes' scale and up right?")
+	}
 	trap := base.Rules[explore.TrapRule]
 	e.seeksTraps = trap.Waive == "" && (len(options.Only) == 0 || slices.Contains(options.Only, explore.TrapRule))
 	e.atlas = newAtlas(base, e.floor.size)
@@ -121,7 +114,7 @@ func (e *explorer) next(seed chance.Source) job {
 					e.floor.visit(step.Pos)
 				}
 			}
-			e.note(o.report, steps)
+			e.note(o.report)
 			// What comes after a finding, such as the far side of a wall, is no place to carry on from.
 			for _, f := range o.report.Findings {
 				steps = slices.DeleteFunc(steps, func(step explore.Step) bool { return step.Time >= f.Time })
@@ -172,32 +165,23 @@ func (e *explorer) inquiry(s *suspect) job {
 		}
 		o.err, o.learn = err, func() {
 			e.suspects.settle(s, !o.report.Passed())
-			e.note(o.report, nil)
+			e.note(o.report)
 		}
 		return o
 	}
 }
 
 // note puts a case's findings on the map.
-func (e *explorer) note(report *props.Report, steps []explore.Step) {
+func (e *explorer) note(report *props.Report) {
 	for _, f := range report.Findings {
-		if f.Rule == explore.HoleRule && len(steps) > 0 {
-			f.Pos = steps[0].Pos
-			for _, step := range steps {
-				if step.Supported && step.Time < f.Time {
-					f.Pos = step.Pos
-				}
-			}
-		}
 		if f.Entity == "" || !f.Pos.IsFinite() {
 			continue
 		}
-		key := failureKey{f.Signature(), explore.CellOf(f.Pos, failureSpacing*explore.Width(e.traits))}
-		if i, seen := e.failureAt[key]; seen {
+		signature, reach := f.Signature(), explore.Reach(e.traits)
+		if i := slices.IndexFunc(e.failures, func(at Failure) bool { return at.Signature == signature && at.Pos.Dist(f.Pos) <= reach }); i >= 0 {
 			e.failures[i].Count++
 		} else if len(e.failures) < mostFailures {
-			e.failureAt[key] = len(e.failures)
-			e.failures = append(e.failures, Failure{f.Rule, key.signature, edit.RoundVec(f.Pos, 0.1), 1})
+			e.failures = append(e.failures, Failure{f.Rule, signature, edit.RoundVec(f.Pos, 0.1), 1})
 		}
 	}
 }
@@ -205,8 +189,12 @@ func (e *explorer) note(report *props.Report, steps []explore.Step) {
 func (e *explorer) finish(r *Result) {
 	// The rule itself runs only where a search has failed, but each place that was left has passed it.
 	i := slices.IndexFunc(r.Outcomes, func(o props.Outcome) bool { return o.Rule == explore.TrapRule })
-	if cleared := e.suspects.cleared; cleared > 0 && r.Outcomes[i].Status != props.Failed {
+	switch cleared := e.suspects.cleared; {
+	case i < 0 || !e.seeksTraps || r.Outcomes[i].Status == props.Failed:
+	case cleared > 0:
 		r.Outcomes[i] = props.Outcome{Rule: explore.TrapRule, Status: props.Passed, Judged: cleared}
+	default:
+		r.Outcomes[i] = props.Outcome{Rule: explore.TrapRule, Status: props.NotChecked, Reason: "the audit ended before any place was searched"}
 	}
 	a := &Audit{Square: e.floor.size, Failures: e.failures}
 	for _, p := range e.floor.patches {

@@ -47,11 +47,38 @@ func TestAuditFindsAHole(t *testing.T) {
 		t.Fatalf("want one hole, with the level as it was: %+v", r.Groups)
 	}
 	saveAndRun(t, game, r.Groups[0])
-	// A pawn stands on an edge until its middle is a radius past it, and may have jumped from up to 5.2 m before.
-	for _, f := range r.Audit.Failures {
-		if f.Pos.X < 1280 || f.Pos.X > 1834 {
-			t.Errorf("a hole at %v", f.Pos)
-		}
+	if at := r.Audit.Failures; len(at) != 1 || at[0].Pos.X < 1790 || at[0].Pos.X > 2000 || math.Abs(at[0].Pos.Z) > 40 {
+		t.Errorf("want the hole, from x = 1800 to 2000, once: %v", at)
+	}
+}
+
+func TestKnownHoleHidesNoOther(t *testing.T) {
+	sc := hall(t, "")
+	sc.Level.Boxes[0].Min.X, sc.Players[0].At.X = 200, 1000
+	options := fuzz.Options{Seed: 1, Cases: 130, Audit: sc, Only: []string{"no-hole"}}
+	both := campaign(t, game, options).Groups
+	if len(both) != 2 || both[0].Finding.Pos.Dist(both[1].Finding.Pos) < 1500 {
+		t.Fatalf("want a hole at each end: %+v", both)
+	}
+	options.Seed, options.Known = 2, []sim.Finding{both[0].Finding}
+	if r := campaign(t, game, options); len(r.Groups) != 1 || r.Groups[0].Finding.Pos.Dist(both[1].Finding.Pos) > 300 || len(r.Known) != 1 {
+		t.Errorf("want the other hole alone: %+v, known %v", r.Groups, r.Known)
+	}
+}
+
+func TestOpenEdgesAreKnownAfterOneAudit(t *testing.T) {
+	sc := hall(t, "")
+	sc.Level.Boxes = []sim.Box{{Bounds: geom.Bounds{Min: geom.V(-6000, -100, -20), Max: geom.V(6000, 100, 0)}}}
+	for x := -5000.0; x <= 5000; x += 1000 {
+		sc.Players = append(sc.Players, sim.Player{Name: fmt.Sprint("p", len(sc.Players)), At: geom.V(x, 0, 2.15)})
+	}
+	options := fuzz.Options{Seed: 1, Cases: 60, Audit: sc, Only: []string{"no-hole"}}
+	for _, g := range campaign(t, game, options).Groups {
+		options.Known = append(options.Known, g.Finding)
+	}
+	options.Seed = 2
+	if r := campaign(t, game, options); len(options.Known) != 8 || len(r.Groups) != 0 || len(r.Audit.Failures) <= 8 {
+		t.Errorf("%d saved, then %d new among %d places", len(options.Known), len(r.Groups), len(r.Audit.Failures))
 	}
 }
 

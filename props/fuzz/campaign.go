@@ -66,8 +66,12 @@ type campaign struct {
 	game   *sim.Game
 	source source
 	result Result
-	// examples has the first few cases of each group.
+	// firsts has the first finding of each group, and examples its first few cases.
+	firsts   []sim.Finding
 	examples [][]example
+	// An audit's holes or traps are the same within reach of each other. A known one covers a little more, since
+	// shrinking has moved it.
+	reach, knownReach float64
 }
 
 func newCampaign(game *sim.Game, options Options) (*campaign, error) {
@@ -81,9 +85,17 @@ func newCampaign(game *sim.Game, options Options) (*campaign, error) {
 	sample := adjust.Rules(cmp.Or(options.Audit, &sim.Scenario{Level: &sim.Level{}, Tuning: options.Tuning}), options.Adjust)
 	if _, err = props.NewChecker(game, sample, c.checks()); err == nil && options.Audit != nil {
 		options.Audit = sample
-		c.source, err = newExplorer(game, options)
+		err = c.explore(options)
 	}
 	return c, err
+}
+
+func (c *campaign) explore(options Options) error {
+	e, err := newExplorer(c.game, options)
+	if err == nil {
+		c.source, c.reach, c.knownReach = e, explore.Reach(e.traits), explore.Reach(e.traits)+explore.Width(e.traits)
+	}
+	return err
 }
 
 func (c *campaign) checks() props.Options { return props.Options{Rules: c.Rules, Only: c.Only} }
@@ -170,7 +182,7 @@ func (c *campaign) take(number int, o outcome) {
 	for _, f := range o.report.Findings {
 		switch signature := f.Signature(); {
 		case slices.Contains(seen, signature):
-		case slices.Contains(c.Known, signature):
+		case c.isKnown(f):
 			r.Known[signature]++
 		default:
 			c.group(example{number, o.scenario, f})

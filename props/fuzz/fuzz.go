@@ -40,8 +40,9 @@ type Options struct {
 	Only  []string
 	// Adjust waives or adjusts rules in every case, by name, as a scenario's own table of rules does.
 	Adjust map[string]sim.RuleOptions
-	// Known lists signatures to count and search past.
-	Known []string
+	// Known lists findings whose like are counted and searched past: those of the same signature, and for an audit's holes
+	// and traps, at the same place.
+	Known []sim.Finding
 
 	// With Shards above one, only the cases whose number leaves the remainder Shard are run.
 	Shard, Shards int

@@ -100,7 +100,7 @@ func TestKnownFindingsAreCountedAndSearchedPast(t *testing.T) {
 	options := fuzz.Options{Seed: 3, Cases: 40, Only: []string{tooFast}}
 	want := map[string]int{}
 	for _, g := range campaign(t, dasher, options).Groups {
-		want[g.Finding.Signature()], options.Known = g.Count, append(options.Known, g.Finding.Signature())
+		want[g.Finding.Signature()], options.Known = g.Count, append(options.Known, g.Finding)
 	}
 	options.StopAtFirst = true
 	if r := campaign(t, dasher, options); len(r.Groups) != 0 || r.Cases != 40 || !cmp.Equal(r.Known, want) {

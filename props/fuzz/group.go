@@ -25,7 +25,8 @@ import (
 	"github.com/retick/retick/sim/scenario"
 )
 
-// Group is the findings of one signature, with the smallest scenario that was found to show it.
+// Group is the findings of one signature, with the smallest scenario that was found to show it. An audit has a group
+// for each of its first few holes and traps; the last of them counts the rest too.
 type Group struct {
 	// Scenario gives Finding when it is run.
 	Scenario *sim.Scenario
@@ -54,12 +55,32 @@ const (
 	smallTime    = 2 * time.Second
 )
 
+// mostToldApart is how many holes or traps are told apart. The last stands for all the rest, or a level whose edges are open
+// all round would have new ones for ever.
+const mostToldApart = 8
+
+// match returns the index of the finding that shows the same fault as f, or -1. An audit's holes and traps are told apart
+// by their places.
+func (c *campaign) match(f sim.Finding, among []sim.Finding, reach float64) int {
+	placed := c.Audit != nil && (f.Rule == explore.HoleRule || f.Rule == explore.TrapRule)
+	signature, places := f.Signature(), 0
+	return slices.IndexFunc(among, func(other sim.Finding) bool {
+		if other.Signature() != signature {
+			return false
+		}
+		places++
+		return !placed || places == mostToldApart || other.Pos.Dist(f.Pos) <= reach
+	})
+}
+
+func (c *campaign) isKnown(f sim.Finding) bool { return c.match(f, c.Known, c.knownReach) >= 0 }
+
 func (c *campaign) group(e example) {
-	groups := &c.result.Groups
-	i := slices.IndexFunc(*groups, func(g Group) bool { return g.Finding.Signature() == e.finding.Signature() })
+	groups, i := &c.result.Groups, c.match(e.finding, c.firsts, c.reach)
 	if i < 0 {
 		i = len(*groups)
 		*groups, c.examples = append(*groups, Group{}), append(c.examples, nil)
+		c.firsts = append(c.firsts, e.finding)
 	}
 	g := &(*groups)[i]
 	if g.Count++; g.Count > mostExamples {

@@ -69,6 +69,8 @@ func (s schema) apply(sc *sim.Scenario, set string) error {
 		keys = []string{head, strings.Join(keys[1:], ".")}
 	case slices.Contains(settingNames(s.game.Settings), path) && !slices.Contains(s.scenario().names(), keys[0]):
 		return fmt.Errorf("write a setting as tuning.%s", path)
+	case slices.Contains(serverTable.names(), path) && !slices.Contains(s.scenario().names(), path):
+		return fmt.Errorf("write a key of the server as server.%s", path)
 	}
 	return s.overridable(keys).patch(nest(keys, v), sc)
 }

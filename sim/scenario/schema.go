@@ -50,12 +50,13 @@ func (s schema) settings() []key[sim.Scenario] {
 	}
 }
 
+var serverTable = table[sim.Server]{keys: append(
+	embed(clockKeys, func(s *sim.Server) *sim.Clock { return &s.Clock }),
+	optional("snapshot_hz", orUnset(number(0.1, maxHz)), func(s *sim.Server) *float64 { return &s.SnapshotHz }),
+)}
+
 func server() codec[sim.Server] {
-	t := table[sim.Server]{keys: append(
-		embed(clockKeys, func(s *sim.Server) *sim.Clock { return &s.Clock }),
-		optional("snapshot_hz", orUnset(number(0.1, maxHz)), func(s *sim.Server) *float64 { return &s.SnapshotHz }),
-	)}
-	return codec[sim.Server]{read: t.patch, write: t.write, check: t.check}
+	return codec[sim.Server]{read: serverTable.patch, write: serverTable.write, check: serverTable.check}
 }
 
 var clockKeys = []key[sim.Clock]{

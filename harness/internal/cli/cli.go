@@ -101,7 +101,7 @@ Exit status: 0 all holds, 1 a finding, 2 bad usage or input.`,
 	}
 	root.SetOut(a.Stdout)
 	root.SetErr(a.Stderr)
-	root.SetFlagErrorFunc(usageError)
+	root.SetFlagErrorFunc(flagError)
 	flags := root.PersistentFlags()
 	flags.StringVar(&a.store, "store", ".retick", "keep recordings in the store at `DIR`")
 	flags.BoolVar(&a.json, "json", false, "print the result as one JSON object")

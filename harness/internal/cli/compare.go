@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"reflect"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -66,6 +68,9 @@ func (a *app) compare(cmd *cobra.Command, path string, flags *compareFlags) erro
 	if err != nil {
 		return err
 	}
+	if flags.From >= sc.Duration {
+		return fmt.Errorf("--from %v leaves nothing: %s ends at %v s", (*seconds)(&flags.From), path, (*seconds)(&sc.Duration))
+	}
 	variants, err := compare.Variants(a.Game, sc, flags.strategies, append(flags.sweeps, "")[0])
 	if err != nil {
 		return err
@@ -93,6 +98,11 @@ func (a *app) compare(cmd *cobra.Command, path string, flags *compareFlags) erro
 	}
 	return cmp.Or(err, a.show(res, func(w io.Writer) {
 		compare.WriteTable(w, results)
+		if len(flags.sweeps) > 0 && len(results) > 1 && !slices.ContainsFunc(results, func(r compare.Result) bool {
+			return !reflect.DeepEqual(r.Measures, results[0].Measures)
+		}) {
+			fmt.Fprintln(w, "The sweep changes no measure. If the setting is for another strategy, name that with --sync.")
+		}
 		res.printReport(w)
 	}))
 }

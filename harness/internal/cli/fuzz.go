@@ -6,10 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"maps"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -57,7 +57,8 @@ A seed and a number of cases give the same result on any number of cores. Ctrl-C
 		},
 	}
 	flags := cmd.Flags()
-	flags.DurationVar(&f.For, "for", 30*time.Second, "search for this `TIME`; with --cases there is no limit unless one is given")
+	f.For = 30 * time.Second
+	flags.Var((*seconds)(&f.For), "for", "search for this `TIME`, such as 90 or 20m; with --cases there is no limit unless one is given")
 	flags.IntVar(&f.Cases, "cases", 0, "stop after `N` cases, counted over all shards")
 	flags.Uint64Var(&f.Seed, "seed", 0, "pick the cases by `N` (default a fresh seed, which is printed)")
 	flags.StringSliceVar(&f.Only, "rule", nil, "apply only the rule `NAME`; repeatable")
@@ -105,8 +106,10 @@ func (a *app) fuzz(ctx context.Context, f *fuzzFlags, path string) (err error) {
 		if f.Tuning, f.Adjust, err = a.overridesAlone(); err != nil {
 			return err
 		}
+	} else if i := slices.IndexFunc(a.sets, unusedByAudit.MatchString); i >= 0 {
+		return fmt.Errorf("--set %s: an audit makes up its own scripts, links and lengths, and has no bodies", a.sets[i])
 	}
-	if f.Known, err = a.knownSignatures(ctx, f); err != nil {
+	if f.Known, err = a.knownFindings(ctx, f); err != nil {
 		return err
 	}
 	report, err := view.NewReport(f.report)
@@ -134,6 +137,8 @@ func (a *app) fuzz(ctx context.Context, f *fuzzFlags, path string) (err error) {
 	return failure(r.Error, a.show(r, r.print))
 }
 
+var unusedByAudit = regexp.MustCompile(`^(seconds *=|body\.|player\.[^=]+\.(link|script|input)\b)`)
+
 // overridesAlone returns the overrides, which can only be of settings and rules when all else is generated.
 func (a *app) overridesAlone() (sim.Settings, map[string]sim.RuleOptions, error) {
 	for _, set := range a.sets {
@@ -148,9 +153,9 @@ func (a *app) overridesAlone() (sim.Settings, map[string]sim.RuleOptions, error)
 	return sc.Tuning, sc.Rules, nil
 }
 
-// knownSignatures runs the known cases as they are written. One that has been fixed hides nothing any more.
-func (a *app) knownSignatures(ctx context.Context, f *fuzzFlags) ([]string, error) {
-	opener, known := &source.Opener{Game: a.Game}, map[string]bool{}
+// knownFindings runs the known cases as they are written. One that has been fixed hides nothing any more.
+func (a *app) knownFindings(ctx context.Context, f *fuzzFlags) (known []sim.Finding, _ error) {
+	opener := &source.Opener{Game: a.Game}
 	defer opener.Close()
 	for _, dir := range f.known {
 		corpus, err := suite.Find(dir)
@@ -164,28 +169,27 @@ func (a *app) knownSignatures(ctx context.Context, f *fuzzFlags) ([]string, erro
 			return nil, fmt.Errorf("--known: %w", err)
 		}
 		for _, k := range corpus.Cases {
-			if err := a.addSignatures(ctx, opener, k.Path, known); err != nil {
+			shown, err := a.findingsOf(ctx, opener, k.Path)
+			if err != nil {
 				return nil, fmt.Errorf("--known: %w", err)
 			}
+			known = append(known, shown...)
 		}
 	}
-	return slices.Sorted(maps.Keys(known)), nil
+	return known, nil
 }
 
-func (a *app) addSignatures(ctx context.Context, opener *source.Opener, path string, known map[string]bool) error {
+func (a *app) findingsOf(ctx context.Context, opener *source.Opener, path string) ([]sim.Finding, error) {
 	src, err := opener.Open(path)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	defer src.Close()
 	report, err := src.Judge(ctx, source.Trial{Checks: props.Options{Rules: a.Rules}})
 	if err != nil {
-		return err
+		return nil, err
 	}
-	for _, f := range report.Findings {
-		known[f.Signature()] = true
-	}
-	return nil
+	return report.Findings, nil
 }
 
 // followFuzz draws the progress line until the function that it returns is called.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -62,8 +63,13 @@ type auditFailure struct {
 
 func (a *app) fuzzResult(f *fuzzFlags, path string, found *fuzz.Result) fuzzResult {
 	seed := strconv.FormatUint(f.Seed, 10)
+	var known []string
+	for _, k := range f.Known {
+		known = append(known, k.Signature())
+	}
+	slices.Sort(known)
 	r := fuzzResult{
-		sharded: a.sharded("fuzz", f.shard, seed, strconv.Itoa(f.Cases), strings.Join(f.Only, ","), path, strings.Join(f.Known, ",")),
+		sharded: a.sharded("fuzz", f.shard, seed, strconv.Itoa(f.Cases), strings.Join(f.Only, ","), path, strings.Join(slices.Compact(known), ",")),
 		Seed:    f.Seed, Cases: found.Cases, Rows: found.Rows, Groups: []fuzzGroup{}, KnownCases: found.Known,
 		Rules: finding.RulesOf(&props.Report{Outcomes: found.Outcomes}), Interrupted: found.Interrupted,
 	}
@@ -76,6 +82,12 @@ func (a *app) fuzzResult(f *fuzzFlags, path string, found *fuzz.Result) fuzzResu
 	}
 	if len(f.Only) > 0 {
 		again = append(again, "--rule", strings.Join(f.Only, ","))
+	}
+	// The folder that findings go to would hide this search's own.
+	for _, dir := range f.known {
+		if len(found.Groups) == 0 || filepath.Clean(dir) != filepath.Clean(f.out) {
+			again = append(again, "--known", dir)
+		}
 	}
 	r.Again = a.command(slices.DeleteFunc(again, func(arg string) bool { return arg == "" })...)
 	if found.Audit != nil {
@@ -142,7 +154,7 @@ func (r fuzzResult) print(w io.Writer) {
 }
 
 func (r *auditResult) print(w io.Writer) {
-	const shown = 3
+	const shown = 8
 	fmt.Fprintf(w, "  %-12s %.1f%% of the walkable floor: %d of %s of %v cm\n", "visited", 100*r.Share, len(r.Visited), count(r.Squares, "square"), r.Square)
 	places := map[string][]string{}
 	for _, f := range r.Failures {

@@ -148,6 +148,10 @@ func (a *app) scenarioToShrink(ctx context.Context, name string) (*sim.Scenario,
 
 // shrinkBy finds what the flags ask to keep, and shrinks to that.
 func (a *app) shrinkBy(ctx context.Context, sc *sim.Scenario, f shrinkFlags, options shrink.Options) (*shrink.Result, error) {
+	isBody := slices.ContainsFunc(sc.Bodies, func(b sim.Body) bool { return b.Name == f.entity })
+	if f.entity != "" && sc.Player(f.entity) == nil && !isBody {
+		return nil, fmt.Errorf("there is no player or body %q", f.entity)
+	}
 	if f.correction > 0 {
 		if f.entity == "" && len(sc.Players) != 1 {
 			return nil, errors.New("--correction needs --entity, to say whose it is")

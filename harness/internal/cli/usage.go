@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"strconv"
@@ -8,8 +9,10 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/retick/retick/harness/internal/finding"
+	"github.com/retick/retick/internal/nearest"
 )
 
 // examples formats a command's examples, each given without the program's name.
@@ -20,6 +23,18 @@ func (a *app) examples(lines ...string) string {
 
 func usageError(cmd *cobra.Command, err error) error {
 	return fmt.Errorf("%w\nusage: %s\nsee '%s --help'", err, cmd.UseLine(), cmd.CommandPath())
+}
+
+// flagError adds to an unknown flag the one that it resembles.
+func flagError(cmd *cobra.Command, err error) error {
+	if unknown, ok := errors.AsType[*pflag.NotExistError](err); ok && unknown.GetSpecifiedShortnames() == "" {
+		var names []string
+		cmd.Flags().VisitAll(func(f *pflag.Flag) { names = append(names, f.Name) })
+		if name := nearest.Name(unknown.GetSpecifiedName(), names); nearest.Resembles(unknown.GetSpecifiedName(), name) {
+			err = fmt.Errorf("%w; the nearest is --%s", err, name)
+		}
+	}
+	return usageError(cmd, err)
 }
 
 // explainArgs makes a wrong number of arguments show the command's usage.
@@ -52,7 +67,7 @@ func (s *seconds) Set(text string) error {
 		value, err = finding.Seconds(d), nil
 	}
 	if err != nil || math.IsNaN(value) || value < 0 || value > longest {
-		return fmt.Errorf("want a time from the start of the match, such as 1.5 or 2m30s")
+		return fmt.Errorf("want a time in seconds or with units, such as 1.5 or 2m30s")
 	}
 	*s = seconds(math.Round(value * 1e9))
 	return nil

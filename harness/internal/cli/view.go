@@ -6,7 +6,9 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -78,11 +80,19 @@ func (f *viewFlags) check(names []string) error {
 	if !slices.Contains([]string{"", replayAsTested, replayLinked, replayIsolated}, f.replay) {
 		return fmt.Errorf("--replay is test, linked or isolated, not %q", f.replay)
 	}
+	for _, name := range names[1:] {
+		if f.replay == replayAsTested && (name == replayLinked || name == replayIsolated) {
+			return fmt.Errorf("write --replay=%s, with the equals sign", name)
+		}
+	}
 	page, _ := os.Stat(f.out) // one that isn't there yet is the same as no file
 	for _, name := range slices.Concat(names, f.with, []string{f.scenario, f.logs.file}) {
 		if input, err := os.Stat(name); err == nil && os.SameFile(page, input) {
 			return fmt.Errorf("--out would replace %s, which is to be read", name)
 		}
+	}
+	if ext := strings.ToLower(filepath.Ext(f.out)); page != nil && page.Mode().IsRegular() && ext != ".html" && ext != ".htm" {
+		return fmt.Errorf("--out would replace %s, which is not a page: end the name in .html", f.out)
 	}
 	return nil
 }
@@ -110,7 +120,7 @@ func (a *app) view(ctx context.Context, names []string, flags *viewFlags) (*view
 		return nil, err
 	}
 	if subject.Source.Kind == source.Recording && !subject.Replay && len(a.sets) > 0 {
-		page.Notes = append(page.Notes, "The rows are as recorded: --set changes them only with --replay.")
+		page.Notes = append(page.Notes, "The rows are as recorded, though judged by what --set says: it changes them only with --replay.")
 	}
 	page.Narrow(flags.window.From, flags.window.To)
 	r := &viewResult{outcome: outcome{page.Findings}, File: flags.out}

@@ -16,6 +16,8 @@ import (
 // maxVariants bounds the work that one command can ask for.
 const maxVariants = 256
 
+const everySync = "body.*.sync"
+
 // Variant is one way to play the match.
 type Variant struct {
 	// Name is what a table calls it.
@@ -36,13 +38,16 @@ func Variants(game *sim.Game, sc *sim.Scenario, strategies []string, sweep strin
 	}
 	variants := []Variant{{}}
 	if len(strategies) > 0 {
-		variants = vary(variants, "body.*.sync", "", strategies)
+		variants = vary(variants, everySync, "", strategies)
 	}
 	if sweep != "" {
 		key, list, _ := strings.Cut(sweep, "=")
 		key, values := strings.TrimSpace(key), splitList(list)
 		if key == "" || slices.Contains(values, "") {
 			return nil, fmt.Errorf("a sweep is KEY=VALUE,VALUE..., such as tuning.angle_lerp=0.1,0.2, not %q", sweep)
+		}
+		if len(strategies) > 0 && strings.HasSuffix(key, ".sync") && (len(sc.Bodies) == 1 || key == everySync) {
+			return nil, fmt.Errorf("the sweep of %s would undo --sync: give only one of them", key)
 		}
 		if count := len(variants) * len(values); count > maxVariants {
 			return nil, fmt.Errorf("the sweep makes %d variants, and the limit is %d", count, maxVariants)
@@ -53,7 +58,7 @@ func Variants(game *sim.Game, sc *sim.Scenario, strategies []string, sweep strin
 		v := &variants[i]
 		var err error
 		if v.Scenario, err = scenario.Override(sc, game, v.Sets...); err != nil {
-			return nil, err
+			return nil, errors.New(strings.TrimPrefix(err.Error(), "--set ")) // that flag was not given
 		}
 		if v.Name == "" {
 			v.Name = "as written"

@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/retick/retick/recorder"
@@ -135,6 +136,9 @@ func (o *Opener) Open(name string) (*Source, error) {
 func (o *Opener) OpenScenario(path string) (*Source, error) {
 	if kind := KindOf(path); kind == Log || kind == Golden || strings.EqualFold(filepath.Ext(path), ".rtk") {
 		return nil, fmt.Errorf("%s is a %s, and a scenario (.toml) is needed here", path, kind)
+	}
+	if slices.Contains([]string{".obj", ".gltf", ".glb"}, strings.ToLower(filepath.Ext(path))) {
+		return nil, fmt.Errorf("%s is a mesh, and a scenario (.toml) is needed here: name it in one as a [[mesh]], with places that the command level finds", path)
 	}
 	sc, err := scenario.Load(path, o.Game, o.Sets...)
 	if err != nil {
