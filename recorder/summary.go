@@ -17,7 +17,7 @@ type Summary struct {
 	Nodes []NodeSummary
 	// Bytes is the size of the header and the entries, compressed.
 	Bytes int64
-	// Unfinished says that the recording was never closed, so that its last moments may be missing.
+	// Unfinished says that the recording was never closed, or lost its end: its last moments may be missing.
 	Unfinished bool
 }
 

@@ -22,7 +22,8 @@
 // reached is then the length that is known to be on the disk: damage before it is an error, and after it a torn end.
 //
 // The header and the index are structs by field name, so later releases can add fields. The index has, for each node,
-// the count and hash of its chunks, and the places of up to a thousand keyframes, evenly spread.
+// the count and hash of its chunks, and the places of up to a thousand keyframes, evenly spread. It also says whether
+// the file is a copy of an unfinished recording.
 //
 // A chunk is a run of one node's entries, and seq counts that node's chunks. Start and end are match times in
 // nanoseconds. Flag 1 says that the first entry has a keyframe, and flag 2 that it follows a gap; no later entry of a

@@ -200,7 +200,7 @@ func (f *File) Header() *recorder.Header { return f.header }
 // Summary says how much the file holds.
 func (f *File) Summary() recorder.Summary {
 	summary := f.index.Tallies.Summary(f.header.Nodes, f.first-headerOffset)
-	summary.Unfinished = f.unfinished
+	summary.Unfinished = f.unfinished || f.index.Unfinished
 	return summary
 }
 

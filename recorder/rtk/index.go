@@ -24,6 +24,8 @@ var le = binary.LittleEndian
 type index struct {
 	Tallies codec.Tallies
 	Nodes   []nodeIndex
+	// Unfinished marks a copy of a recording that was.
+	Unfinished bool
 }
 
 // nodeIndex says where to start looking for a node's chunks.

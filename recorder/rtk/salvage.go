@@ -53,7 +53,7 @@ func gather(pieces []codec.Piece) (*codec.Remains, error) {
 	if last := pieces[len(pieces)-1]; last.Kind == codec.IndexBlock && last.Owner == owner {
 		if block, err := last.Load(); err == nil {
 			x, err := codec.Unpack[index](block)
-			remains.Unfinished = err != nil || !remains.Reaches(x.Tallies)
+			remains.Unfinished = err != nil || x.Unfinished || !remains.Reaches(x.Tallies)
 		}
 	}
 	return remains, nil

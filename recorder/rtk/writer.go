@@ -182,7 +182,8 @@ func (w *Writer) Close() error {
 	return nil
 }
 
-// Export writes a recording, or a part of it, to a file that appears whole or not at all.
+// Export writes a recording, or a part of it, to a file that appears whole or not at all. The end of an unfinished
+// recording stays marked as that.
 func Export(path string, rec recorder.Recording, opts Options) error {
 	w, err := Create(path, rec.Header(), opts)
 	if err != nil {
@@ -195,6 +196,11 @@ func Export(path string, rec recorder.Recording, opts Options) error {
 	}
 	if inside == 0 && (opts.From != 0 || opts.To != 0) {
 		return fmt.Errorf("%s: the recording has no tick in the time asked for", path)
+	}
+	if summarised, ok := rec.(interface{ Summary() recorder.Summary }); ok {
+		summary := summarised.Summary()
+		endsSooner := func(n recorder.NodeSummary) bool { return n.To < opts.To }
+		w.index.Unfinished = summary.Unfinished && (opts.To == 0 || slices.ContainsFunc(summary.Nodes, endsSooner))
 	}
 	return w.Commit()
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -143,6 +144,12 @@ func (r *fsckResult) print(w io.Writer) {
 	r.Findings.Print(w)
 	for _, l := range r.Salvaged {
 		fmt.Fprintf(w, "salvaged %s  %s\n", cell(l.Name), l.brief())
+		if !l.Unfinished && !slices.ContainsFunc(l.perNode, func(n recorder.NodeSummary) bool { return n.From > 0 || n.Gaps > 0 }) {
+			continue
+		}
+		for _, n := range l.perNode {
+			fmt.Fprintf(w, "  %s  %.3f to %.3f s, %s, %s\n", cell(n.Name), n.From.Seconds(), n.To.Seconds(), count(n.Ticks, "tick"), count(n.Gaps, "gap"))
+		}
 	}
 	switch {
 	case len(r.Salvaged) > 0:

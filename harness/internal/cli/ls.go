@@ -38,6 +38,8 @@ type listed struct {
 	Bytes      int64             `json:"bytes"`
 	Lean       bool              `json:"lean"`
 	Unfinished bool              `json:"unfinished"`
+
+	perNode []recorder.NodeSummary
 }
 
 func listing(info store.Info) listed {
@@ -46,6 +48,7 @@ func listing(info store.Info) listed {
 		Name: info.Name, Game: info.Game, Started: info.Started, Revision: info.Revision, Labels: map[string]string{},
 		From: finding.Seconds(total.From), To: finding.Seconds(total.To), Seconds: finding.Seconds(total.To - total.From),
 		Ticks: total.Ticks, Gaps: total.Gaps, Bytes: info.Bytes, Lean: info.Lean, Unfinished: info.Unfinished,
+		perNode: info.Nodes,
 	}
 	maps.Copy(l.Labels, info.Labels)
 	for _, node := range info.Nodes {

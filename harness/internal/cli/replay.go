@@ -1,10 +1,12 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -170,13 +172,22 @@ func newReplayResult(src *source.Source, linked bool, d replay.Difference) *repl
 	if src.Recording.Header().Lean {
 		r.Notes = append(r.Notes, "the recording is lean, so hashes were compared, which name the tick but not the field")
 	}
-	if gaps := src.Summary.Total().Gaps; gaps > 0 {
-		r.Notes = append(r.Notes, fmt.Sprintf("the recording has %s; replay went on from the next keyframe", count(gaps, "gap")))
-	}
-	if src.Summary.Unfinished {
-		r.Notes = append(r.Notes, "the recording was never finished, so its last moments may be missing")
-	}
+	r.Notes = append(r.Notes, losses(src.Summary)...)
 	return r
+}
+
+// losses says what a recording lacks, and so what a pass on it doesn't cover.
+func losses(summary recorder.Summary) (notes []string) {
+	total := summary.Total()
+	if total.Gaps > 0 {
+		notes = append(notes, fmt.Sprintf("the recording has %s; it goes on from the next keyframe", count(total.Gaps, "gap")))
+	}
+	if summary.Unfinished {
+		first := slices.MinFunc(summary.Nodes, func(a, b recorder.NodeSummary) int { return cmp.Compare(a.To, b.To) })
+		notes = append(notes, fmt.Sprintf("the recording is unfinished: what came after %.3f s on %s is missing",
+			first.To.Seconds(), finding.Printable(first.Name)))
+	}
+	return notes
 }
 
 func (r *replayResult) print(w io.Writer) {

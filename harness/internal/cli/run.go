@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -21,7 +22,7 @@ type verdict struct {
 	// Omitted counts the findings past the most that are kept.
 	Omitted int           `json:"omitted,omitempty"`
 	Rules   finding.Rules `json:"rules"`
-	// Warning casts doubt on how the rows were read.
+	// Warning casts doubt on how the rows were read, or says which are missing.
 	Warning string `json:"warning,omitempty"`
 }
 
@@ -90,6 +91,7 @@ func (a *app) judge(ctx context.Context, src *source.Source, trial source.Trial,
 		return verdict{}, err
 	}
 	v := verdict{Case: src.Name, Rows: report.Rows, Omitted: report.Omitted, Rules: finding.RulesOf(report)}
+	v.Warning = strings.Join(losses(src.Summary), "; ")
 	for _, f := range report.Findings {
 		v.Findings = append(v.Findings, finding.Of(src.Name, a.see(f, again...), f)...)
 	}
