@@ -38,7 +38,11 @@ func (p *program) call(req *request, limit time.Duration) ([]byte, *reply, error
 	case inTime:
 		return nil, nil, p.died(req.Op)
 	}
-	return nil, nil, p.crash(true, fmt.Sprintf("the mover did not answer %s within %v", req.Op, limit))
+	silence := fmt.Sprintf("the mover did not answer %s within %v", req.Op, limit)
+	if req.Op == "hello" {
+		silence += " (does it flush each reply?)"
+	}
+	return nil, nil, p.crash(true, silence)
 }
 
 // exchange ignores a failure to write: the process has then gone, or stopped listening, and reading will tell which.

@@ -21,6 +21,8 @@ import (
 type Options struct {
 	// Dir is the folder in which the command runs; by default, the present one.
 	Dir string
+	// Env is the command's whole environment, as in [os/exec.Cmd]; by default, this process's.
+	Env []string
 	// StartLimit is the time that a process gets to answer hello, and again for each level. Zero means a minute.
 	StartLimit time.Duration
 	// StepLimit is the time that it gets for any other reply. Zero means 10 s.

@@ -38,7 +38,7 @@ type program struct {
 func launch(ctx context.Context, command string, options Options, running *sync.WaitGroup) (*program, error) {
 	own, kill := context.WithCancel(ctx)
 	p := &program{ctx: ctx, kill: kill, cmd: child.Shell(own, command), exited: make(chan struct{}), log: &logTail{to: options.Log}}
-	p.cmd.Dir = options.Dir
+	p.cmd.Dir, p.cmd.Env = options.Dir, options.Env
 	stderr, err := p.start()
 	if err != nil {
 		kill()

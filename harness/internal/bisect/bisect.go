@@ -40,6 +40,9 @@ type Options struct {
 	ApprovedName, ApprovedRule string
 	Tolerances                 map[string]float64
 
+	// Prepare, if set, is called once the bad commit is built, with its folder and environment. It may fill in the
+	// source and what goes with it, which only that commit's mover may be able to read.
+	Prepare func(o *Options, dir string, env []string) error
 	// Progress hears of each commit once it is judged.
 	Progress func(Step)
 }
@@ -182,6 +185,12 @@ func (s *search) try(ctx context.Context, c Commit) (*trial, error) {
 	program, err := s.build(ctx, c)
 	if err != nil {
 		return nil, fmt.Errorf("does not build: %w", err)
+	}
+	if prepare := s.Prepare; prepare != nil {
+		s.Prepare = nil
+		if err := prepare(s.Options, program.Dir, program.Env); err != nil {
+			return nil, fmt.Errorf("can't play the source: %w", err)
+		}
 	}
 	t := &trial{rows: filepath.Join(s.scratch, c.Hash+".jsonl")}
 	if t.findings, err = program.Run(ctx, s.Source, t.rows, s.Flags...); err != nil {

@@ -64,6 +64,9 @@ func chooseQuarry(o *Options, good, bad *trial) (*quarry, error) {
 	q, err := firstDifference(o, lineup.File(good.rows), bad, RuleDifference, "differs between the good and the bad commit")
 	if err == nil && q == nil {
 		err = errors.New("there is nothing to follow: the bad commit gives the same rows and findings as the good one")
+		if o.Program != "" {
+			err = fmt.Errorf("%w. The mover's command must name its files by paths within the repository, to start each commit's own", err)
+		}
 	}
 	return q, err
 }

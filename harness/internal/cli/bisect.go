@@ -48,7 +48,8 @@ By default it builds the package that this program was built from. A --build com
 the program to $` + bisect.OutVariable + `; with --mover, it builds the mover instead.`,
 		Example: a.examples("bisect corpus/stairs.toml --good v1.4 --bad HEAD", "bisect stuck.rtk --good main~40 --bad main --rule progress",
 			`bisect stuck.rtk --good v1.4 --bad HEAD --build 'go generate ./... && go build -o "$RETICK_OUT" ./cmd/movetest'`),
-		Args: cobra.ExactArgs(1),
+		Args:        cobra.ExactArgs(1),
+		Annotations: map[string]string{startsMoverItself: "true"},
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if err := times.check(cmd); err != nil {
 				return err
@@ -76,17 +77,24 @@ the program to $` + bisect.OutVariable + `; with --mover, it builds the mover in
 }
 
 func (a *app) bisect(ctx context.Context, name string, options bisect.Options) (*bisectResult, error) {
-	src, err := a.open(name)
-	if err != nil {
-		return nil, err
-	}
-	defer src.Close()
 	scratch, err := os.MkdirTemp("", "retick-source-")
 	if err != nil {
 		return nil, err
 	}
 	defer os.RemoveAll(scratch)
-	if err := errors.Join(a.bisectProgram(&options), bisectSource(ctx, src, scratch, &options)); err != nil {
+	var src *source.Source
+	defer func() {
+		if src != nil {
+			src.Close()
+		}
+	}()
+	open := func(o *bisect.Options) (err error) {
+		if src, err = a.open(name); err != nil {
+			return err
+		}
+		return bisectSource(ctx, src, scratch, o)
+	}
+	if err := a.bisectProgram(ctx, &options, open); err != nil {
 		return nil, err
 	}
 	bar := a.progress("building the bad commit", -1)
@@ -99,18 +107,26 @@ func (a *app) bisect(ctx context.Context, name string, options bisect.Options) (
 	return a.newBisectResult(name, found), nil
 }
 
-// bisectProgram says what plays the source at each commit.
-func (a *app) bisectProgram(options *bisect.Options) (err error) {
+// bisectProgram says what plays the source at each commit, and opens the source once there is a game to read it for.
+func (a *app) bisectProgram(ctx context.Context, options *bisect.Options, open func(*bisect.Options) error) (err error) {
 	options.Flags = append(a.setFlags(), a.mover.args()...)
-	if a.mover.running != nil {
-		// The command then runs in the clone, and so starts each commit's mover.
+	if a.mover.command != "" {
+		// The command runs only in the clone, and so starts each commit's mover.
+		options.Prepare = func(o *bisect.Options, dir string, env []string) error {
+			a.mover.options.Dir, a.mover.options.Env = dir, env
+			if err := a.startMover(ctx); err != nil {
+				return err
+			}
+			defer a.mover.running.Close() // it has described its game, and must not hold the files of the next build
+			return open(o)
+		}
 		options.Program, err = os.Executable()
 		return err
 	}
 	if options.Package = built.MainPackage(); options.Package == "" && options.Build == "" {
 		return errors.New("this program doesn't know which package it was built from: give --build")
 	}
-	return nil
+	return open(options)
 }
 
 // bisectSource gives every commit the same file, and finds the rows that are approved for it.

@@ -124,6 +124,36 @@ func TestBisectFollowsOneFinding(t *testing.T) {
 	}
 }
 
+// The mover exists only where it has been built, and has a setting that the source needs.
+func TestBisectBuildsEachCommitsMover(t *testing.T) {
+	t.Parallel()
+	h := newHistory(t, "32")
+	mover := filepath.Join(t.TempDir(), "mover.sh")
+	err := os.WriteFile(mover, []byte(`x=0; case "$FLAGS" in *max_step*) x=1;; esac
+while read -r line; do
+	id=${line#*'"id":'}; pose='{"pos":['$x',0,0],"vel":[0,0,0]}'
+	case "$line" in
+	*'"op":"hello"'*) body=',"protocol":1,"name":"post","limits":{"radius":30,"height":180},"settings":[{"name":"own","default":0,"max":1}]';;
+	*'"op":"spawn"'*) body=',"pose":'$pose;;
+	*'"op":"step"'*) body=',"poses":['$pose']';;
+	*) body=;;
+	esac
+	echo '{"reply":'${id%%[,\}]*}$body'}'
+done`), 0o600)
+	if err != nil {
+		t.Fatal(err)
+	}
+	cmd := h.command("seconds = 0.1\ntuning.own = 1\nplayer = [{name = 'a', at = [0, 0, 0]}]",
+		`test ! -e broken && cp flags built && cp `+mover+` "$RETICK_OUT"`,
+		"--mover", `FLAGS=$(cat built) sh "$RETICK_OUT"`, "--repo", h.dir, "--rule", "difference")
+	cmd.Dir = t.TempDir()
+	out, _ := cmd.Output()
+	var r bisected
+	if err := json.Unmarshal(out, &r); err != nil || r.Commit.Subject != "commit 41" || r.Findings[0].Field != "pos.x" {
+		t.Errorf("%v: %s", err, out)
+	}
+}
+
 func TestBisectGivesARangeAndSurvivesAnInterrupt(t *testing.T) {
 	t.Parallel()
 	h := newHistory(t, "40|41")

@@ -96,9 +96,9 @@ func driftText(d *explain.Drift) string {
 		runs = append(runs, "...")
 	}
 	if d.Own == 0 {
-		return fmt.Sprintf("%s differ, but none moves otherwise on its own: the cause is outside this entity's step", count(d.Differing, "tick"))
+		return fmt.Sprintf("in %s it differs, but in none does it move otherwise on its own: the cause is outside this entity's step", count(d.Differing, "tick"))
 	}
-	return fmt.Sprintf("%s differ; stepped from the other side's state, %d do so on their own: %s", count(d.Differing, "tick"), d.Own, strings.Join(runs, ", "))
+	return fmt.Sprintf("in %s it differs; stepped from the other side's state, in %d on its own: %s", count(d.Differing, "tick"), d.Own, strings.Join(runs, ", "))
 }
 
 func (r *explainResult) printTrace(w io.Writer) {

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -45,6 +46,9 @@ func (m *moverFlags) args() (args []string) {
 	return args
 }
 
+// startsMoverItself marks a command that calls startMover when it is ready to.
+const startsMoverItself = "starts the mover itself"
+
 // useMover starts the mover, if one was asked for, and makes it the game.
 func (a *app) useMover(cmd *cobra.Command) (err error) {
 	m := &a.mover
@@ -66,7 +70,15 @@ func (a *app) useMover(cmd *cobra.Command) (err error) {
 		}
 		m.options.Log = m.log
 	}
-	if m.running, err = process.Start(cmd.Context(), m.command, m.options); err != nil {
+	if cmd.Annotations[startsMoverItself] != "" {
+		return nil
+	}
+	return a.startMover(cmd.Context())
+}
+
+func (a *app) startMover(ctx context.Context) (err error) {
+	m := &a.mover
+	if m.running, err = process.Start(ctx, m.command, m.options); err != nil {
 		return err
 	}
 	a.Game = m.running.Game()

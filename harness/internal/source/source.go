@@ -197,8 +197,10 @@ func notStored(name string, err error) error {
 		return fmt.Errorf("%w; to be read as a file, it must end in .toml, .rtk, .jsonl, .csv or .golden", err)
 	}
 	for _, extension := range []string{".toml", ".rtk", ".jsonl", ".csv"} {
-		if _, missing := os.Stat(name + extension); missing == nil {
-			return fmt.Errorf("%w; did you mean the file %s?", err, name+extension)
+		for _, stem := range []string{name, strings.TrimSuffix(name, filepath.Ext(name))} {
+			if _, missing := os.Stat(stem + extension); missing == nil {
+				return fmt.Errorf("%w; did you mean the file %s?", err, stem+extension)
+			}
 		}
 	}
 	return err
