@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
@@ -80,8 +81,24 @@ func testPenetration(t *testing.T, b *browser) {
 	ghost.Part = Ghost
 	p.Scenario, p.Runs = inspect(t, "testdata/outage.toml").Scenario, append(p.Runs, ghost)
 	b.open(t, p, "#tick=15&entity=a")
-	if red := b.pixels(t, "scene", isFault); red < 1000 {
+	red := b.pixels(t, "scene", isFault)
+	if red < 1000 {
 		t.Errorf("20 cm inside the wall, %d pixels show a fault", red)
+	}
+	// A turn of 400 doubles the range, which leaves about a quarter of the area.
+	evaluate[bool](t, b, `document.elementFromPoint(300, 300).dispatchEvent(new WheelEvent("wheel", {deltaY: 400, bubbles: true}))`)
+	if far := b.pixels(t, "scene", isFault); far < red/8 || far > red/2 {
+		t.Errorf("from twice as far, %d pixels show the fault, and before %d did", far, red)
+	}
+	held := func(p *input.DispatchMouseEventParams) { p.Button, p.Buttons = input.MouseButtonRight, 2 }
+	b.do(t, chromedp.MouseEvent(chromedp.MousePressed, 220, 300, held), chromedp.MouseEvent(chromedp.MouseMoved, 1030, 300, held),
+		chromedp.MouseEvent(chromedp.MouseReleased, 1030, 300, held))
+	if left := b.pixels(t, "scene", isFault); left > 0 {
+		t.Errorf("panned by more than half the scene, %d pixels still show the fault", left)
+	}
+	b.do(t, chromedp.KeyEvent("f"))
+	if b.pixels(t, "scene", isFault) == 0 {
+		t.Error("following the pawn doesn't bring it back")
 	}
 	b.do(t, chromedp.KeyEvent(kb.Home))
 	if red := b.pixels(t, "scene", isFault); red > 0 {

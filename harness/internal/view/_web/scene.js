@@ -128,7 +128,9 @@ export class Scene {
   /** @type {(strength: number) => void} */
   #drawEntities(strength) {
     const { match, time, track: chosen } = this.state;
-    for (const track of match.listed.toSorted((a, b) => Number(a === chosen) - Number(b === chosen))) {
+    // Where copies coincide, the last gives the colour, and it is these two that get the labels.
+    const rank = (/** @type {typeof chosen} */ track) => (track === chosen ? 2 : Number(track?.role === "authority" && track.run.part !== "ghost"));
+    for (const track of match.listed.toSorted((a, b) => rank(a) - rank(b))) {
       const row = track.hidden ? -1 : track.rowAt(time);
       if (row < 0 || !finite(track.seen(row))) continue;
       const opacity = track === chosen ? 0.6 : track.run.part === "ghost" ? 0.17 : track.entity === chosen?.entity ? 0.28 : 0.16;
