@@ -25,11 +25,16 @@ const (
 // gentle is the largest jump in a velocity, in cm/s or degrees a second, that is put down to noise and not to an impact.
 const gentle = 60
 
+// closingTimes, over the rate, is the time in which the spring leaves a two-thousandth of an error.
+const closingTimes = 10
+
 // aged steers the body after the forecast, by its velocities alone, so that the client's physics keeps it out of walls.
 type aged struct {
 	Linear, Angular spring
 	Blocked         bool
 	ErrorTime       float64
+	// Overdue is for how long the body has been away from a goal that is at rest.
+	Overdue float64
 }
 
 func (s *aged) Follow(body *State, tick *Tick) Outcome {
@@ -51,7 +56,12 @@ func (s *aged) Follow(body *State, tick *Tick) Outcome {
 		s.Blocked = distance >= tolerated && s.Linear.stalled(offset) || twist >= tolerated && s.Angular.stalled(turn)
 	}
 	s.ErrorTime = errorTimeAfter(s.ErrorTime, tick.Dt, s.Blocked && !tick.Pushed)
-	if tick.Teleported || distance > tick.Settings["aged_snap_distance"] || s.ErrorTime > tick.Settings["error_seconds"] {
+	// A body that creeps along an obstacle can seem to gain in every other tick.
+	if s.Overdue += tick.Dt; !goal.Asleep || tick.Pushed {
+		s.Overdue = 0
+	}
+	stuck := max(s.ErrorTime, s.Overdue-closingTimes/rate) > tick.Settings["error_seconds"]
+	if tick.Teleported || distance > tick.Settings["aged_snap_distance"] || stuck {
 		*body, *s = goal, aged{}
 		return Outcome{Action: HardSnapped}
 	}
