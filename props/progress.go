@@ -189,6 +189,9 @@ func (w *progress) roomyHull() (oracle.Hull, bool) {
 		if deepest.Gap >= 0 {
 			return hull, true
 		}
+		if onFoot(w.row) && deepest.Normal.Z < -w.walkableZ { // a walker that hovers need not duck
+			break
+		}
 		hull = hull.Moved(deepest.Normal.Scale(w.clearance/10 - deepest.Gap))
 	}
 	return hull, false
