@@ -98,4 +98,6 @@ type Neighbour struct {
 	// Base and BaseTime are those of its [Pose].
 	Base     string
 	BaseTime time.Duration
+	// Proxy says that this is a client's estimate. It may overlap a pawn that the server's has stopped short of.
+	Proxy bool
 }

@@ -183,5 +183,6 @@ func (k *coder) other(o *Other) {
 		k.float(&o.Height)
 		k.text(&o.Base)
 		number(k, &o.BaseTime)
+		k.flag(&o.Proxy)
 	}
 }

@@ -16,7 +16,7 @@ var calls = []Call{
 			Forward: 0.1, Right: -1, Yaw: 1e300, Pitch: 3, Jump: true, Crouch: true, Walk: true,
 			Extra: sim.Fields{sim.Number("sprint", 1), sim.Text("emote", "wave")},
 		},
-		Others: []Other{{Seat: 3}, {Neighbour: sim.Neighbour{Entity: "b", Pos: geom.V(1, 2, 3), Height: 4, Base: "lift", BaseTime: 5}}},
+		Others: []Other{{Seat: 3}, {Neighbour: sim.Neighbour{Entity: "b", Pos: geom.V(1, 2, 3), Height: 4, Base: "lift", BaseTime: 5, Proxy: true}}},
 	},
 	{Kind: Set, State: []byte(`{}`), Pos: geom.V(1, 2, 3), Moved: true, Kick: geom.V(4, 5, 6)},
 	{Kind: Claim, Pos: geom.V(0.1, 0.2, 0.3)},

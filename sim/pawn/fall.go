@@ -69,7 +69,26 @@ func (p *motion) floorInGap(step string, f *floor) bool {
 	return p.findFloor(step, p.pos, p.maxGap, f) && f.gap <= p.maxGap+leastMove
 }
 
+// preferGround keeps a pawn that is still within the gap of other ground off the edge of what forbids stepping. The
+// least hop would otherwise mount it.
+func (p *motion) preferGround(step string, f *floor) {
+	var hit collide.Hit
+	down := up(-p.maxGap)
+	met := p.scene.SweepIf(&hit, p.capsuleAt(p.pos), down, p.skin, func(c collide.Contact) bool {
+		return !p.forbidsStepping(&c) && p.isFloorShaped(&c) && c.Point.Z < f.height-flush
+	})
+	if p.trace != nil {
+		p.noteSweep(step, "sweep down, for ground beside it", p.pos, down, &hit, met)
+	}
+	if met {
+		p.setFloor(f, &hit.Contact, p.pos, float64(p.maxGap*hit.Fraction), 0)
+	}
+}
+
 func (p *motion) land(step string, f *floor) {
+	if f.forbidding && f.normal.Z < 1 {
+		p.preferGround(step, f)
+	}
 	p.mode, p.vel.Z = sim.Walking, 0
 	p.standOn(step, f, true)
 	p.vel = p.vel.Limit(p.cap)

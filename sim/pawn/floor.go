@@ -14,6 +14,8 @@ const (
 	leastTilt = 1e-3
 	// heightSlack, in cm, lets a ledge of exactly max_step be climbed in a mesh that was saved as float32.
 	heightSlack = 1e-3
+	// flush, in cm, is how far a box that forbids stepping may stand proud of a floor and still be level with it.
+	flush = 0.1
 	// mostFloorSlides bounds the surfaces that one floor check slides along.
 	mostFloorSlides = 6
 )
@@ -31,6 +33,8 @@ type floor struct {
 	restGap float64
 	// slid says that the way down was not straight, and wedge that only steep faces hold the pawn.
 	slid, wedge bool
+	// forbidding says that the shape forbids stepping.
+	forbidding bool
 
 	// first is what the sweep met first, if it met anything. It is set even if there is no floor.
 	first collide.Hit
@@ -51,7 +55,7 @@ func (p *motion) findBase(toMean bool) {
 // findFloor sweeps down by reach.
 func (p *motion) findFloor(step string, from geom.Vec3, reach float64, f *floor) bool {
 	hit := &f.first
-	f.slid, f.wedge, f.restGap = false, false, 0
+	f.slid, f.wedge, f.forbidding, f.restGap = false, false, false, 0
 	if f.met = p.sweep(hit, step, "sweep down", from, up(-reach)); !f.met {
 		return false
 	}
@@ -83,7 +87,7 @@ func (p *motion) findFloorBehind(step string, from geom.Vec3, room float64, f *f
 
 // setFloor takes a floor met after a straight drop, of which room is free.
 func (p *motion) setFloor(f *floor, c *collide.Contact, from geom.Vec3, drop, room float64) {
-	f.shape, f.normal, f.height = c.Shape(), c.Normal, c.Point.Z
+	f.shape, f.normal, f.height, f.forbidding = c.Shape(), c.Normal, c.Point.Z, p.forbidsStepping(c)
 	f.gap = drop + p.gapAt(c.Distance, c.Normal.Z)
 	sink := max(0, min(room, f.gap-p.meanGap()))
 	f.rest, f.restGap = from.Sub(up(sink)), f.gap-sink
@@ -200,7 +204,7 @@ func (p *motion) stepLimit() float64 { return p.floorZ + p.maxStep + heightSlack
 func (p *motion) tooHigh(c *collide.Contact) bool {
 	switch {
 	case p.forbidsStepping(c):
-		return c.Point.Z > p.floorZ+heightSlack
+		return c.Point.Z > p.floorZ+flush
 	case c.Point.Z <= p.stepLimit():
 		return false
 	}

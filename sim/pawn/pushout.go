@@ -33,11 +33,11 @@ func (p *motion) pushOut() bool {
 	return true
 }
 
-// wayOut gives the level the last word: pawns that have no room to part stay in each other. A proxy leaves other pawns
-// to the server.
+// wayOut gives the level the last word: pawns that have no room to part stay in each other. A client leaves that to the
+// server, or a proxy that ran at a player who stands still would shove them, for the server to put them back.
 func (p *motion) wayOut(from geom.Vec3) collide.Push {
 	reach := p.radius + p.radius + p.maxGap
-	if len(p.actors) > 0 && !p.proxy {
+	if len(p.actors) > 0 && !p.move.Others[0].Proxy {
 		if push := p.scene.PushOut(p.capsuleAt(from), p.skin, reach); !push.Trapped {
 			return push
 		}

@@ -28,9 +28,11 @@ func (p *motion) walk(h float64) {
 	p.trace.NoteVec(stepVelocity, "decayed", "v", p.vel)
 
 	// Step 5.
+	moved := p.pos
 	p.findBase(false)
 	p.followSlide(from.pos, delta)
-	if p.walls.count > 0 {
+	gaveWay := p.pos.Z > moved.Z && p.pos.Flat() != moved.Flat() // to a leaning wall, as it rose to the mean gap
+	if p.walls.count > 0 || gaveWay {
 		p.holdGround(&from)
 	}
 }
