@@ -4,6 +4,7 @@ package diff
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
 	"time"
@@ -48,6 +49,8 @@ const logSlack = 501 * time.Microsecond
 const snapshotStep = 0.00501
 
 type differ struct {
+	// seen says of each side whether it has the node and the entity asked for.
+	seen [2]struct{ node, entity bool }
 	Options
 	Result
 	comparer replay.Comparer
@@ -70,10 +73,25 @@ func Run(a, b lineup.Rows, o Options) (*Result, error) {
 		err = lineup.ByTime(a, b, d.add)
 	}
 	if d.Difference = d.comparer.Result(); err == nil && d.Rows == 0 {
-		err = errors.New("no two rows line up: check the names of nodes and entities, the window and the clocks" +
-			map[bool]string{true: "; lining up by move needs the field move on both sides, and --by time doesn't"}[o.ByMove])
+		err = d.whyNoRows()
 	}
 	return &d.Result, err
+}
+
+func (d *differ) whyNoRows() error {
+	for side, seen := range d.seen {
+		if node := d.Nodes[side]; node != "" && !seen.node {
+			return fmt.Errorf("no two rows line up: there is no node %q", node)
+		}
+		if d.Entity != "" && !seen.entity {
+			return fmt.Errorf("no two rows line up: there is no entity %q", d.Entity)
+		}
+	}
+	const check = "no two rows line up: check the names of nodes and entities, the window and the clocks"
+	if d.ByMove {
+		return errors.New(check + "; lining up by move needs the field move on both sides, and --by time doesn't")
+	}
+	return errors.New(check)
 }
 
 func (d *differ) crossesNodes() bool { return d.Nodes[0] != d.Nodes[1] }
@@ -86,6 +104,8 @@ func (d *differ) chosen(rows lineup.Rows, side int) lineup.Rows {
 				yield(nil, err)
 				return
 			}
+			seen := &d.seen[side]
+			seen.node, seen.entity = seen.node || row.Node == d.Nodes[side], seen.entity || row.Entity == d.Entity
 			if node := d.Nodes[side]; node != "" && row.Node != node || d.Entity != "" && row.Entity != d.Entity ||
 				d.From != 0 && row.Time < d.From || d.To != 0 && row.Time > d.To {
 				continue
