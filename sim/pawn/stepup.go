@@ -101,7 +101,9 @@ func (p *motion) climb(top, rest geom.Vec3, share float64) (try climb) {
 	}
 
 	found := p.findFloor(step, try.over, try.top.Z-p.pos.Z+p.maxStep+p.maxGap, &try.floor)
-	if !found || !p.isLanding(&try, rest) {
+	// To meet a face up there and slide down it into a wedge is to walk into a wall, by as little as that leans back.
+	slidDownWall := found && blocked && try.floor.wedge && ahead.Normal.Dot(try.floor.first.Normal) > samePlane
+	if !found || slidDownWall || !p.isLanding(&try, rest) {
 		try.failure, try.culprit, try.met = noFloor, try.floor.first.Contact, try.floor.met
 		if try.met && p.isFloorShaped(&try.culprit) {
 			try.failure = aboveMaxStep

@@ -8,6 +8,9 @@ import (
 	"github.com/retick/retick/sim/geom"
 )
 
+// samePlane is the cosine above which two normals are one.
+const samePlane = 1 - 1e-12
+
 // walls remembers what one slice has run into.
 type walls struct {
 	// move is what is left of the slice's original move, had nothing turned it, and vel the velocity that went with it.
@@ -32,7 +35,6 @@ func (w *walls) spend(move geom.Vec3, share float64) geom.Vec3 {
 
 // add returns the wall met before this one, unless there is none or that is the same plane again.
 func (w *walls) add(n geom.Vec3) (before geom.Vec3, ok bool) {
-	const samePlane = 1 - 1e-12
 	if w.count > 0 && w.normals[w.count-1].Dot(n) > samePlane {
 		w.normals[w.count-1] = n
 		return before, false
