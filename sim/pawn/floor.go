@@ -104,7 +104,8 @@ func (p *motion) slideToFloor(step string, from geom.Vec3, drop, reach float64, 
 	var normals [mostFloorSlides]geom.Vec3
 	way := [mostFloorSlides + 2]geom.Vec3{from, from.Sub(up(drop))}
 	last, bearer, lowest := f.first.Contact, f.first.Contact, f.first.Point.Z
-	allowance, refused := p.floorSlide, false
+	// A pawn rests as far as the widest gap above the end of a slide, so the next check must reach that far.
+	allowance, refused := max(p.floorSlide, p.maxGap), false
 	for i := range mostFloorSlides {
 		normals[i], refused = last.Normal, refused || p.isFloorShaped(&last)
 		fall := collide.Slide(up(-1), normals[:i+1])
