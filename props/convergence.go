@@ -164,18 +164,27 @@ func (w *convergence) serverHasCaughtUp(s *suspicion) bool {
 	return w.entity.server.node.end >= s.row.Time
 }
 
-// mayBeKicked reports whether a pawn is moving beside a body on this client, where the server's pawn may have missed it.
+// mayBeKicked reports whether a pawn, or a body that nothing keeps in step, is moving beside a body on this client. On
+// the server it may have missed.
 func (w *convergence) mayBeKicked() bool {
 	body := w.entity.body
 	if body == nil {
 		return false
 	}
-	reach := max(body.Sphere, body.Box.Len()/2) + w.traits.Shape.Height + w.traits.Shape.Radius
-	return slices.ContainsFunc(w.node.tracks, func(pawn *track) bool {
-		return !pawn.isBody() && pawn.before != nil && pawn.row.Pos != pawn.before.Pos && pawn.row.Time >= w.node.start &&
-			pawn.row.Pos.Dist(w.row.Pos) <= reach+pawn.stride
+	return slices.ContainsFunc(w.node.tracks, func(other *track) bool {
+		size := w.traits.Shape.Height + w.traits.Shape.Radius
+		if other.isBody() {
+			if other == w.track || other.entity.body == nil || other.strategy() != "none" {
+				return false
+			}
+			size = boundingRadius(other.entity.body)
+		}
+		return other.before != nil && other.row.Pos != other.before.Pos && other.row.Time >= w.node.start &&
+			other.row.Pos.Dist(w.row.Pos) <= boundingRadius(body)+size+other.stride
 	})
 }
+
+func boundingRadius(body *sim.Body) float64 { return max(body.Sphere, body.Box.Len()/2) }
 
 // excused is true of what a log may simply have left out, and of what is being pushed about on the client.
 func (w *convergence) excused(gone bool) bool {

@@ -167,10 +167,9 @@ func (w *grounded) groundIsUnbroken() bool {
 	for i := 0.0; i <= samples; i++ {
 		feet := from.AddScaled(move, i/max(samples, 1))
 		feet.Z = top
-		_, _, floor := w.site.Drop(w.hullAt(feet).Grown(sampleSpacing).Moved(geom.V(0, 0, sampleSpacing)), depth, w.walkableZ+slopeLatitude)
 		under, found := w.underCentre(feet, depth)
 		switch {
-		case !floor || !found:
+		case !found || !w.dropsOnWalkable(feet, depth):
 			return false
 		case i == 0 && from.Z-under.Point.Z > w.limits.hover+w.overhang(under.Face):
 			return false
@@ -180,6 +179,14 @@ func (w *grounded) groundIsUnbroken() bool {
 		last = under
 	}
 	return true
+}
+
+// dropsOnWalkable asks a wider hull too, which meets what lies between two samples but finds an edge less steep.
+func (w *grounded) dropsOnWalkable(feet geom.Vec3, depth float64) bool {
+	hull := w.hullAt(feet).Moved(geom.V(0, 0, sampleSpacing))
+	_, _, wide := w.site.Drop(hull.Grown(sampleSpacing), depth, w.walkableZ+slopeLatitude)
+	_, _, exact := w.site.Drop(hull, depth+sampleSpacing, w.walkableZ+slopeLatitude)
+	return wide && exact
 }
 
 // underCentre finds the walkable face straight below the feet.

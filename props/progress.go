@@ -42,9 +42,10 @@ type progress struct {
 	// The pawn has been told to go toward wish, and has stayed near start, for waited.
 	wish, start geom.Vec3
 	waited      time.Duration
-	// halfway is where it was after half the time, and speed the least that it was told to go at.
-	halfway geom.Vec3
-	speed   float64
+	// halfway is where it was after half the time, speed the least that it was told to go at, and tallest the most that
+	// its rows gave as its height.
+	halfway        geom.Vec3
+	speed, tallest float64
 }
 
 func watchProgress(tr *trial, t *track) watcher {
@@ -68,7 +69,7 @@ func (w *progress) judge() {
 		return
 	}
 	w.judged++
-	w.speed = min(w.speed, speed)
+	w.speed, w.tallest = min(w.speed, speed), max(w.tallest, w.row.Height)
 	if w.row.Pos.Dist(w.start) > w.enough() || w.crowded(w.stretch()) {
 		w.restart()
 		return
@@ -91,7 +92,7 @@ func (w *progress) turn() {
 	}
 }
 
-func (w *progress) restart() { w.start, w.waited, w.speed = w.row.Pos, 0, math.Inf(1) }
+func (w *progress) restart() { w.start, w.waited, w.speed, w.tallest = w.row.Pos, 0, math.Inf(1), 0 }
 
 func (w *progress) enough() float64 { return w.share * w.speed * w.time.Seconds() }
 
@@ -179,7 +180,7 @@ func (w *progress) isFree(direction geom.Vec3) bool {
 func (w *progress) roomyHull() (oracle.Hull, bool) {
 	shape := w.traits.Shape
 	if w.row.Has.All(sim.HasHeight) {
-		shape.Height = w.row.Height
+		shape.Height = w.tallest
 	}
 	hull := oracle.Pawn(shape, w.row.Pos, 0).Grown(w.clearance)
 	var contacts []oracle.Contact

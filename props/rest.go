@@ -2,8 +2,10 @@ package props
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
+	"github.com/retick/retick/props/internal/oracle"
 	"github.com/retick/retick/sim"
 	"github.com/retick/retick/sim/geom"
 )
@@ -105,7 +107,24 @@ func (w *rest) ownStep() (geom.Vec3, bool) {
 	if w.surroundings.Movers > 1 || row.Base != base.Name || before.Base != base.Name || !w.touchesOnly(base.Name) || !w.asksNothing(&row.Input) {
 		return geom.Vec3{}, false
 	}
-	return base.At(boxTime(row)).ToLocal(row.Pos).Sub(base.At(boxTime(before)).ToLocal(before.Pos)), true
+	seat := base.At(boxTime(before)).ToLocal(before.Pos)
+	step := base.At(boxTime(row)).ToLocal(row.Pos).Sub(seat)
+	return step, step.Len() <= stillness || !w.mayHaveScraped(base, seat)
+}
+
+// mayHaveScraped reports whether a base took a place on it to something else, even if it took it away again in the
+// same tick.
+func (w *rest) mayHaveScraped(base *sim.Box, seat geom.Vec3) bool {
+	const samples = 32
+	from, span := boxTime(w.before), boxTime(w.row)-boxTime(w.before)
+	var contacts []oracle.Contact
+	for i := range time.Duration(samples) {
+		contacts = w.site.AppendContacts(contacts[:0], w.hullAt(base.At(from+span*i/samples).ToWorld(seat)), w.touchReach())
+		if !allOf(base.Name, contacts) {
+			return true
+		}
+	}
+	return false
 }
 
 // keepsWish lets a pawn that is told nothing look round.
@@ -114,12 +133,11 @@ func (w *rest) keepsWish() bool {
 }
 
 func (w *rest) touchesOnly(shape string) bool {
-	for i := range w.contacts {
-		if w.contacts[i].Face.Shape != shape {
-			return false
-		}
-	}
-	return w.solid && !noticed(w.row, sim.BumpLevel) && !noticed(w.row, sim.PushedOut)
+	return w.solid && allOf(shape, w.contacts) && !noticed(w.row, sim.BumpLevel) && !noticed(w.row, sim.PushedOut)
+}
+
+func allOf(shape string, contacts []oracle.Contact) bool {
+	return !slices.ContainsFunc(contacts, func(c oracle.Contact) bool { return c.Face.Shape != shape })
 }
 
 func (w *rest) add(step geom.Vec3) {

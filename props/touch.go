@@ -197,7 +197,7 @@ func (t *track) copiesBurial() bool {
 	return t.row.Cut && (e.server == nil || t.diverged || unheard || e.server.surroundings.Movers > 0 || e.body != nil)
 }
 
-// isSqueezed tries to push the hull out of what it overlaps, by not much more than its depth.
+// isSqueezed tries to push the hull out of what it overlaps, by no more than its own width.
 func (t *track) isSqueezed() bool {
 	if t.entity.player.Static || t.entity.body != nil || t.crowded(0) {
 		return true
@@ -209,7 +209,7 @@ func (t *track) isSqueezed() bool {
 		contacts = t.site.AppendContacts(contacts[:0], hull, 0)
 		deepest := oracle.Nearest(contacts)
 		if deepest.Gap >= -room/10 {
-			return false
+			return hull.Centre.Dist(t.hull.Centre) > 2*t.traits.Shape.Radius
 		}
 		hull = hull.Moved(deepest.Normal.Scale(-deepest.Gap))
 	}
