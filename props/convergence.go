@@ -164,8 +164,8 @@ func (w *convergence) serverHasCaughtUp(s *suspicion) bool {
 	return w.entity.server.node.end >= s.row.Time
 }
 
-// mayBeKicked reports whether a pawn, or a body that nothing keeps in step, is moving beside a body on this client. On
-// the server it may have missed.
+// mayBeKicked reports whether something that may be out of step is moving beside a body on this client. On the server
+// it may hit later, or miss.
 func (w *convergence) mayBeKicked() bool {
 	body := w.entity.body
 	if body == nil {
@@ -174,7 +174,7 @@ func (w *convergence) mayBeKicked() bool {
 	return slices.ContainsFunc(w.node.tracks, func(other *track) bool {
 		size := w.traits.Shape.Height + w.traits.Shape.Radius
 		if other.isBody() {
-			if other == w.track || other.entity.body == nil || other.strategy() != "none" {
+			if other == w.track || !mayBeOutOfStep(other) {
 				return false
 			}
 			size = boundingRadius(other.entity.body)
@@ -182,6 +182,12 @@ func (w *convergence) mayBeKicked() bool {
 		return other.before != nil && other.row.Pos != other.before.Pos && other.row.Time >= w.node.start &&
 			other.row.Pos.Dist(w.row.Pos) <= boundingRadius(body)+size+other.stride
 	})
+}
+
+// mayBeOutOfStep is true of a client's body that nothing syncs, or that is still moving on the server.
+func mayBeOutOfStep(t *track) bool {
+	server := t.entity.server
+	return t.entity.body != nil && (t.strategy() == "none" || server != nil && server.row.Mode == sim.Awake)
 }
 
 func boundingRadius(body *sim.Body) float64 { return max(body.Sphere, body.Box.Len()/2) }

@@ -1,6 +1,7 @@
 package props_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 	"time"
@@ -11,6 +12,10 @@ import (
 	"github.com/retick/retick/sim/geom"
 	"github.com/retick/retick/sim/netcode"
 )
+
+func ballAt(name string, y int) string {
+	return fmt.Sprintf("[[body]]\nname = %q\nsphere = 12\nat = [0, %d, 12]\n", name, y)
+}
 
 func TestConvergence(t *testing.T) {
 	still := field(2) + player(stand) + watcher
@@ -31,6 +36,16 @@ func TestConvergence(t *testing.T) {
 			tamper: on("b", 0, end, func(r *sim.Row) { r.Entity = "someone" }),
 		},
 		{name: "a body left aside", scenario: field(6) + ball + watcher, tamper: on("b", 330, end, shift(2, 0, 0)), kind: "position", from: 330},
+		{
+			name: "a body left aside, beside one that moves only on the client", kind: "position", from: 330,
+			scenario: field(6) + ballAt("a", 0) + ballAt("shaking", 24) + watcher,
+			tamper: func(r *sim.Row) {
+				on("b", 330, end, shift(0, 2, 0))(r)
+				if r.Node == "b" && r.Entity == "shaking" {
+					r.Pos.X += 0.001 * float64(r.Tick%2)
+				}
+			},
+		},
 		{name: "its own pawn a little off", scenario: still, tamper: on("a", 0, end, shift(1.7, 0, 0))},
 		{name: "stopping during an outage", scenario: field(5) + player(dash) + watcher + "link = {delay_ms = 90, outages = [[0.4, 3.0]]}\n"},
 		{name: "a link that loses half", scenario: field(9) + player(dash) + watcher + "link = {delay_ms = 90, loss = 0.5}\n"},

@@ -145,12 +145,23 @@ func (s *Site) distance(b *block, p geom.Vec3) float64 {
 	return outside(b.Bounds, p)
 }
 
+// overhangSpeed is what a turning box adds to the speed of its corners, for a rider in the bounds who is past them.
+func (s *Site) overhangSpeed(b *block, rider *geom.Bounds) float64 {
+	if b.Spin == 0 {
+		return 0
+	}
+	at := b.At(s.Time)
+	axis := at.Pivot.Add(at.Offset)
+	farthest := axis.Sub(rider.Min).Max(rider.Max.Sub(axis)).Flat().Len()
+	return math.Abs(geom.Radians(b.Spin)) * max(0, farthest-b.sweep)
+}
+
 // Surroundings is what, besides still faces, could have acted on something.
 type Surroundings struct {
 	// Movers counts the solid boxes that move, of which Mover is one.
 	Movers int
 	Mover  *sim.Box
-	// Speed is the sum of their top speeds.
+	// Speed is the sum of the top speeds at which they could carry it.
 	Speed float64
 	Water bool
 }
@@ -168,7 +179,7 @@ func (s *Site) Around(box geom.Bounds, since time.Duration) Surroundings {
 			continue
 		}
 		if b.solid() {
-			found.Movers, found.Mover, found.Speed = found.Movers+1, &b.Box, found.Speed+speed
+			found.Movers, found.Mover, found.Speed = found.Movers+1, &b.Box, found.Speed+speed+s.overhangSpeed(b, &box)
 		} else {
 			found.Water = true
 		}
