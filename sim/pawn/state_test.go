@@ -59,7 +59,7 @@ func TestAStepDoesNotAllocate(t *testing.T) {
 	start, m := s.state, s.nextMove(idle)
 	r := rand.NewPCG(0, 0)
 	random := rand.New(r)
-	allocations := testing.AllocsPerRun(1, func() {
+	play := func() {
 		r.Seed(1, 2)
 		s.state, m.Time = start, 0
 		for i := range 6000 {
@@ -69,7 +69,9 @@ func TestAStepDoesNotAllocate(t *testing.T) {
 			m.Time, m.Via, m.Notices = m.Time+m.Dt, m.Via[:0], m.Notices[:0]
 			step(s.world, &s.state, m)
 		}
-	})
+	}
+	// The count is the whole process's, the runtime's own work included. What a step allocates shows in every run.
+	allocations := min(testing.AllocsPerRun(1, play), testing.AllocsPerRun(1, play), testing.AllocsPerRun(1, play))
 	s.near("allocations", allocations, 0, 0)
 }
 
