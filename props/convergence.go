@@ -171,23 +171,29 @@ func (w *convergence) mayBeKicked() bool {
 	if body == nil {
 		return false
 	}
+	radius := boundingRadius(body)
 	return slices.ContainsFunc(w.node.tracks, func(other *track) bool {
-		size := w.traits.Shape.Height + w.traits.Shape.Radius
-		if other.isBody() {
-			if other == w.track || !mayBeOutOfStep(other) {
-				return false
-			}
-			size = boundingRadius(other.entity.body)
-		}
-		return other.before != nil && other.row.Pos != other.before.Pos && other.row.Time >= w.node.start &&
-			other.row.Pos.Dist(w.row.Pos) <= boundingRadius(body)+size+other.stride
+		moving := other.before != nil && other.row.Pos != other.before.Pos && other.row.Time >= w.node.start
+		return moving && other != w.track && mayBeOutOfStep(other) &&
+			other.row.Pos.Dist(w.row.Pos) <= radius+kickReach(other)+other.stride
 	})
 }
 
-// mayBeOutOfStep is true of a client's body that nothing syncs, or that is still moving on the server.
+// mayBeOutOfStep is true of any pawn on a client, and of a body that nothing syncs or that is still moving on the server.
 func mayBeOutOfStep(t *track) bool {
+	if !t.isBody() {
+		return true
+	}
 	server := t.entity.server
 	return t.entity.body != nil && (t.strategy() == "none" || server != nil && server.row.Mode == sim.Awake)
+}
+
+// kickReach is how far from its position a pawn or a body can touch something.
+func kickReach(t *track) float64 {
+	if body := t.entity.body; body != nil {
+		return boundingRadius(body)
+	}
+	return t.traits.Shape.Height + t.traits.Shape.Radius
 }
 
 func boundingRadius(body *sim.Body) float64 { return max(body.Sphere, body.Box.Len()/2) }

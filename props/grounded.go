@@ -184,9 +184,11 @@ func (w *grounded) groundIsUnbroken() bool {
 // dropsOnWalkable asks a wider hull too, which meets what lies between two samples but finds an edge less steep.
 func (w *grounded) dropsOnWalkable(feet geom.Vec3, depth float64) bool {
 	hull := w.hullAt(feet).Moved(geom.V(0, 0, sampleSpacing))
-	_, _, wide := w.site.Drop(hull.Grown(sampleSpacing), depth, w.walkableZ+slopeLatitude)
+	if _, _, wide := w.site.Drop(hull.Grown(sampleSpacing), depth, w.walkableZ+slopeLatitude); !wide {
+		return false
+	}
 	_, _, exact := w.site.Drop(hull, depth+sampleSpacing, w.walkableZ+slopeLatitude)
-	return wide && exact
+	return exact
 }
 
 // underCentre finds the walkable face straight below the feet.

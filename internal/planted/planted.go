@@ -37,8 +37,8 @@ func Bugs() ([]Bug, error) {
 	return file.Bug, nil
 }
 
-// Patch returns the bug's file, in the module at root, with the bug in it.
-func (b Bug) Patch(root string) ([]byte, error) {
+// patch returns the bug's file, in the module at root, with the bug in it.
+func (b Bug) patch(root string) ([]byte, error) {
 	source, err := os.ReadFile(filepath.Join(root, b.File))
 	if err != nil {
 		return nil, err
@@ -71,7 +71,7 @@ func (b Bug) Build(ctx context.Context, root, dir string) (string, error) {
 }
 
 func (b Bug) writeOverlay(root, dir string) (string, error) {
-	source, err := b.Patch(root)
+	source, err := b.patch(root)
 	if err != nil {
 		return "", err
 	}
