@@ -57,6 +57,20 @@ func TestASteepFaceGivesNoLift(t *testing.T) {
 	}
 }
 
+func TestSteeringOnASteepFaceAddsNoEnergyOverTheCap(t *testing.T) {
+	const gravity, height, speed = 980, 2000, 700
+	for _, degrees := range []float64{46, 60, 80} {
+		for _, right := range []float64{0, -0.3, -1} {
+			s := on(with(boxes(ground), slope(300, 0, degrees, 5000)), 60).tuned(sim.Settings{"air_control": 1}).start(t, degrees, right)
+			at := geom.V(300+height/tan(degrees), 0, height+radius*(1/cos(degrees)-1)+1)
+			s.event(sim.Event{Kind: sim.Teleport, Vector: at}).event(sim.Event{Kind: sim.Impulse, Vector: geom.V(0, speed, 0)})
+			s.run(0.5, sim.Input{Forward: 1, Right: right})
+			free := math.Hypot(speed, gravity*0.5)
+			s.expect(s.Mode == sim.Falling && s.Vel.Len() <= free+1e-6, "it is faster than in a free fall")
+		}
+	}
+}
+
 func TestAJumpCatchesALedgeARadiusAboveItsPeak(t *testing.T) {
 	for _, over := range []float64{-20, 20, radius - 4, radius + 1} {
 		ledge := gap + jumpHeight + over

@@ -128,7 +128,9 @@ func (p *motion) deflect(rest geom.Vec3, wall *collide.Contact) geom.Vec3 {
 		text = slidAlongSecond
 	}
 	if p.mode == sim.Falling {
-		slide, vel = limitLift(slide, w.move.Sub(w.steering.Scale(w.left/2)), holding), limitLift(vel, w.vel.Sub(w.steering), holding)
+		fall, unsteered := collide.Slide(up(-1), holding), w.vel.Sub(w.steering)
+		slide = limitLift(slide, w.move.Sub(w.steering.Scale(w.left/2)), fall, holding)
+		vel = p.limitGain(limitLift(vel, unsteered, fall, holding), unsteered, fall)
 	}
 	p.vel = vel
 	p.noteWall(string(p.mode), text, slide)
@@ -137,8 +139,8 @@ func (p *motion) deflect(rest geom.Vec3, wall *collide.Contact) geom.Vec3 {
 
 // limitLift keeps a slide from turning horizontal speed into height. A pawn rises no faster than it was rising. One that
 // was falling goes down at least as it would with no air control, and as it would with no horizontal speed.
-func limitLift(slide, unsteered geom.Vec3, holding []geom.Vec3) geom.Vec3 {
-	fall, rise := collide.Slide(up(-1), holding), unsteered.Z
+func limitLift(slide, unsteered, fall geom.Vec3, holding []geom.Vec3) geom.Vec3 {
+	rise := unsteered.Z
 	if rise < 0 {
 		rise = min(float64(rise*-fall.Z), collide.Slide(unsteered, holding).Z)
 	}
@@ -151,6 +153,18 @@ func limitLift(slide, unsteered geom.Vec3, holding []geom.Vec3) geom.Vec3 {
 		return slide.Scale(max(0, rise) / slide.Z)
 	}
 	return slide
+}
+
+// limitGain keeps air control from adding speed over the cap on a steep face. Steering pays for speed along the face with
+// speed down it, which limitLift gives back.
+func (p *motion) limitGain(vel, unsteered, fall geom.Vec3) geom.Vec3 {
+	const rounding = 1e-6 // cm/s
+	most := geom.V(max(p.cap, unsteered.Flat().Len()), 0, unsteered.Z)
+	if vel.Len() <= most.Len()+rounding {
+		return vel
+	}
+	down := along(vel, fall.Unit())
+	return down.Add(vel.Sub(down).Limit(math.Sqrt(max(0, most.Dot(most)-down.Dot(down)))))
 }
 
 func (p *motion) noteWall(step, text string, rest geom.Vec3) {

@@ -87,9 +87,13 @@ func (s *scenery) add(t *touch, triangle *geom.Triangle) {
 	*last = surface{t.normal, shape.reach(t.normal), append(last.points[:0], t.points[:t.count]...)}
 }
 
+func deepestOf(points []point) point {
+	return slices.MinFunc(points, func(p, q point) int { return cmp.Compare(p.gap, q.gap) })
+}
+
 // thin keeps a sphere's deepest point, or a box's outermost points and its deepest.
 func (s *surface) thin(a *solid) {
-	deepest := slices.MinFunc(s.points, func(p, q point) int { return cmp.Compare(p.gap, q.gap) })
+	deepest := deepestOf(s.points)
 	if a.round() {
 		s.points = append(s.points[:0], deepest)
 		return
@@ -127,15 +131,15 @@ func (s *scenery) blocks(from, to geom.Vec3) bool {
 	return false
 }
 
-// deepest returns the triangle that a solid overlaps most, and the shortest way out of it.
-func (s *scenery) deepest(a *solid) (triangle geom.Triangle, normal geom.Vec3, depth float64) {
+// deepest returns the triangle that a solid overlaps most, and how. With no overlap, the touch is zero.
+func (s *scenery) deepest(a *solid) (triangle geom.Triangle, overlap touch) {
 	var t touch
 	for _, c := range s.candidates(a, 0) {
-		if t.touchTriangle(a, c.triangle, c.nearest, -depth) && -t.gap > depth {
-			triangle, normal, depth = *c.triangle, t.normal, -t.gap
+		if t.touchTriangle(a, c.triangle, c.nearest, overlap.gap) && t.gap < overlap.gap {
+			triangle, overlap = *c.triangle, t
 		}
 	}
-	return triangle, normal, depth
+	return triangle, overlap
 }
 
 // offPlane returns the way out of a triangle's plane, on the side of the solid's centre.

@@ -7,6 +7,9 @@ import (
 	"github.com/retick/retick/sim/geom"
 )
 
+// tolerated is the overlap with the level that is left to the solver.
+const tolerated = 5 * slop
+
 // Detour returns the points that a body passed in the latest step, if the straight way is blocked.
 func (w *World) Detour(i int) []geom.Vec3 {
 	path := w.scratch[i].path
@@ -69,10 +72,11 @@ func (w *World) moveTo(i int, to geom.Vec3) bool {
 
 // liftOut ends an overlap with the level that the solver has left, as when something heavy presses on the body.
 func (w *World) liftOut(i int) {
-	const tolerated, tries = 5 * slop, 16
+	const tries = 16
 	placed := place(w.config.Specs[i].Shape, w.Bodies[i].Pos, w.Bodies[i].Rot)
 	for try := range tries {
-		triangle, normal, depth := w.scenery.deepest(&placed)
+		triangle, overlap := w.scenery.deepest(&placed)
+		normal, depth := overlap.normal, -overlap.gap
 		if depth <= tolerated {
 			return
 		}
@@ -80,9 +84,35 @@ func (w *World) liftOut(i int) {
 		if try >= tries/2 || !w.moveTo(i, placed.pos.AddScaled(normal, depth-slop)) {
 			normal, depth = offPlane(&placed, &triangle)
 			if !w.moveTo(i, placed.pos.AddScaled(normal, depth-slop)) {
-				return
+				break
 			}
 		}
 		placed.pos = w.Bodies[i].Pos
+	}
+	w.turnToFit(i)
+}
+
+// turnToFit frees a box that has turned until it is wider than a gap, by pushing at its deepest point again and again.
+// One that no such turn frees is left as it is.
+func (w *World) turnToFit(i int) {
+	const tries = 64
+	b, spec := &w.Bodies[i], &w.config.Specs[i]
+	pos, rot := b.Pos, b.Rot
+	for try := 0; try < tries && !spec.round(); try++ {
+		placed := place(spec.Shape, pos, rot)
+		_, overlap := w.scenery.deepest(&placed)
+		if -overlap.gap <= tolerated {
+			if pos == b.Pos || w.moveTo(i, pos) {
+				b.Rot = rot
+			}
+			return
+		}
+		var arm geom.Vec3
+		if overlap.count > 0 {
+			arm = deepestOf(overlap.points[:overlap.count]).pos.Sub(pos).Cross(overlap.normal)
+		}
+		turn := spec.Turning(rot, arm)
+		push := (-overlap.gap - slop) / (1/spec.Mass + float64(geom.Radians(arm.Dot(turn))))
+		pos, rot = pos.AddScaled(overlap.normal, push/spec.Mass), Turned(rot, turn.Scale(push))
 	}
 }
