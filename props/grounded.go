@@ -44,7 +44,9 @@ func watchGrounded(tr *trial, t *track) watcher {
 	if g := t.traits.Gravity; g > 0 {
 		// A free flight that peaks at the top of the band takes this long to rise through it and fall back.
 		free := 2 * math.Sqrt(4*w.hang/g)
-		w.patience = time.Duration(min(free*tr.values["patience"], maxTime) * float64(time.Second))
+		// A slide on the gentlest face that is no floor takes longer, by the sine of its slope.
+		slide := free / math.Sqrt(max(0, 1-w.walkableZ*w.walkableZ))
+		w.patience = time.Duration(min(max(free*tr.values["patience"], slide), maxTime) * float64(time.Second))
 	}
 	return w.judge
 }

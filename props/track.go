@@ -228,6 +228,10 @@ func (t *track) crowded(margin float64) bool {
 	if !t.blocks() || len(t.node.tracks) == 1 {
 		return false
 	}
+	// A rider whose clock differs is met where its base has carried it, which no row of its own shows.
+	if noticed(t.row, sim.Bump) || t.entities[t.row.Base] != nil {
+		return true
+	}
 	shape := t.traits.Shape
 	margin += t.stride + t.touchReach()
 	for _, other := range t.node.tracks {
