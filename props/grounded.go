@@ -94,7 +94,7 @@ func (w *grounded) judgeWalker() {
 		return
 	}
 	w.judged++
-	if stands.touches && w.stepsOverAnEdge() {
+	if stands.touches && (w.stepsOverAnEdge() || w.isJustAboveAWedge()) {
 		return
 	}
 	if stands.touches {
@@ -116,6 +116,12 @@ func (w *grounded) stepsOverAnEdge() bool {
 	}
 	floor, found := w.underCentre(w.row.Pos, w.traits.MaxStep+w.limits.hover)
 	return found && edge.Point.Z-floor.Point.Z <= w.traits.MaxStep
+}
+
+// isJustAboveAWedge looks as far aside as a slide down the nearest face goes while it sinks by the floor gap.
+func (w *grounded) isJustAboveAWedge() bool {
+	reach := min(w.limits.hover/w.nearest.Normal.Flat().Len(), w.traits.Shape.Radius)
+	return reach > w.touchReach() && w.wedges(w.site.AppendContacts(nil, w.hull, reach))
 }
 
 func (w *grounded) judgeHang() {

@@ -151,7 +151,17 @@ func TestGrounded(t *testing.T) {
 	astride := func(height float64) func(*sim.Row) {
 		return func(r *sim.Row) { r.Pos, r.Via = geom.V(200-0.8*34.1, 0, height+0.6*34.1-34), nil }
 	}
+	// A face of 3 in 10 meets a wall. Sinking by the floor gap and its tolerance, 2.9 cm, goes 10.1 cm along it.
+	gutter := "seconds = 0.5\n[tuning]\nwalkable_z = 0.99\n" + box(-100, -500, 0, 0, 500, 500) +
+		"[[polygon]]\npoints = [[0, -500, 0], [1000, -500, 300], [1000, 500, 300], [0, 500, 0]]\n" + playerAt("a", 34.2, 0, 13, stand)
+	uphill := func(by float64) func(*sim.Row) {
+		return on(server, 0, end, func(r *sim.Row) {
+			r.Pos, r.Mode, r.Via = geom.V(34+by, 0, 0.3*(34+by)+1.7), sim.Walking, nil
+		})
+	}
 	tell(t, "grounded", []story{
+		{name: "just above a gentle wedge", scenario: gutter, tamper: uphill(9)},
+		{name: "too far above a gentle wedge", scenario: gutter, tamper: uphill(11), kind: "walking on a steep face", to: 2},
 		{name: "stepping over a low fence", scenario: field(1) + sheet(200, 0, 200, 20) + player(stand), tamper: astride(20)},
 		{name: "on a fence too high", scenario: field(1) + sheet(200, 0, 200, 40) + player(stand), tamper: astride(40), kind: "walking on a steep face", to: 2},
 		{name: "walking on air", scenario: field(1) + player(run), tamper: on(server, 30, end, shift(0, 0, 1)), kind: "walking on air", from: 30},
