@@ -3,6 +3,7 @@ package props
 import (
 	"fmt"
 	"math"
+	"slices"
 	"time"
 
 	"github.com/retick/retick/props/internal/oracle"
@@ -75,6 +76,9 @@ func (w *climbLimit) judge() {
 		if w.judged++; fault.Kind != "" {
 			w.fail(w.row, fault)
 		}
+	}
+	if !judged {
+		w.stood = footing{} // It didn't get here from there by stepping.
 	}
 	if !judged || fault.Kind != "" {
 		w.startAfresh(stands)
@@ -152,7 +156,7 @@ func (w *climbLimit) judgeStanding(stands footing) (fault sim.Finding) {
 		return sim.Finding{Kind: "forbidden step", Message: "it stepped onto " + w.nearest.Face.Shape + ", which forbids stepping"}
 	}
 	reach := w.reach(ceiling) + max(w.gradient(w.stood), w.gradient(stands))*w.groundCovered()
-	if stands.height <= reach || stands.height <= w.highestFoothold(reach)+w.tolerance {
+	if stands.height <= reach || stands.height <= w.highestFoothold(reach)+w.tolerance || w.steppedOutOfWedge(stands, reach) {
 		return fault
 	}
 	kind, message := "ledge too high", "it landed on a ledge above its reach"
@@ -160,6 +164,19 @@ func (w *climbLimit) judgeStanding(stands footing) (fault sim.Finding) {
 		kind, message = "step too high", fmt.Sprintf("it stepped up %.3f cm", stands.height-w.stood.height)
 	}
 	return sim.Finding{Kind: kind, Message: message, Field: "floor.z", Want: atMost(reach), Got: number(stands.height)}
+}
+
+// steppedOutOfWedge reports whether a faller may have landed in a wedge within its reach, and stepped on in the same tick.
+func (w *climbLimit) steppedOutOfWedge(stands footing, reach float64) bool {
+	if w.stood.holds {
+		return false
+	}
+	near := w.site.AppendContacts(nil, w.hullAt(w.before.Pos), w.touchReach()+w.stride)
+	steep := slices.DeleteFunc(near, func(c oracle.Contact) bool { return w.isFloor(&c) })
+	return w.wedges(steep) && slices.ContainsFunc(steep, func(c oracle.Contact) bool {
+		bears := c.Normal.Z > 0 && c.Face.Up.Z > slopeLatitude
+		return bears && c.Point.Z <= reach && stands.height <= c.Point.Z+w.step()
+	})
 }
 
 // gradient is the most that a walker may rise from a footing in each centimetre, without a step.

@@ -228,14 +228,10 @@ func (t *track) crowded(margin float64) bool {
 	if !t.blocks() || len(t.node.tracks) == 1 {
 		return false
 	}
-	// A rider whose clock differs is met where its base has carried it, which no row of its own shows.
-	if noticed(t.row, sim.Bump) || t.entities[t.row.Base] != nil {
-		return true
-	}
 	shape := t.traits.Shape
 	margin += t.stride + t.touchReach()
 	for _, other := range t.node.tracks {
-		apart, reach := other.row.Pos.Sub(t.row.Pos), margin+other.stride
+		apart, reach := other.row.Pos.Sub(t.row.Pos), margin+other.stride+t.rideOf(other)
 		if math.Abs(apart.X) > 2*shape.Radius+reach || math.Abs(apart.Y) > 2*shape.Radius+reach || math.Abs(apart.Z) > shape.Height+reach {
 			continue
 		}
@@ -244,6 +240,15 @@ func (t *track) crowded(margin float64) bool {
 		}
 	}
 	return false
+}
+
+// rideOf bounds how far a moving base carries another pawn between its clock and this one's, which is where they meet.
+func (t *track) rideOf(other *track) float64 {
+	if other.surroundings.Speed == 0 || other.row.Base == "" {
+		return 0
+	}
+	apart := (boxTime(t.row) - boxTime(other.row)).Abs()
+	return other.surroundings.Speed * apart.Seconds()
 }
 
 // blocks is true of pawns in a log too, whose game may not have said.
