@@ -44,13 +44,19 @@ func (p *motion) fallVelocity(h float64) geom.Vec3 {
 	return delta
 }
 
-// landOn lands if what was hit is a floor. A pawn that is still rising slides past edges and out of wedges.
+// landOn lands if what was hit is a floor. A pawn that is still rising slides past edges and out of wedges. What is
+// straight below comes before an edge that was hit, or the floor would depend on which of two contacts was met first.
 func (p *motion) landOn(c *collide.Contact) bool {
 	var f floor
 	switch {
-	case p.walkable(c.Normal.Z) || p.vel.Z <= 0 && p.isFloorShaped(c):
+	case p.walkable(c.Normal.Z):
 		p.setFloor(&f, c, p.pos, 0, 0)
-	case p.vel.Z > 0 || !p.floorInGap(stepFalling, &f):
+	case p.vel.Z > 0:
+		return false
+	case p.floorInGap(stepFalling, &f):
+	case p.isFloorShaped(c):
+		p.setFloor(&f, c, p.pos, 0, 0)
+	default:
 		return false
 	}
 	p.land(stepFalling, &f)

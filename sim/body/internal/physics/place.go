@@ -89,16 +89,16 @@ func (w *World) liftOut(i int) {
 		}
 		placed.pos = w.Bodies[i].Pos
 	}
-	w.turnToFit(i)
+	w.workFree(i)
 }
 
-// turnToFit frees a box that has turned until it is wider than a gap, by pushing at its deepest point again and again.
-// One that no such turn frees is left as it is.
-func (w *World) turnToFit(i int) {
-	const tries = 64
+// workFree pushes at a body's deepest point again and again. That walks it out of a sharp wedge, and turns back a box
+// that has turned until it is wider than a gap. A body that this doesn't free is left as it is.
+func (w *World) workFree(i int) {
+	const tries = 256
 	b, spec := &w.Bodies[i], &w.config.Specs[i]
 	pos, rot := b.Pos, b.Rot
-	for try := 0; try < tries && !spec.round(); try++ {
+	for range tries {
 		placed := place(spec.Shape, pos, rot)
 		_, overlap := w.scenery.deepest(&placed)
 		if -overlap.gap <= tolerated {
