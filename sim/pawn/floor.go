@@ -108,13 +108,15 @@ func (p *motion) slideToFloor(step string, from geom.Vec3, drop, reach float64, 
 	allowance, refused := max(p.floorSlide, p.maxGap), false
 	for i := range mostFloorSlides {
 		normals[i], refused = last.Normal, refused || p.isFloorShaped(&last)
-		fall := collide.Slide(up(-1), normals[:i+1])
+		at, fall := way[i+1], collide.Slide(up(-1), normals[:i+1])
 		if !refused && p.walkableFall(fall.Len()) {
-			f.shape, f.normal, f.height, f.wedge = bearer.Shape(), fall.Add(up(1)).Unit(), lowest, true
-			p.setSlide(f, way[:i+2], &bearer)
-			return true
+			if i == 0 || p.isCaught(step, at) {
+				f.shape, f.normal, f.height, f.wedge = bearer.Shape(), fall.Add(up(1)).Unit(), lowest, true
+				p.setSlide(f, way[:i+2], &bearer)
+				return true
+			}
+			fall = up(-1)
 		}
-		at := way[i+1]
 		slide := p.slideAlong(fall, allowance, reach-(from.Z-at.Z))
 		var hit collide.Hit
 		if !p.sweep(&hit, step, "slide on down", at, slide) {
@@ -131,6 +133,13 @@ func (p *motion) slideToFloor(step string, from geom.Vec3, drop, reach float64, 
 		}
 	}
 	return false
+}
+
+// isCaught reports whether the end of a slide is still on something steep. A slide that began on an edge may have left
+// it behind, and then there is no wedge.
+func (p *motion) isCaught(step string, at geom.Vec3) bool {
+	var hit collide.Hit
+	return p.sweep(&hit, step, "sweep down, into the wedge", at, up(-p.maxGap)) && !p.walkable(hit.Normal.Z)
 }
 
 // slideAlong goes down a fall line until it is the allowance both lower and aside, but no more than depth lower.

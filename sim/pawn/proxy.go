@@ -85,7 +85,7 @@ func (p *motion) proxyWalk(dt float64) {
 	p.moveOnFloor(delta)
 
 	// Step 4: the floor. A proxy that stands still keeps the server's gap, or it would never show the server's place.
-	if p.pos.Dist(start) > p.skin || !p.isHeld() {
+	if p.pos.Dist(start) > p.skin || !p.isHeld() || p.hasLostItsBase() {
 		p.findBase(true)
 		p.followSlide(start, delta)
 	}
@@ -101,6 +101,15 @@ func (p *motion) isHeld() bool {
 	}
 	p.contacts = p.scene.Contacts(p.contacts[:0], p.capsuleAt(p.pos), p.skin+rounding)
 	return slices.ContainsFunc(p.contacts, func(c collide.Contact) bool { return p.isFloorShaped(&c) })
+}
+
+// hasLostItsBase reports whether a moving base has gone on without the proxy, which it would otherwise still carry.
+func (p *motion) hasLostItsBase() bool {
+	if p.movingBox(p.base) == nil {
+		return false
+	}
+	p.contacts = p.scene.Contacts(p.contacts[:0], p.capsuleAt(p.pos), p.maxGap+p.floorSlide+p.skin)
+	return !slices.ContainsFunc(p.contacts, func(c collide.Contact) bool { return c.Shape() == p.base })
 }
 
 // recallFloor works out the contact point last stood on, which snapshots don't carry: the floor under the feet, or

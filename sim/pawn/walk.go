@@ -33,7 +33,7 @@ func (p *motion) walk(h float64) {
 	p.followSlide(from.pos, delta)
 	gaveWay := p.pos.Z > moved.Z && p.pos.Flat() != moved.Flat() // to a leaning wall, as it rose to the mean gap
 	if p.walls.count > 0 || gaveWay {
-		p.holdGround(&from)
+		p.holdGround(&from, gaveWay)
 	}
 }
 
@@ -56,7 +56,7 @@ type stance struct {
 
 // holdGround undoes a slice in which walls sent a walker that was all but still back against its input. Where several
 // surfaces meet, it could otherwise go round between them for ever.
-func (p *motion) holdGround(from *stance) {
+func (p *motion) holdGround(from *stance, gaveWay bool) {
 	const allButStill = 0.1 // of the cap
 	if p.mode != sim.Walking || p.pos.Sub(from.pos).Dot(p.accel) >= 0 || from.vel.Len() > allButStill*p.cap {
 		return
@@ -67,7 +67,7 @@ func (p *motion) holdGround(from *stance) {
 		return
 	}
 	// Giving way to a leaning wall, to open a gap that was too small, happens only once.
-	if f.gap < p.minGap && p.pos.Z > from.pos.Z+heightSlack {
+	if gaveWay && f.gap < p.minGap && p.pos.Z > from.pos.Z+heightSlack {
 		return
 	}
 	p.advance(from.pos)
