@@ -143,7 +143,7 @@ func allOf(shape string, contacts []oracle.Contact) bool {
 func (w *rest) add(step geom.Vec3) {
 	s := &w.now
 	s.time += w.dt
-	if w.row.Mode == sim.Falling {
+	if w.before.Mode == sim.Falling || w.row.Mode == sim.Falling { // A tick that lands may have been mostly a fall.
 		s.falls = true
 	}
 	length := step.Len()
