@@ -1,6 +1,7 @@
 package store
 
 import (
+	"errors"
 	"io"
 	"maps"
 	"math/rand/v2"
@@ -19,7 +20,10 @@ type image map[string][]byte
 func imageOf(fs vfs.FS) image {
 	f, files := folder{fs, storeDir}, image{}
 	for _, name := range must(f.list()) {
-		files[name] = must(f.read(name))
+		// An open Pebble deletes obsolete files in the background, so one that was listed may be gone.
+		if data, err := f.read(name); !errors.Is(err, os.ErrNotExist) {
+			files[name] = must(data, err)
+		}
 	}
 	return files
 }
