@@ -5,7 +5,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/retick/retick/internal/bench/cputime"
+	"github.com/retick/retick/internal/cputime"
 	"github.com/retick/retick/props"
 	"github.com/retick/retick/recorder"
 	"github.com/retick/retick/replay"

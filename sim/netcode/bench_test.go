@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"testing"
 
-	"github.com/retick/retick/internal/bench/cputime"
+	"github.com/retick/retick/internal/cputime"
 	"github.com/retick/retick/internal/toy"
 	"github.com/retick/retick/recorder"
 	"github.com/retick/retick/replay"

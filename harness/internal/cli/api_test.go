@@ -11,7 +11,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/retick/retick/golden"
-	"github.com/retick/retick/internal/apilist"
+	"github.com/retick/retick/internal/tools/apilist"
 	"github.com/retick/retick/props"
 	"github.com/retick/retick/sim/reference"
 )

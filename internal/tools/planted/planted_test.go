@@ -12,7 +12,7 @@ func TestEveryPatchStillCompiles(t *testing.T) {
 	if err != nil || len(bugs) < 20 {
 		t.Fatalf("%d bugs: %v", len(bugs), err)
 	}
-	root, err := filepath.Abs("../..")
+	root, err := filepath.Abs("../../..")
 	if err != nil {
 		t.Fatal(err)
 	}

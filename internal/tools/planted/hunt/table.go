@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/retick/retick/internal/planted"
+	"github.com/retick/retick/internal/tools/planted"
 )
 
 // A bug is caught if its scenario is no larger than this, and nine in ten must be.

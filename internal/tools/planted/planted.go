@@ -45,7 +45,7 @@ func (b Bug) patch(root string) ([]byte, error) {
 	}
 	text := strings.ReplaceAll(string(source), "\r\n", "\n")
 	if n := strings.Count(text, b.Old); n != 1 {
-		return nil, fmt.Errorf("bug %s: %s has %q %d times, not once; update internal/planted/bugs.toml", b.Name, b.File, b.Old, n)
+		return nil, fmt.Errorf("bug %s: %s has %q %d times, not once; update internal/tools/planted/bugs.toml", b.Name, b.File, b.Old, n)
 	}
 	return []byte(strings.Replace(text, b.Old, b.New, 1)), nil
 }

@@ -12,7 +12,7 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/retick/retick/internal/planted"
+	"github.com/retick/retick/internal/tools/planted"
 )
 
 type hunter struct {

@@ -1,7 +1,7 @@
 // Command hunt plants each bug in turn, sets the fuzzer on it with no corpus, has explain name the step at fault, and
 // prints a Markdown table of how they did.
 //
-// Run it from the module's root: go run ./internal/planted/hunt [NAME...]
+// Run it from the module's root: go run ./internal/tools/planted/hunt [NAME...]
 package main
 
 import (
@@ -15,7 +15,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/retick/retick/internal/planted"
+	"github.com/retick/retick/internal/tools/planted"
 )
 
 func main() {

@@ -1,6 +1,6 @@
 // Command movement measures the reference pawn's step against other character controllers.
 //
-//	go run ./internal/bench/movement -jolt PREFIX -bullet /usr LEVEL...
+//	go run ./internal/tools/bench/movement -jolt PREFIX -bullet /usr LEVEL...
 //
 // Every contestant gets the same triangles, spawn points and headings in a file, and runs in a process of its own,
 // which times its own loop by CPU time. The peers are built with g++ from the sources in peers/.

@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/retick/retick/internal/bench/cputime"
+	"github.com/retick/retick/internal/cputime"
 	"github.com/retick/retick/sim"
 	"github.com/retick/retick/sim/pawn"
 )
