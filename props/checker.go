@@ -17,6 +17,8 @@ type Options struct {
 	Rules []Rule
 	// Only, if not empty, names the rules to apply; [sim.RuleExpect] stands for the expectations.
 	Only []string
+	// AllRules also applies the two-sided rules, such as flight and jump, which otherwise run only where they are named.
+	AllRules bool
 	// StopAtFirst makes the checker return [ErrStopped] once it has a finding.
 	StopAtFirst bool
 	// Slack is how far, in centimetres, a row's position may be from the true one, as in a log of rounded numbers.
@@ -34,7 +36,7 @@ type Checker struct {
 	ctx         context.Context
 	match       *match
 	stopAtFirst bool
-	trials      []*trial
+	runs        []*ruleRun
 	restorer    *restorer
 	expects     *expectations
 	findings    findings
@@ -52,30 +54,30 @@ func NewChecker(game *sim.Game, scenario *sim.Scenario, options Options) (*Check
 	if err != nil {
 		return nil, err
 	}
-	rules := slices.Concat(builtIn, options.Rules)
+	rules := withBuiltIn(options.Rules)
 	if err := checkNames(rules, &scenario.Checks, options.Only); err != nil {
 		return nil, err
 	}
 	c := &Checker{ctx: context.Background(), match: m, stopAtFirst: options.StopAtFirst}
 	for i := range rules {
-		tr, err := newTrial(&rules[i], &scenario.Checks, options.Only, &c.findings)
+		rr, err := newRuleRun(&rules[i], &scenario.Checks, &options, &c.findings)
 		if err != nil {
 			return nil, err
 		}
-		c.trials = append(c.trials, tr)
+		c.runs = append(c.runs, rr)
 	}
-	penetration, grounded := c.trial(&penetrationRule).values, c.trial(&groundedRule).values
+	penetration, grounded := c.runOf(&penetrationRule).values, c.runOf(&groundedRule).values
 	m.limits = touchLimits{
 		sunk: penetration["tolerance"] + m.slack, bodySunk: penetration["body_tolerance"] + m.slack,
 		hover: m.traits.FloorGap + grounded["tolerance"] + m.slack, slide: grounded["slide"],
 	}
-	c.restorer = newRestorer(c.trial(&restoreRule), m)
+	c.restorer = newRestorer(c.runOf(&restoreRule), m)
 	c.expects = newExpectations(scenario, options.Only, &c.findings)
 	return c, nil
 }
 
-func (c *Checker) trial(rule *Rule) *trial {
-	return c.trials[slices.IndexFunc(c.trials, func(tr *trial) bool { return tr.rule.Name == rule.Name })]
+func (c *Checker) runOf(rule *Rule) *ruleRun {
+	return c.runs[slices.IndexFunc(c.runs, func(rr *ruleRun) bool { return rr.rule.Name == rule.Name })]
 }
 
 // Run plays a scenario and judges it. The sinks, if any, get each entry first.
@@ -97,7 +99,7 @@ func Run(ctx context.Context, game *sim.Game, scenario *sim.Scenario, options Op
 
 // Keyframes returns how often the restore rule would like an entry to carry its node's state, or zero if it is off.
 func (c *Checker) Keyframes() time.Duration {
-	if !c.restorer.runs() {
+	if !c.restorer.enabled() {
 		return 0
 	}
 	// Saving is dear, and a long match soon stops sampling as often as it did at first.
@@ -179,12 +181,12 @@ func (c *Checker) judge(n *node, rows []sim.Row) {
 func (c *Checker) apply(t *track) {
 	if t.broken {
 		// No other rule can compute with the row.
-		if finite := c.trial(&finiteRule); finite.runs() {
+		if finite := c.runOf(&finiteRule); finite.enabled() {
 			finite.fail(t.row, notFinite(t.row))
 		}
 	} else {
 		if t.first {
-			c.post(t)
+			c.startWatchers(t)
 		}
 		for i := range t.watchers {
 			if w := &t.watchers[i]; w.has(t.row, w.rule.Needs) {
@@ -197,14 +199,14 @@ func (c *Checker) apply(t *track) {
 	}
 }
 
-func (c *Checker) post(t *track) {
-	t.watchers = make([]posted, 0, len(c.trials))
-	for _, tr := range c.trials {
-		if !tr.runs() {
+func (c *Checker) startWatchers(t *track) {
+	t.watchers = make([]ruleWatcher, 0, len(c.runs))
+	for _, rr := range c.runs {
+		if !rr.enabled() {
 			continue
 		}
-		if w := tr.rule.watcher(tr, t); w != nil {
-			t.watchers = append(t.watchers, posted{tr, w})
+		if w := rr.rule.watcher(rr, t); w != nil {
+			t.watchers = append(t.watchers, ruleWatcher{rr, w})
 		}
 	}
 }
@@ -221,15 +223,16 @@ func (c *Checker) Finish(runErr error) (*Report, error) {
 	}
 	// Nothing can be said of a match that didn't finish, so a crash is a finding even where the rule is off.
 	if crash, ok := errors.AsType[*replay.Crash](runErr); ok {
-		c.trial(&finiteRule).fail(&sim.Row{Node: crash.Node, Tick: crash.Tick, Time: crash.Time}, crashed(crash))
+		c.runOf(&finiteRule).fail(&sim.Row{Node: crash.Node, Tick: crash.Tick, Time: crash.Time}, crashed(crash))
 	} else if runErr != nil && !errors.Is(runErr, ErrStopped) {
 		return nil, runErr
 	} else if closeErr != nil {
 		return nil, closeErr
 	}
 	report := &Report{Rows: c.rows}
-	for _, tr := range c.trials {
-		report.Outcomes = append(report.Outcomes, tr.outcome())
+	for _, rr := range c.runs {
+		report.Outcomes = append(report.Outcomes, rr.outcome())
+		report.PassedOver = append(report.PassedOver, rr.passedOver...)
 	}
 	if len(c.match.scenario.Expects) > 0 {
 		report.Outcomes = append(report.Outcomes, c.expects.finish(runErr == nil))

@@ -22,7 +22,7 @@ var climbRule = Rule{
 }
 
 type climbLimit struct {
-	*trial
+	*ruleRun
 	*track
 	tolerance float64
 	lateJump  time.Duration
@@ -36,20 +36,20 @@ type climbLimit struct {
 	aloft time.Duration
 }
 
-func watchClimb(tr *trial, t *track) watcher {
-	if t.isBody() || !t.isSolid(tr) || !t.knowsFloors(tr) {
+func watchClimb(rr *ruleRun, t *track) watcher {
+	if t.isBody() || !t.isSolid(rr) || !t.knowsFloors(rr) {
 		return nil
 	}
 	if t.traits.Gravity == 0 {
-		tr.skip("the game declares no Gravity")
+		rr.skip("the game declares no Gravity")
 		return nil
 	}
-	return (&climbLimit{trial: tr, track: t, tolerance: tr.values["tolerance"] + 2*t.slack, lateJump: tr.seconds("late_jump")}).judge
+	return (&climbLimit{ruleRun: rr, track: t, tolerance: rr.values["tolerance"] + 2*t.slack, lateJump: rr.seconds("late_jump")}).judge
 }
 
-func (m *match) knowsFloors(tr *trial) bool {
+func (m *match) knowsFloors(rr *ruleRun) bool {
 	if m.walkableZ == 0 {
-		tr.skip("the game declares no WalkableZ")
+		rr.skip("the game declares no WalkableZ")
 	}
 	return m.walkableZ > 0
 }
@@ -111,7 +111,7 @@ func (w *climbLimit) onItsOwn() bool {
 	if w.entity.flies && !w.has(w.row, sim.HasMode) {
 		return false
 	}
-	return w.canTravel(w.trial) && onFoot(w.before) && onFoot(w.row) && !w.any && !w.jostled() && !w.surroundings.Water
+	return w.canTravel(w.ruleRun) && onFoot(w.before) && onFoot(w.row) && !w.any && !w.jostled() && !w.surroundings.Water
 }
 
 // startAfresh takes the row as it is, and allows what its velocity will bring.

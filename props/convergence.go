@@ -33,7 +33,7 @@ type resting struct {
 const stillness = 1e-3
 
 type convergence struct {
-	*trial
+	*ruleRun
 	*track
 	time      time.Duration
 	tolerance float64
@@ -52,21 +52,21 @@ type suspicion struct {
 	since time.Duration
 }
 
-func watchConvergence(tr *trial, t *track) watcher {
-	w := &convergence{trial: tr, track: t, time: tr.seconds("time"), tolerance: tr.values["tolerance"] + 2*t.slack, settled: -1}
+func watchConvergence(rr *ruleRun, t *track) watcher {
+	w := &convergence{ruleRun: rr, track: t, time: rr.seconds("time"), tolerance: rr.values["tolerance"] + 2*t.slack, settled: -1}
 	if t.isBody() {
-		w.time = tr.seconds("body_time") + t.traits.BodyPatience
+		w.time = rr.seconds("body_time") + t.traits.BodyPatience
 	}
 	switch {
-	case t.entity.body != nil && t.strategy() == "none" && !tr.judgesAllStrategies():
+	case t.entity.body != nil && t.strategy() == "none" && !rr.judgesAllStrategies():
 		return nil
 	case t.role == sim.Authority:
 		return w.followServer
 	case t.role == sim.Simulated && w.wireStep()+w.tolerance == 0:
-		tr.skip("the game declares no WireStep, and the rule has no tolerance")
+		rr.skip("the game declares no WireStep, and the rule has no tolerance")
 		return nil
 	case t.role == sim.Autonomous && t.traits.WireStep+t.traits.CorrectionDistance+w.tolerance == 0:
-		tr.skip("the game declares no CorrectionDistance, and the rule has no tolerance")
+		rr.skip("the game declares no CorrectionDistance, and the rule has no tolerance")
 		return nil
 	}
 	return w.judgeClient

@@ -29,20 +29,20 @@ type causes struct {
 }
 
 type falseCorrections struct {
-	*trial
+	*ruleRun
 	*track
 	lag float64
 	// number is that of the latest correction seen here.
 	number int64
 }
 
-func watchFalseCorrections(tr *trial, t *track) watcher {
-	w := &falseCorrections{trial: tr, track: t, lag: tr.values["lag"]}
+func watchFalseCorrections(rr *ruleRun, t *track) watcher {
+	w := &falseCorrections{ruleRun: rr, track: t, lag: rr.values["lag"]}
 	switch {
 	case t.isBody() || t.role == sim.Simulated:
 		return nil
 	case t.traits.AuthorityOnly:
-		tr.skip("the game's clients predict nothing")
+		rr.skip("the game's clients predict nothing")
 		return nil
 	case t.role == sim.Autonomous:
 		return w.followClient
@@ -131,21 +131,21 @@ var correctionRateRule = Rule{
 	watch: watchCorrectionRate,
 }
 
-func watchCorrectionRate(tr *trial, t *track) watcher {
+func watchCorrectionRate(rr *ruleRun, t *track) watcher {
 	if t.role != sim.Authority || t.isBody() {
 		return nil
 	}
-	count, window, distance := int(tr.values["count"]), tr.seconds("window"), tr.values["distance"]
+	count, window, distance := int(rr.values["count"]), rr.seconds("window"), rr.values["distance"]
 	var recent []time.Duration
 	return func() {
-		tr.judged++
+		rr.judged++
 		// A correction that only delivers an event is no rubber band.
 		c := t.row.Correction
 		if c == nil || t.any && c.Error.Len() == 0 {
 			return
 		}
 		if moved := c.Error.Len(); moved > distance {
-			tr.fail(t.row, sim.Finding{
+			rr.fail(t.row, sim.Finding{
 				Kind: "too far", Message: fmt.Sprintf("a correction pulled the player %.1f cm", moved),
 				Field: "correction.error", Want: atMost(distance), Got: number(moved),
 			})
@@ -155,7 +155,7 @@ func watchCorrectionRate(tr *trial, t *track) watcher {
 			recent = recent[1:]
 		}
 		if len(recent) > count {
-			tr.fail(t.row, sim.Finding{
+			rr.fail(t.row, sim.Finding{
 				Kind: "too often", Message: fmt.Sprintf("the player was corrected %d times in %v", len(recent), window),
 				Field: "corrections", Want: fmt.Sprint("at most ", count), Got: fmt.Sprint(len(recent)),
 			})

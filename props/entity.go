@@ -71,8 +71,8 @@ func (e *entity) expect(event sim.Event) {
 	}
 }
 
-// happenings is what the server did to an entity in one tick, apart from moving it.
-type happenings struct {
+// eventEffects is what the server did to an entity in one tick, apart from moving it.
+type eventEffects struct {
 	any, teleport bool
 	// impulse is the most speed that impulses added. It is infinite if a row tells of one that the scenario doesn't.
 	impulse float64
@@ -83,9 +83,9 @@ type happenings struct {
 // logLatitude is how long after its time another engine's log may show an event.
 const logLatitude = 100 * time.Millisecond
 
-// happen returns what the newest server row may have been subject to.
-func (e *entity) happen(t *track) happenings {
-	h := happenings{boost: 1}
+// effectsOn returns what the newest server row may have been subject to.
+func (e *entity) effectsOn(t *track) eventEffects {
+	h := eventEffects{boost: 1}
 	due, past := t.node.start, t.node.start
 	if !t.tapped {
 		due, past = t.row.Time, t.node.start-logLatitude
@@ -111,7 +111,7 @@ func (e *entity) happen(t *track) happenings {
 	return h
 }
 
-func (h *happenings) add(event sim.Event) {
+func (h *eventEffects) add(event sim.Event) {
 	h.any = h.any || event.Kind != sim.Join
 	switch event.Kind {
 	case sim.Teleport:
@@ -121,7 +121,7 @@ func (h *happenings) add(event sim.Event) {
 	}
 }
 
-func (h *happenings) addNotices(row *sim.Row) {
+func (h *eventEffects) addNotices(row *sim.Row) {
 	for _, notice := range row.Events {
 		switch notice.Kind {
 		case sim.Impulse:

@@ -18,12 +18,12 @@ var finiteRule = Rule{
 	watch: watchFinite,
 }
 
-func watchFinite(tr *trial, t *track) watcher {
-	extra := tr.values["extra"] != 0
+func watchFinite(rr *ruleRun, t *track) watcher {
+	extra := rr.values["extra"] != 0
 	return func() {
-		tr.judged++
+		rr.judged++
 		if extra && !allFinite(t.row.Extra) {
-			tr.fail(t.row, notFinite(t.row))
+			rr.fail(t.row, notFinite(t.row))
 		}
 	}
 }

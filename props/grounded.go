@@ -24,7 +24,7 @@ var groundedRule = Rule{
 }
 
 type grounded struct {
-	*trial
+	*ruleRun
 	*track
 	hang     float64
 	patience time.Duration
@@ -36,17 +36,17 @@ type grounded struct {
 	hung  time.Duration
 }
 
-func watchGrounded(tr *trial, t *track) watcher {
-	if t.isBody() || t.entity.player.Static || !t.isSolid(tr) || !t.knowsFloors(tr) {
+func watchGrounded(rr *ruleRun, t *track) watcher {
+	if t.isBody() || t.entity.player.Static || !t.isSolid(rr) || !t.knowsFloors(rr) {
 		return nil
 	}
-	w := &grounded{trial: tr, track: t, hang: tr.values["hang"] + t.slack}
+	w := &grounded{ruleRun: rr, track: t, hang: rr.values["hang"] + t.slack}
 	if g := t.traits.Gravity; g > 0 {
 		// A free flight that peaks at the top of the band takes this long to rise through it and fall back.
 		free := 2 * math.Sqrt(4*w.hang/g)
 		// A slide on the gentlest face that is no floor takes longer, by the sine of its slope.
 		slide := free / math.Sqrt(max(0, 1-w.walkableZ*w.walkableZ))
-		w.patience = time.Duration(min(max(free*tr.values["patience"], slide), maxTime) * float64(time.Second))
+		w.patience = time.Duration(min(max(free*rr.values["patience"], slide), maxTime) * float64(time.Second))
 	}
 	return w.judge
 }

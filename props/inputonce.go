@@ -20,16 +20,16 @@ var inputOnceRule = Rule{
 }
 
 type inputOnce struct {
-	*trial
+	*ruleRun
 	*track
 	tolerance time.Duration
 }
 
-func watchInputOnce(tr *trial, t *track) watcher {
+func watchInputOnce(rr *ruleRun, t *track) watcher {
 	if t.isBody() || t.role == sim.Simulated {
 		return nil
 	}
-	return (&inputOnce{tr, t, tr.seconds("tolerance")}).judge
+	return (&inputOnce{rr, t, rr.seconds("tolerance")}).judge
 }
 
 func (w *inputOnce) judge() {

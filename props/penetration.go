@@ -25,11 +25,11 @@ var penetrationRule = Rule{
 	watch: watchPenetration,
 }
 
-func watchPenetration(tr *trial, t *track) watcher {
-	if !t.isSolid(tr) || !t.collides(tr) {
+func watchPenetration(rr *ruleRun, t *track) watcher {
+	if !t.isSolid(rr) || !t.collides(rr) {
 		return nil
 	}
-	grace := tr.seconds("grace")
+	grace := rr.seconds("grace")
 	var inside time.Duration
 	return func() {
 		if t.burial != placed {
@@ -37,12 +37,12 @@ func watchPenetration(tr *trial, t *track) watcher {
 		}
 		switch t.burial {
 		case unburied:
-			if tr.judged++; t.sunk() {
-				tr.fail(t.row, t.overlap("overlap", "it is %.3f cm deep in %s"))
+			if rr.judged++; t.sunk() {
+				rr.fail(t.row, t.overlap("overlap", "it is %.3f cm deep in %s"))
 			}
 		case placed:
 			if inside += t.dt; inside > grace && !t.entity.player.Static {
-				tr.fail(t.row, t.overlap("left inside", "it was put inside the level, and is still %.3f cm deep in %s"))
+				rr.fail(t.row, t.overlap("left inside", "it was put inside the level, and is still %.3f cm deep in %s"))
 			}
 		}
 	}
@@ -60,11 +60,11 @@ var allStrategies = sim.Setting{
 	Name: "all_strategies", Switch: true, Doc: "also judge clients' bodies under the sync strategies that break this rule by design",
 }
 
-func (tr *trial) judgesAllStrategies() bool { return tr.values[allStrategies.Name] != 0 }
+func (rr *ruleRun) judgesAllStrategies() bool { return rr.values[allStrategies.Name] != 0 }
 
 // collides is false for a client's body that is only drawn between packets, and so cuts corners by design.
-func (t *track) collides(tr *trial) bool {
-	if t.entity.body == nil || t.role == sim.Authority || tr.judgesAllStrategies() {
+func (t *track) collides(rr *ruleRun) bool {
+	if t.entity.body == nil || t.role == sim.Authority || rr.judgesAllStrategies() {
 		return true
 	}
 	switch t.strategy() {

@@ -26,20 +26,20 @@ var (
 	trapRule = Rule{
 		Name: explore.TrapRule, Doc: "each pawn can get away from where the match leaves it", OnRequest: true,
 		Settings: []sim.Setting{{Name: "distance", Max: 1e5, Doc: "how far it must be able to get, in cm; 0 means ten times its width"}},
-		watch:    func(*trial, *track) watcher { return nil },
+		watch:    func(*ruleRun, *track) watcher { return nil },
 		conclude: concludeTrap,
 	}
 )
 
 // conclude runs the rules that wait for the end of a whole match.
 func (c *Checker) conclude() error {
-	for _, tr := range c.trials {
+	for _, rr := range c.runs {
 		switch {
-		case tr.rule.conclude == nil || !tr.runs():
+		case rr.rule.conclude == nil || !rr.enabled():
 		case !c.match.tapped || c.match.diverged:
-			tr.skip("it needs a match that can be run again")
+			rr.skip("it needs a match that can be run again")
 		default:
-			if err := tr.rule.conclude(c.ctx, tr, c.match); err != nil {
+			if err := rr.rule.conclude(c.ctx, rr, c.match); err != nil {
 				return err
 			}
 		}
@@ -51,15 +51,15 @@ func equivalence(name, doc string, tolerance float64, changes func(*sim.Scenario
 	return Rule{
 		Name: name, Doc: doc, OnRequest: true, watch: watchScripted,
 		Settings: []sim.Setting{{Name: "tolerance", Default: tolerance, Max: 1e4, Doc: "how far apart the two runs may be, in cm"}},
-		conclude: func(ctx context.Context, tr *trial, m *match) error {
-			if tr.skip(m.whyNoTwin(name)); tr.reason != "" {
+		conclude: func(ctx context.Context, rr *ruleRun, m *match) error {
+			if rr.skip(m.whyNoTwin(name)); rr.reason != "" {
 				return nil
 			}
 			for _, change := range changes(m.scenario, m.traits) {
-				tr.judged++
-				f, err := twin.Compare(ctx, m.game, m.scenario, change, tr.values["tolerance"])
+				rr.judged++
+				f, err := twin.Compare(ctx, m.game, m.scenario, change, rr.values["tolerance"])
 				if f != nil {
-					tr.fail(&sim.Row{Node: f.Node, Role: f.Role, Entity: f.Entity, Tick: f.Tick, Time: f.Time, Pos: f.Pos}, *f)
+					rr.fail(&sim.Row{Node: f.Node, Role: f.Role, Entity: f.Entity, Tick: f.Tick, Time: f.Time, Pos: f.Pos}, *f)
 				}
 				if f != nil || err != nil {
 					return err
@@ -71,13 +71,13 @@ func equivalence(name, doc string, tolerance float64, changes func(*sim.Scenario
 }
 
 // watchScripted notices input that the scenario doesn't hold. That of a recording has no scripts.
-func watchScripted(tr *trial, t *track) watcher {
+func watchScripted(rr *ruleRun, t *track) watcher {
 	if t.role != sim.Authority || len(t.entity.player.Script) > 0 {
 		return nil
 	}
 	return func() {
 		if t.row.Has.All(sim.HasInput) && !t.asksNothing(&t.row.Input) {
-			tr.skip("it needs a scenario, not a recording")
+			rr.skip("it needs a scenario, not a recording")
 		}
 	}
 }
@@ -105,7 +105,7 @@ func (m *match) whyNoTwin(rule string) string {
 	return ""
 }
 
-func watchHole(tr *trial, t *track) watcher {
+func watchHole(rr *ruleRun, t *track) watcher {
 	if t.role != sim.Authority || t.isBody() || t.entity.player.PassesWorld || !t.hasLevel() {
 		return nil
 	}
@@ -114,7 +114,7 @@ func watchHole(tr *trial, t *track) watcher {
 	// hole is where it went down past the floor that it last stood on, or else where it began.
 	var hole geom.Vec3
 	return func() {
-		tr.judged++
+		rr.judged++
 		if t.before == nil || stood != nil && t.row.Pos.Z >= stood.Pos.Z {
 			hole = t.row.Pos
 		}
@@ -122,7 +122,7 @@ func watchHole(tr *trial, t *track) watcher {
 		case row.Pos.Z < bottom && onFoot(row):
 			at := *row
 			at.Pos = hole
-			tr.fail(&at, fellOut(row, stood, bottom))
+			rr.fail(&at, fellOut(row, stood, bottom))
 		case row.Mode == sim.Walking || !row.Has.All(sim.HasMode) && t.before != nil && t.dt > 0 && t.before.Pos.Z == row.Pos.Z:
 			if stood == nil {
 				stood = new(sim.Row)
@@ -145,28 +145,28 @@ func fellOut(row, stood *sim.Row, bottom float64) sim.Finding {
 	return f
 }
 
-func concludeTrap(ctx context.Context, tr *trial, m *match) error {
-	reach := cmp.Or(tr.values["distance"], explore.Reach(m.traits))
+func concludeTrap(ctx context.Context, rr *ruleRun, m *match) error {
+	reach := cmp.Or(rr.values["distance"], explore.Reach(m.traits))
 	for _, player := range m.scenario.Players {
 		t := m.entity(player.Name).server
 		switch {
 		case t == nil || t.broken || player.Static || player.Leave != 0:
 			continue
 		case t.row.Mode == sim.Falling || t.row.Mode == sim.Flying || t.row.Has.All(sim.HasHeight) && t.row.Height < m.traits.Shape.Height:
-			tr.skip("the match ends with the pawn in the air or crouched")
+			rr.skip("the match ends with the pawn in the air or crouched")
 			continue
 		case slices.ContainsFunc(m.scenario.Level.Boxes, func(b sim.Box) bool { return mayComeNear(&b, t.row.Pos, reach) }):
-			tr.skip("a moving box may carry the pawn away")
+			rr.skip("a moving box may carry the pawn away")
 			continue
 		}
-		tr.judged++
+		rr.judged++
 		player.At = t.row.Pos
 		held, err := explore.Escape(ctx, m.game, m.scenario, player, reach)
 		if err != nil {
 			return err
 		}
 		if held != nil {
-			tr.fail(t.row, sim.Finding{
+			rr.fail(t.row, sim.Finding{
 				Kind: "trapped", Message: fmt.Sprintf("it can't get away from [%.0f, %.0f, %.0f]", player.At.X, player.At.Y, player.At.Z),
 				Field: "distance", Want: atLeast(reach), Got: number(held.Furthest),
 				Cause: fmt.Sprintf("%d runs, jumps and crawls in all directions got it no further", held.Tries),

@@ -34,7 +34,7 @@ const (
 )
 
 type progress struct {
-	*trial
+	*ruleRun
 	*track
 	time             time.Duration
 	share, clearance float64
@@ -48,12 +48,12 @@ type progress struct {
 	speed, tallest float64
 }
 
-func watchProgress(tr *trial, t *track) watcher {
-	if t.isBody() || t.role == sim.Simulated || t.entity.player.Static || !t.isSolid(tr) || !t.knowsFloors(tr) {
+func watchProgress(rr *ruleRun, t *track) watcher {
+	if t.isBody() || t.role == sim.Simulated || t.entity.player.Static || !t.isSolid(rr) || !t.knowsFloors(rr) {
 		return nil
 	}
-	v := tr.values
-	return (&progress{trial: tr, track: t, time: tr.seconds("time"), share: v["share"], clearance: v["clearance"] + t.traits.Skin + t.slack}).judge
+	v := rr.values
+	return (&progress{ruleRun: rr, track: t, time: rr.seconds("time"), share: v["share"], clearance: v["clearance"] + t.traits.Skin + t.slack}).judge
 }
 
 func (w *progress) judge() {
@@ -64,7 +64,7 @@ func (w *progress) judge() {
 		w.turn()
 	}
 	speed := w.toldSpeed()
-	if speed == 0 || !w.canTravel(w.trial) || w.any || w.jostled() || w.row.Mode != w.before.Mode || !w.propelled() {
+	if speed == 0 || !w.canTravel(w.ruleRun) || w.any || w.jostled() || w.row.Mode != w.before.Mode || !w.propelled() {
 		w.restart()
 		return
 	}

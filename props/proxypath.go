@@ -70,7 +70,7 @@ func (h *headings) covered(from time.Duration, whole bool) (sim.Range, bool) {
 }
 
 type proxyPath struct {
-	*trial
+	*ruleRun
 	*track
 	tolerance float64
 	memory    time.Duration
@@ -79,7 +79,7 @@ type proxyPath struct {
 	unseenFrom geom.Quat
 }
 
-func watchProxyPath(tr *trial, t *track) watcher {
+func watchProxyPath(rr *ruleRun, t *track) watcher {
 	switch {
 	case t.isBody():
 		return nil
@@ -90,7 +90,7 @@ func watchProxyPath(tr *trial, t *track) watcher {
 			}
 		}
 	case t.role == sim.Simulated:
-		return (&proxyPath{trial: tr, track: t, tolerance: tr.values["tolerance"], memory: tr.seconds("memory")}).judge
+		return (&proxyPath{ruleRun: rr, track: t, tolerance: rr.values["tolerance"], memory: rr.seconds("memory")}).judge
 	}
 	return nil
 }

@@ -10,8 +10,16 @@ type Report struct {
 	Omitted int
 	// Outcomes has one for each invariant, then one for [sim.RuleExpect] if the scenario expects anything.
 	Outcomes []Outcome
+	// PassedOver counts the rows that a rule applies to but could not judge, by rule and reason.
+	PassedOver []PassedOver
 	// Rows counts the rows taken.
 	Rows int64
+}
+
+// PassedOver counts the rows that one rule left unjudged for one reason.
+type PassedOver struct {
+	Rule, Reason string
+	Rows         int64
 }
 
 // MaxFindings is the most findings that a report keeps.

@@ -25,7 +25,7 @@ var restRule = Rule{
 const leastReversals = 3
 
 type rest struct {
-	*trial
+	*ruleRun
 	*track
 	tolerance, slowing float64
 	window             time.Duration
@@ -45,8 +45,8 @@ type spell struct {
 	falls        bool
 }
 
-func watchRest(tr *trial, t *track) watcher {
-	w := &rest{trial: tr, track: t, tolerance: tr.values["tolerance"], slowing: tr.values["slowing"], window: tr.seconds("window")}
+func watchRest(rr *ruleRun, t *track) watcher {
+	w := &rest{ruleRun: rr, track: t, tolerance: rr.values["tolerance"], slowing: rr.values["slowing"], window: rr.seconds("window")}
 	switch {
 	case t.isBody() && t.role == sim.Authority:
 		return w.judgeBody
@@ -93,7 +93,7 @@ func (w *rest) mayBePushed(step geom.Vec3) bool {
 // ownStep returns the tick's displacement over the floor, if nothing but a steady input can have caused it.
 func (w *rest) ownStep() (geom.Vec3, bool) {
 	before, row := w.before, w.row
-	if !w.canTravel(w.trial) || w.any || w.buried() || w.surroundings.Water || w.asksJump(&row.Input) || !w.keepsWish() {
+	if !w.canTravel(w.ruleRun) || w.any || w.buried() || w.surroundings.Water || w.asksJump(&row.Input) || !w.keepsWish() {
 		return geom.Vec3{}, false
 	}
 	// A pawn that flickers between walking and falling shakes too, so a fall ends the window only once it is clear.

@@ -21,12 +21,12 @@ var restoreRule = Rule{
 		{Name: "every", Default: 5, Min: 0.001, Max: maxTime, Doc: "the longest gap between samples, in seconds"},
 		{Name: "length", Default: 0.2, Max: maxTime, Doc: "the seconds for which a restored node runs beside the real one"},
 	},
-	watch: func(*trial, *track) watcher { return nil },
+	watch: func(*ruleRun, *track) watcher { return nil },
 }
 
 // restorer runs restored copies of nodes beside the real ones. Unlike the other rules it reads entries, not rows.
 type restorer struct {
-	*trial
+	*ruleRun
 	*match
 	first, every, length time.Duration
 	copies               map[string]*nodeCopy
@@ -40,12 +40,12 @@ type nodeCopy struct {
 	hadRows  bool
 }
 
-func newRestorer(tr *trial, m *match) *restorer {
-	return &restorer{tr, m, tr.seconds("first"), tr.seconds("every"), tr.seconds("length"), map[string]*nodeCopy{}}
+func newRestorer(rr *ruleRun, m *match) *restorer {
+	return &restorer{rr, m, rr.seconds("first"), rr.seconds("every"), rr.seconds("length"), map[string]*nodeCopy{}}
 }
 
 func (r *restorer) take(e *recorder.Entry) error {
-	if !r.runs() || r.status == Failed {
+	if !r.enabled() || r.status == Failed {
 		return nil
 	}
 	c := r.copies[e.Node]

@@ -20,10 +20,13 @@ type Rule struct {
 	// Watch is called once for each entity on each node, and returns the judge of its rows, or nil to leave them alone.
 	Watch func(Subject) Judge
 
+	// optIn marks a built-in rule that runs only under [Options.AllRules] or where it is named, and that gives way to a
+	// user's rule of the same name. A suite that passed without it must not fail by surprise.
+	optIn bool
 	// watch replaces Watch in a built-in rule.
-	watch func(*trial, *track) watcher
+	watch func(*ruleRun, *track) watcher
 	// conclude, if set, judges a match that has run to its end.
-	conclude func(context.Context, *trial, *match) error
+	conclude func(context.Context, *ruleRun, *match) error
 }
 
 // Subject is one entity on one node, as a [Rule] meets it.
@@ -49,21 +52,29 @@ var builtIn = []Rule{
 	recutRule, movedRule, wrappedRule, holeRule, trapRule,
 }
 
+// withBuiltIn returns the built-in rules and then a user's own, which replace the opt-in rules of their names.
+func withBuiltIn(own []Rule) []Rule {
+	rules := slices.DeleteFunc(Rules(), func(r Rule) bool {
+		return r.optIn && slices.ContainsFunc(own, func(o Rule) bool { return o.Name == r.Name })
+	})
+	return append(rules, own...)
+}
+
 // watcher judges the newest row of a track.
 type watcher func()
 
-func (r *Rule) watcher(tr *trial, t *track) watcher {
+func (r *Rule) watcher(rr *ruleRun, t *track) watcher {
 	if r.watch != nil {
-		return r.watch(tr, t)
+		return r.watch(rr, t)
 	}
-	judge := r.Watch(Subject{t.row.Node, t.row.Entity, t.row.Role, t.scenario, t.traits, tr.values})
+	judge := r.Watch(Subject{t.row.Node, t.row.Entity, t.row.Role, t.scenario, t.traits, rr.values})
 	if judge == nil {
 		return nil
 	}
 	return func() {
-		tr.judged++
+		rr.judged++
 		if finding := judge(t.before, t.row); finding != nil {
-			tr.fail(t.row, *finding)
+			rr.fail(t.row, *finding)
 		}
 	}
 }

@@ -21,7 +21,7 @@ var speedRule = Rule{
 }
 
 type speedCap struct {
-	*trial
+	*ruleRun
 	*track
 	tolerance, nudge, drift float64
 
@@ -42,13 +42,13 @@ type speedCap struct {
 	longestTick time.Duration
 }
 
-func watchSpeed(tr *trial, t *track) watcher {
+func watchSpeed(rr *ruleRun, t *track) watcher {
 	if t.isBody() {
 		return nil
 	}
-	v := tr.values
-	w := &speedCap{trial: tr, track: t, tolerance: v["tolerance"], nudge: v["nudge"] + 2*t.slack, drift: v["drift"]}
-	w.carry = tr.seconds("carry")
+	v := rr.values
+	w := &speedCap{ruleRun: rr, track: t, tolerance: v["tolerance"], nudge: v["nudge"] + 2*t.slack, drift: v["drift"]}
+	w.carry = rr.seconds("carry")
 	return w.judge
 }
 
@@ -61,7 +61,7 @@ func (w *speedCap) judge() {
 		return
 	}
 	slides := w.slides()
-	if w.canTravel(w.trial) && isCommon(w.row.Mode) && isCommon(w.before.Mode) {
+	if w.canTravel(w.ruleRun) && isCommon(w.row.Mode) && isCommon(w.before.Mode) {
 		w.judged++
 		limit := w.limit(slides || w.slid)
 		w.judgeCap()

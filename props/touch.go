@@ -92,9 +92,9 @@ func (t *track) shapeless() string {
 }
 
 // isSolid reports whether the level can be measured against the entity, and notes why not.
-func (t *track) isSolid(tr *trial) bool {
+func (t *track) isSolid(rr *ruleRun) bool {
 	if !t.solid {
-		tr.skip(t.shapeless())
+		rr.skip(t.shapeless())
 	}
 	return t.solid
 }

@@ -15,7 +15,7 @@ type track struct {
 	node     *node
 	entity   *entity
 	role     sim.Role
-	watchers []posted
+	watchers []ruleWatcher
 	expects  []*expectation
 
 	// before is nil for the first row and after a gap. Both point into rows.
@@ -34,7 +34,7 @@ type track struct {
 	dt time.Duration
 	// stride bounds how far it may have gone in this tick, and will in one like it.
 	stride float64
-	happenings
+	eventEffects
 
 	// steady says that one input drove all of the tick and the step before it.
 	steady bool
@@ -48,9 +48,9 @@ type track struct {
 	touch
 }
 
-// posted is a rule's watcher on one track.
-type posted struct {
-	*trial
+// ruleWatcher is a rule's watcher on one track.
+type ruleWatcher struct {
+	*ruleRun
 	watcher watcher
 }
 
@@ -107,10 +107,10 @@ func (t *track) follows() bool {
 
 func (t *track) noteEvents() {
 	row, e := t.row, t.entity
-	t.happenings = happenings{boost: e.topBoost}
+	t.eventEffects = eventEffects{boost: e.topBoost}
 	switch t.role {
 	case sim.Authority:
-		t.happenings = e.happen(t)
+		t.eventEffects = e.effectsOn(t)
 		e.whole = t.before != nil && e.whole || noticed(row, sim.Join)
 	case sim.Autonomous:
 		t.addNotices(row) // a client predicts what the step itself gives, such as a dash
@@ -186,9 +186,9 @@ func onFoot(row *sim.Row) bool {
 }
 
 // canTravel is for rules about paths. It notes why they can't be judged on a client whose source marks no cuts.
-func (t *track) canTravel(tr *trial) bool {
+func (t *track) canTravel(rr *ruleRun) bool {
 	if !t.marksCuts {
-		tr.skip("a client's rows have no cut or correction, to tell its moves from the server's updates")
+		rr.skip("a client's rows have no cut or correction, to tell its moves from the server's updates")
 	}
 	return t.travelled
 }

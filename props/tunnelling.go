@@ -19,21 +19,21 @@ var tunnellingRule = Rule{
 }
 
 type tunnelling struct {
-	*trial
+	*ruleRun
 	*track
 	tolerance float64
 	path      []geom.Vec3
 }
 
-func watchTunnelling(tr *trial, t *track) watcher {
-	if !t.isSolid(tr) || !t.collides(tr) {
+func watchTunnelling(rr *ruleRun, t *track) watcher {
+	if !t.isSolid(rr) || !t.collides(rr) {
 		return nil
 	}
-	return (&tunnelling{trial: tr, track: t, tolerance: tr.values["tolerance"] + 2*t.slack}).judge
+	return (&tunnelling{ruleRun: rr, track: t, tolerance: rr.values["tolerance"] + 2*t.slack}).judge
 }
 
 func (w *tunnelling) judge() {
-	if !w.canTravel(w.trial) && len(w.row.Via) == 0 || w.excused() {
+	if !w.canTravel(w.ruleRun) && len(w.row.Via) == 0 || w.excused() {
 		return
 	}
 	w.judged++

@@ -23,6 +23,13 @@ type Finding struct {
 	Kind string
 	// Message says what is wrong, in one line.
 	Message string
+	// Circumstance says what the entity touched and what had just happened, as sorted words with a space between them,
+	// such as "after-landing ledge". It is empty on plain ground.
+	Circumstance string
+	// Size is how far past the limit it is, in Unit, which is the same for all findings of a rule and kind. A finding
+	// with no Unit has no size.
+	Size float64
+	Unit string
 
 	// These say where it first went wrong.
 	Node   string

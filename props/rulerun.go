@@ -13,8 +13,8 @@ import (
 	"github.com/retick/retick/sim"
 )
 
-// trial is one rule in one match.
-type trial struct {
+// ruleRun is one rule in one match.
+type ruleRun struct {
 	rule     *Rule
 	values   sim.Settings
 	findings *findings
@@ -22,24 +22,29 @@ type trial struct {
 	status Status
 	reason string
 	judged int64
+	// passedOver has an element for each reason.
+	passedOver []PassedOver
 }
 
-func newTrial(rule *Rule, checks *sim.Checks, only []string, found *findings) (*trial, error) {
+func newRuleRun(rule *Rule, checks *sim.Checks, selection *Options, found *findings) (*ruleRun, error) {
+	only := selection.Only
 	options, named := checks.Rules[rule.Name]
 	values, err := resolve(rule, options.Values)
 	if err != nil {
 		return nil, atLine(options.Line, err)
 	}
-	tr := &trial{rule: rule, values: values, findings: found}
+	rr := &ruleRun{rule: rule, values: values, findings: found}
 	switch {
 	case options.Waive != "":
-		tr.status, tr.reason = Waived, options.Waive
+		rr.status, rr.reason = Waived, options.Waive
 	case len(only) > 0 && !slices.Contains(only, rule.Name):
-		tr.status, tr.reason = Off, "not selected"
+		rr.status, rr.reason = Off, "not selected"
 	case len(only) == 0 && rule.OnRequest && !named:
-		tr.status, tr.reason = Off, "runs on request"
+		rr.status, rr.reason = Off, "runs on request"
+	case len(only) == 0 && rule.optIn && !selection.AllRules && !named:
+		rr.status, rr.reason = Off, "runs with all rules"
 	}
-	return tr, nil
+	return rr, nil
 }
 
 // resolve puts a scenario's values on a rule's defaults.
@@ -64,25 +69,37 @@ func resolve(rule *Rule, overrides sim.Settings) (sim.Settings, error) {
 	return values, nil
 }
 
-func (tr *trial) runs() bool { return tr.status != Waived && tr.status != Off }
+func (rr *ruleRun) enabled() bool { return rr.status != Waived && rr.status != Off }
 
 // seconds returns a setting that is a time.
-func (tr *trial) seconds(name string) time.Duration {
-	return time.Duration(math.Round(tr.values[name] * float64(time.Second)))
+func (rr *ruleRun) seconds(name string) time.Duration {
+	return time.Duration(math.Round(rr.values[name] * float64(time.Second)))
 }
 
 // skip notes why something could not be judged. The first reason stands.
-func (tr *trial) skip(reason string) {
-	if tr.reason == "" {
-		tr.reason = reason
+func (rr *ruleRun) skip(reason string) {
+	if rr.reason == "" {
+		rr.reason = reason
 	}
 }
 
+// passOver counts a row that the rule applies to but can't judge. The reason is a few fixed words.
+func (rr *ruleRun) passOver(reason string) {
+	for i := range rr.passedOver {
+		if rr.passedOver[i].Reason == reason {
+			rr.passedOver[i].Rows++
+			return
+		}
+	}
+	rr.skip(reason)
+	rr.passedOver = append(rr.passedOver, PassedOver{rr.rule.Name, reason, 1})
+}
+
 // has reports whether the row carries the fields, and notes those that it lacks.
-func (tr *trial) has(row *sim.Row, want sim.RowFields) bool {
+func (rr *ruleRun) has(row *sim.Row, want sim.RowFields) bool {
 	missing := want &^ row.Has
-	if missing != 0 && tr.reason == "" {
-		tr.reason = "the rows have no field " + fieldNames(missing)
+	if missing != 0 && rr.reason == "" {
+		rr.reason = "the rows have no field " + fieldNames(missing)
 	}
 	return missing == 0
 }
@@ -108,22 +125,22 @@ func fieldNames(fields sim.RowFields) string {
 }
 
 // fail reports a finding at a row.
-func (tr *trial) fail(row *sim.Row, f sim.Finding) {
-	tr.status, f.Rule = Failed, tr.rule.Name
-	tr.findings.addFirst(f.At(row))
+func (rr *ruleRun) fail(row *sim.Row, f sim.Finding) {
+	rr.status, f.Rule = Failed, rr.rule.Name
+	rr.findings.addFirst(f.At(row))
 }
 
-func (tr *trial) outcome() Outcome {
-	o := Outcome{Rule: tr.rule.Name, Status: tr.status, Judged: tr.judged}
+func (rr *ruleRun) outcome() Outcome {
+	o := Outcome{Rule: rr.rule.Name, Status: rr.status, Judged: rr.judged}
 	switch {
-	case !tr.runs():
-		o.Reason = tr.reason
-	case tr.status == Failed:
-	case tr.judged > 0:
+	case !rr.enabled():
+		o.Reason = rr.reason
+	case rr.status == Failed:
+	case rr.judged > 0:
 		o.Status = Passed
 	default:
-		tr.skip("no row gave it anything to judge")
-		o.Status, o.Reason = NotChecked, tr.reason
+		rr.skip("no row gave it anything to judge")
+		o.Status, o.Reason = NotChecked, rr.reason
 	}
 	return o
 }
