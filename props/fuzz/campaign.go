@@ -98,7 +98,9 @@ func (c *campaign) explore(options Options) error {
 	return err
 }
 
-func (c *campaign) checks() props.Options { return props.Options{Rules: c.Rules, Only: c.Only} }
+func (c *campaign) checks() props.Options {
+	return props.Options{Rules: c.Rules, Only: c.Only, AllRules: c.AllRules}
+}
 
 // running is a case on its way through a worker.
 type running struct {
@@ -184,6 +186,8 @@ func (c *campaign) take(number int, o outcome) {
 		case slices.Contains(seen, signature):
 		case c.isKnown(f):
 			r.Known[signature]++
+		case c.Ignore != nil && c.Ignore(o.scenario, f):
+			continue
 		default:
 			c.group(example{number, o.scenario, f})
 		}

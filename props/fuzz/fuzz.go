@@ -30,6 +30,8 @@ type Options struct {
 	For time.Duration
 	// StopAtFirst ends the search at the first case with a new finding.
 	StopAtFirst bool
+	// NoShrink keeps each finding's case as it was generated.
+	NoShrink bool
 
 	// Audit, if set, gives a level to explore from its players' places, with its tuning, server and rules.
 	Audit *sim.Scenario
@@ -38,11 +40,16 @@ type Options struct {
 	// Rules are added to the built-in ones. Only, if not empty, names those to apply.
 	Rules []props.Rule
 	Only  []string
+	// AllRules also applies the two-sided rules, as [props.Options.AllRules] does.
+	AllRules bool
 	// Adjust waives or adjusts rules in every case, by name, as a scenario's own table of rules does.
 	Adjust map[string]sim.RuleOptions
 	// Known lists findings whose like are counted and searched past: those of the same signature, and for an audit's holes
 	// and traps, at the same place.
 	Known []sim.Finding
+	// Ignore, if set, is asked about each finding that is not known, in the order of the cases. One for which it returns
+	// true is dropped.
+	Ignore func(*sim.Scenario, sim.Finding) bool
 
 	// With Shards above one, only the cases whose number leaves the remainder Shard are run.
 	Shard, Shards int

@@ -132,7 +132,7 @@ func (c *campaign) shrinkGroup(ctx context.Context, g *Group, examples []example
 		if !c.showsAgain(ctx, e) {
 			continue
 		}
-		if e.finding.Rule == explore.TrapRule { // the case is short already, and shows the way in
+		if c.NoShrink || e.finding.Rule == explore.TrapRule { // a trap's case is short already, and shows the way in
 			g.adopt(e)
 			g.Unrepeatable = false
 			return

@@ -98,7 +98,7 @@ func (f *fuzzFlags) check(cmd *cobra.Command) error {
 }
 
 func (a *app) fuzz(ctx context.Context, f *fuzzFlags, path string) (err error) {
-	f.Rules = a.Rules
+	f.Rules, f.AllRules = a.Rules, true
 	if f.Audit, err = a.loadScenario(path); err != nil {
 		return err
 	}
@@ -185,7 +185,7 @@ func (a *app) findingsOf(ctx context.Context, opener *source.Opener, path string
 		return nil, err
 	}
 	defer src.Close()
-	report, err := src.Judge(ctx, source.Trial{Checks: props.Options{Rules: a.Rules}})
+	report, err := src.Judge(ctx, source.Trial{Checks: props.Options{Rules: a.Rules, AllRules: true}})
 	if err != nil {
 		return nil, err
 	}

@@ -1,16 +1,14 @@
-// Package planted lists realistic bugs for the reference game, and builds retick with one of them in it. The source is
-// never touched: the patched file goes to the compiler as an overlay.
+// Package planted lists realistic bugs for the reference game, and builds programs with one of them in it. The source
+// is never touched: the patched file goes to the compiler as an overlay.
 package planted
 
 import (
 	"bytes"
-	"context"
-	_ "embed" // for the list of bugs
-	"encoding/json"
+	"embed"
 	"fmt"
 	"os"
-	"os/exec"
-	"path/filepath"
+	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
@@ -25,63 +23,55 @@ type Bug struct {
 	File, Old, New string
 }
 
-//go:embed bugs.toml
-var list []byte
+// Each file is a set of bugs, named after it.
+//
+//go:embed *.toml
+var sets embed.FS
 
-// Bugs returns them all.
-func Bugs() ([]Bug, error) {
-	var file struct{ Bug []Bug }
-	if err := toml.NewDecoder(bytes.NewReader(list)).DisallowUnknownFields().Decode(&file); err != nil {
-		return nil, fmt.Errorf("bugs.toml: %w", err)
+// Sets returns the names of the project's sets of bugs.
+func Sets() (names []string) {
+	files, _ := sets.ReadDir(".") // an embedded folder can always be read
+	for _, file := range files {
+		names = append(names, strings.TrimSuffix(file.Name(), ".toml"))
 	}
-	return file.Bug, nil
+	return names
 }
 
-// patch returns the bug's file, in the module at root, with the bug in it.
-func (b Bug) patch(root string) ([]byte, error) {
-	source, err := os.ReadFile(filepath.Join(root, b.File))
-	if err != nil {
+// Load returns the bugs of the sets, each of which is one of [Sets] or the path of a file in their format.
+func Load(names ...string) (all []Bug, err error) {
+	for _, name := range names {
+		var data []byte
+		if slices.Contains(Sets(), name) {
+			data, err = sets.ReadFile(name + ".toml")
+		} else if data, err = os.ReadFile(name); err != nil {
+			err = fmt.Errorf("%w; the project's sets are %s", err, strings.Join(Sets(), ", "))
+		}
+		if err != nil {
+			return nil, err
+		}
+		if all, err = appendBugs(all, data); err != nil {
+			return nil, fmt.Errorf("%s: %w", name, err)
+		}
+	}
+	return all, nil
+}
+
+// A bug's name becomes that of its program and its scenario.
+var plainName = regexp.MustCompile(`^\w[\w.-]*$`)
+
+func appendBugs(all []Bug, data []byte) ([]Bug, error) {
+	var file struct{ Bug []Bug }
+	if err := toml.NewDecoder(bytes.NewReader(data)).DisallowUnknownFields().Decode(&file); err != nil {
 		return nil, err
 	}
-	text := strings.ReplaceAll(string(source), "\r\n", "\n")
-	if n := strings.Count(text, b.Old); n != 1 {
-		return nil, fmt.Errorf("bug %s: %s has %q %d times, not once; update internal/tools/planted/bugs.toml", b.Name, b.File, b.Old, n)
-	}
-	return []byte(strings.Replace(text, b.Old, b.New, 1)), nil
-}
-
-// Build compiles the retick command into a folder, and returns its path. Both paths must be absolute. The zero Bug
-// gives the command as it is.
-func (b Bug) Build(ctx context.Context, root, dir string) (string, error) {
-	program := filepath.Join(dir, "retick.exe") // Windows needs the ending, and the others don't mind
-	args := []string{"build", "-buildvcs=false", "-ldflags=-s -w", "-o", program}
-	if b.File != "" {
-		overlay, err := b.writeOverlay(root, dir)
-		if err != nil {
-			return "", err
+	for _, bug := range file.Bug {
+		switch {
+		case !plainName.MatchString(bug.Name) || bug.File == "" || bug.Old == bug.New:
+			return nil, fmt.Errorf("bug %q needs a name of letters, digits and dashes, a file, and a new text that differs from the old", bug.Name)
+		case slices.ContainsFunc(all, func(other Bug) bool { return other.Name == bug.Name }):
+			return nil, fmt.Errorf("there are two bugs named %q", bug.Name)
 		}
-		args = append(args, "-overlay", overlay)
+		all = append(all, bug)
 	}
-	build := exec.CommandContext(ctx, "go", append(args, "./cmd/retick")...)
-	build.Dir = root
-	if output, err := build.CombinedOutput(); err != nil {
-		return "", fmt.Errorf("building with bug %q: %w\n%s", b.Name, err, output)
-	}
-	return program, nil
-}
-
-func (b Bug) writeOverlay(root, dir string) (string, error) {
-	source, err := b.patch(root)
-	if err != nil {
-		return "", err
-	}
-	patched, overlay := filepath.Join(dir, "patched.go.txt"), filepath.Join(dir, "overlay.json")
-	if err := os.WriteFile(patched, source, 0o644); err != nil {
-		return "", err
-	}
-	data, err := json.Marshal(struct{ Replace map[string]string }{map[string]string{filepath.Join(root, b.File): patched}})
-	if err != nil {
-		return "", err
-	}
-	return overlay, os.WriteFile(overlay, data, 0o644)
+	return all, nil
 }
