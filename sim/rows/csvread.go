@@ -30,13 +30,13 @@ func newCSVLines(text io.Reader, file string, names *naming) (*csvLines, error) 
 	}
 	c := &csvLines{table: reader, parser: jsonParser{naming: names}}
 	for _, title := range reader.Titles() {
-		c.targets = append(c.targets, names.resolve(title))
+		c.targets = append(c.targets, names.find([]byte(title)))
 	}
 	return c, nil
 }
 
 // checkColumns refuses a chosen column that no file has, since a misspelt one would quietly leave its rules unchecked.
-// JSON has no header to tell by: any key may come later.
+// JSON has no header to tell by, so there it is among the [Remarks].
 func checkColumns(columns map[string]string, sources []*source) error {
 	var titles []string
 	for _, s := range sources {
@@ -47,14 +47,18 @@ func checkColumns(columns map[string]string, sources []*source) error {
 		titles = append(titles, lines.table.Titles()...)
 	}
 	for _, field := range slices.Sorted(maps.Keys(columns)) {
-		column, chosen := columns[field], naming{squashed: map[string]target{}}
-		chosen.add(field, column, chosenRank)
-		matches := func(title string) bool { return chosen.squashed[squash(title)].kind != unknownKind }
-		if len(titles) > 0 && !isOwn(column) && !slices.ContainsFunc(titles, matches) {
+		if column := columns[field]; len(titles) > 0 && !isOwn(column) && !hasColumn(titles, field, column) {
 			return fmt.Errorf("%s: there is no column %q for %s; the nearest is %q", sources[0].file, column, field, nearest.Name(column, titles))
 		}
 	}
 	return nil
+}
+
+// hasColumn reports whether --column FIELD=COLUMN matches one of the titles.
+func hasColumn(titles []string, field, column string) bool {
+	chosen := naming{squashed: map[string]target{}}
+	chosen.add(field, column, chosenRank)
+	return slices.ContainsFunc(titles, func(title string) bool { return chosen.squashed[squash(title)].kind != unknownKind })
 }
 
 func (c *csvLines) line() int { return c.table.Line() }
@@ -68,6 +72,7 @@ func (c *csvLines) next(into *record) error {
 		if into.size += len(cell); cell == "" {
 			continue
 		}
+		to.use.filled = true
 		if err := c.deliver(column, to, into); err != nil {
 			return err
 		}
@@ -87,13 +92,14 @@ func (c *csvLines) deliver(column int, to target, into *record) error {
 		return into.put(to, c.table.Text(column))
 	case objectKind:
 		if cell := c.table.Cell(column); strings.HasPrefix(cell, "{") {
+			to.use.used = true
 			return c.parser.parse(cell, to.own, into)
 		}
 	case ownKind:
 		if number, err := c.table.Number(column); err == nil && c.table.Cell(column)[0] != '\'' {
-			return into.putOwn(to.own, sim.Number("", number))
+			return into.putOwn(to, sim.Number("", number))
 		}
-		return into.putOwn(to.own, sim.Text("", c.table.Text(column)))
+		return into.putOwn(to, sim.Text("", c.table.Text(column)))
 	}
 	return nil
 }

@@ -35,7 +35,7 @@ func (r *record) setFields(row *sim.Row, o *Options) error {
 	if row.Extra, row.Input.Extra = r.extras, r.inputs; len(r.inputs) > 0 {
 		row.Has |= sim.HasInput
 	}
-	return errors.Join(r.setMode(row, o), r.setAngles(row, o))
+	return r.setAngles(row, o)
 }
 
 var holdsText = func() (text []bool) {
@@ -46,7 +46,7 @@ var holdsText = func() (text []bool) {
 }()
 
 func (r *record) setField(row *sim.Row, s slot, o *Options) (err error) {
-	switch text := r.cells[s].text; {
+	switch text := r.text(s); {
 	case s == baseTimeSlot:
 		row.Has |= sim.HasBaseTime
 		row.BaseTime, err = r.time(s, o.TimePower)
@@ -69,7 +69,7 @@ func (r *record) setField(row *sim.Row, s slot, o *Options) (err error) {
 }
 
 func (r *record) time(s slot, power int) (time.Duration, error) {
-	t, ok := seconds.ParseScaled(r.cells[s].text, power)
+	t, ok := seconds.ParseScaled(r.text(s), power)
 	if !ok {
 		return 0, fmt.Errorf("%s: %.40q is not a number of seconds; for other units, see --time-unit", slotNames[s], r.cells[s].text)
 	}
@@ -117,18 +117,24 @@ var modeWords = map[string]sim.Mode{
 	"swimming": sim.Swimming, "awake": sim.Awake, "asleep": sim.Asleep,
 }
 
-func (r *record) setMode(row *sim.Row, o *Options) error {
-	if !r.has(modeSlot) && r.has(groundedSlot) {
-		grounded, err := r.number(groundedSlot)
-		if row.Has, row.Mode = row.Has|sim.HasMode, sim.Falling; grounded != 0 {
-			row.Mode = sim.Walking
+func (s *source) setMode(row *sim.Row) error {
+	r := &s.record
+	if !r.has(modeSlot) {
+		if !r.has(groundedSlot) {
+			return nil
 		}
+		grounded, err := r.number(groundedSlot)
+		row.Has, row.Mode, s.seen.knownMode = row.Has|sim.HasMode, sim.OnGround(grounded != 0), true
 		return err
 	}
-	if chosen, ok := o.Modes[string(row.Mode)]; ok {
+	chosen, isChosen := s.options.Modes[string(row.Mode)]
+	if s.seen.modes.add(string(row.Mode), isChosen); isChosen {
 		row.Mode = chosen
-	} else if known, ok := modeWords[bareWord(string(row.Mode), "move_")]; ok {
-		row.Mode = known
+	}
+	if known, ok := modeWords[bareWord(string(row.Mode), "move_")]; ok {
+		row.Mode, s.seen.knownMode = known, true
+	} else {
+		s.seen.ownModes.add(string(row.Mode), false)
 	}
 	return nil
 }

@@ -144,6 +144,7 @@ func (p *jsonParser) value(depth int) (err error) {
 }
 
 func (p *jsonParser) deliver(to target, text string, isText bool) error {
+	to.use.filled = to.use.filled || isText || text != "null"
 	switch isNull := !isText && text == "null"; {
 	case isNull && to.kind == numberKind && to.slot == correctionSlot:
 		return p.into.put(to, "0")
@@ -154,13 +155,13 @@ func (p *jsonParser) deliver(to target, text string, isText bool) error {
 	case to.kind != ownKind:
 		return p.into.put(to, text)
 	case isText:
-		return p.into.putOwn(to.own, sim.Text("", text))
+		return p.into.putOwn(to, sim.Text("", text))
 	}
 	number, ok := parseNumber(text)
 	if !ok {
 		return fmt.Errorf("%s: %.40q is not a number", to.own, text)
 	}
-	return p.into.putOwn(to.own, sim.Number("", number))
+	return p.into.putOwn(to, sim.Number("", number))
 }
 
 func (p *jsonParser) quoted() (text string, escaped bool, err error) {

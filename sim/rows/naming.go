@@ -61,7 +61,12 @@ type target struct {
 	own string
 	// rank decides between two columns for one slot: the higher wins.
 	rank int
+	// use is shared by all that the column gives.
+	use *usage
 }
+
+// usage says whether a column has ever had a value, and whether a row has ever been given it.
+type usage struct{ filled, used bool }
 
 const (
 	chosenRank = 200
@@ -170,7 +175,8 @@ func squash(name string) string {
 func (n *naming) find(name []byte) target {
 	to, ok := n.seen[string(name)]
 	if !ok {
-		if to = n.resolve(string(name)); len(n.seen) < 4096 && len(name) < 256 {
+		to = n.resolve(string(name))
+		if to.use = new(usage); len(n.seen) < 4096 && len(name) < 256 || to.rank >= chosenRank && len(n.seen) < 8192 {
 			n.seen[string(name)] = to
 		}
 	}

@@ -47,6 +47,12 @@ type Options struct {
 	Nodes map[string]string
 	// Entity is whom the server's rows are about, where they don't say. The default is "player".
 	Entity string
+
+	// engine names the preset, if one was set.
+	engine string
+	// topSpeed is how fast the game's pawns run, and heightOfGame says that Height is theirs. For sets both.
+	topSpeed     float64
+	heightOfGame bool
 }
 
 // Set changes one option, by the key and the text that the command line takes:
@@ -77,14 +83,17 @@ func (o *Options) Set(key, value string) error {
 	return nil
 }
 
-// For fills in what the options leave out and a match can tell: the pawn's height, the bodies, and the only player.
-// The scenario may be nil.
+// For fills in what the options leave out and a match can tell: the pawn's height and speed, the bodies, and the
+// only player. The scenario may be nil.
 func (o Options) For(game *sim.Game, scenario *sim.Scenario) Options {
 	if scenario == nil {
 		scenario = &sim.Scenario{}
 	}
-	if settings, err := game.Resolve(scenario.Tuning); err == nil && game.Traits != nil && o.Height == 0 {
-		o.Height = game.Traits(settings).Shape.Height
+	if settings, err := game.Resolve(scenario.Tuning); err == nil && game.Traits != nil {
+		traits := game.Traits(settings)
+		if o.topSpeed = traits.MaxSpeed; o.Height == 0 {
+			o.Height, o.heightOfGame = traits.Shape.Height, true
+		}
 	}
 	for _, body := range scenario.Bodies {
 		o.Bodies = append(slices.Clip(o.Bodies), body.Name)
@@ -141,6 +150,7 @@ func (o *Options) setEngine(name string) error {
 	if err := choose(&engine, name, engines); err != nil {
 		return err
 	}
+	o.engine = strings.ToLower(name)
 	o.Space, o.Front, o.Radians, o.Centre = engine.Space, engine.Front, engine.Radians, engine.Centre
 	for theirs, ours := range engine.Modes {
 		put(&o.Modes, theirs, cmp.Or(o.Modes[theirs], ours))

@@ -27,6 +27,9 @@ const (
 // as each entity's own time never goes back.
 type Reader struct {
 	files   []io.Closer
+	options Options
+	seen    seen
+	sources []*source
 	unread  []*source
 	several bool
 
@@ -52,12 +55,12 @@ func Open(options Options, paths ...string) (*Reader, error) {
 			return nil, fmt.Errorf("a node is given for %q, which is not among the files", file)
 		}
 	}
-	r := newReader(len(paths) > 1)
+	r := newReader(options, len(paths) > 1)
 	for _, path := range paths {
 		text, err := textfile.Open(path)
 		if err == nil {
 			r.files = append(r.files, text)
-			err = r.add(text, path, &options)
+			err = r.add(text, path)
 		}
 		if err != nil {
 			return nil, errors.Join(err, r.Close())
@@ -71,8 +74,8 @@ func Open(options Options, paths ...string) (*Reader, error) {
 
 // NewReader reads rows from a stream. The name stands for it in errors.
 func NewReader(stream io.Reader, name string, options Options) (*Reader, error) {
-	r := newReader(false)
-	if err := r.add(textfile.Decode(stream), name, &options); err != nil {
+	r := newReader(options, false)
+	if err := r.add(textfile.Decode(stream), name); err != nil {
 		return nil, err
 	}
 	if err := checkColumns(options.Columns, r.unread); err != nil {
@@ -81,13 +84,13 @@ func NewReader(stream io.Reader, name string, options Options) (*Reader, error) 
 	return r, nil
 }
 
-func newReader(several bool) *Reader {
-	return &Reader{several: several, given: math.MinInt64, ticks: map[string]*nodeTick{}}
+func newReader(options Options, several bool) *Reader {
+	return &Reader{options: options, several: several, given: math.MinInt64, ticks: map[string]*nodeTick{}}
 }
 
-func (r *Reader) add(text io.Reader, file string, options *Options) error {
-	s, err := newSource(text, file, options, !r.several)
-	r.unread = append(r.unread, s)
+func (r *Reader) add(text io.Reader, file string) error {
+	s, err := newSource(text, file, &r.options, &r.seen, !r.several)
+	r.sources, r.unread = append(r.sources, s), append(r.unread, s)
 	return err
 }
 

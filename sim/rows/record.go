@@ -26,6 +26,7 @@ type record struct {
 type cell struct {
 	text string
 	rank int
+	use  *usage
 }
 
 func (r *record) reset() {
@@ -37,6 +38,15 @@ func (r *record) reset() {
 }
 
 func (r *record) has(s slot) bool { return r.cells[s].rank > 0 }
+
+// text returns a slot's value, and marks its column as used.
+func (r *record) text(s slot) string {
+	c := &r.cells[s]
+	if c.rank > 0 {
+		c.use.used = true
+	}
+	return c.text
+}
 
 // count returns how many of n slots, from first on, have a value.
 func (r *record) count(first slot, n int) (given int) {
@@ -55,9 +65,11 @@ func (r *record) put(to target, text string) error {
 	}
 	switch old := &r.cells[to.slot]; {
 	case old.rank < to.rank:
-		*old = cell{text, to.rank}
+		*old = cell{text, to.rank, to.use}
 	case old.rank == to.rank && old.text != text:
 		return fmt.Errorf("%s is given twice, as %.40q and %.40q", slotNames[to.slot], old.text, text)
+	case old.rank == to.rank:
+		to.use.used = true
 	}
 	return nil
 }
@@ -73,7 +85,7 @@ func (r *record) putVector(to target, text string) error {
 		to.slot, numbers[0], numbers[1], numbers[2] = rollSlot, numbers[2], numbers[0], numbers[1]
 	}
 	for i, number := range numbers {
-		if err := r.put(target{slot: to.slot + slot(i), rank: to.rank}, number); err != nil {
+		if err := r.put(target{slot: to.slot + slot(i), rank: to.rank, use: to.use}, number); err != nil {
 			return err
 		}
 	}
@@ -103,7 +115,9 @@ func appendNumerals(list []string, text string) []string {
 	return list
 }
 
-func (r *record) putOwn(fullName string, f sim.Field) error {
+func (r *record) putOwn(to target, f sim.Field) error {
+	fullName := to.own
+	to.use.used = true
 	if len(r.extras)+len(r.inputs) == maxOwnFields {
 		return fmt.Errorf("the row has more than the limit of %d extra fields", maxOwnFields)
 	}
@@ -119,7 +133,7 @@ func (r *record) putOwn(fullName string, f sim.Field) error {
 }
 
 func (r *record) number(s slot) (float64, error) {
-	x, ok := parseNumber(cmp.Or(r.cells[s].text, "0"))
+	x, ok := parseNumber(cmp.Or(r.text(s), "0"))
 	if !ok {
 		return 0, fmt.Errorf("%s: %.40q is not a number", slotNames[s], r.cells[s].text)
 	}

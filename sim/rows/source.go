@@ -33,7 +33,9 @@ type lineReader interface {
 type source struct {
 	file    string
 	lines   lineReader
+	naming  *naming
 	options *Options
+	seen    *seen
 	// chosenNode replaces what the rows say, and defaultNode stands in where they say nothing.
 	chosenNode, defaultNode string
 
@@ -46,15 +48,16 @@ type source struct {
 type track struct {
 	node, entity string
 	time         time.Duration
+	stride       stride
 }
 
-func newSource(text io.Reader, file string, options *Options, alone bool) (*source, error) {
+func newSource(text io.Reader, file string, options *Options, seen *seen, alone bool) (*source, error) {
 	names, err := newNaming(options)
 	if err != nil {
 		return nil, err
 	}
 	s := &source{
-		file: file, options: options, defaultNode: sim.ServerName, latest: math.MinInt64,
+		file: file, naming: names, options: options, seen: seen, defaultNode: sim.ServerName, latest: math.MinInt64,
 		chosenNode: cmp.Or(options.Nodes[file], options.Nodes[filepath.Base(file)], options.Nodes[""]),
 		tracks:     map[[2]string]*track{},
 	}
@@ -104,24 +107,35 @@ func (s *source) understand(row *sim.Row) error {
 	if err := s.record.setFields(row, s.options); err != nil {
 		return err
 	}
+	if err := s.setMode(row); err != nil {
+		return err
+	}
 	if err := s.setNames(row); err != nil {
 		return err
 	}
 	if err := s.setTime(row); err != nil {
 		return err
 	}
-	if err := s.follow(row); err != nil {
+	if err := s.options.convert(row); err != nil {
 		return err
 	}
-	return s.options.convert(row)
+	for _, identity := range [...]slot{nodeSlot, tickSlot, timeSlot, entitySlot, roleSlot} {
+		s.seen.foreign = s.seen.foreign || s.record.cells[identity].rank != ownRank
+	}
+	return s.follow(row)
 }
 
 func (s *source) name(of slot, fallback string) string {
-	name := fallback
 	if s.record.has(of) {
-		name = s.record.cells[of].text
+		return s.rename(s.record.text(of))
 	}
-	return cmp.Or(s.options.Names[name], name)
+	return s.rename(fallback)
+}
+
+func (s *source) rename(theirs string) string {
+	ours := s.options.Names[theirs]
+	s.seen.names.add(theirs, ours != "")
+	return cmp.Or(ours, theirs)
 }
 
 var roleWords = map[string]sim.Role{
@@ -132,7 +146,7 @@ var roleWords = map[string]sim.Role{
 
 func (s *source) setNames(row *sim.Row) error {
 	row.Node = cmp.Or(s.chosenNode, s.name(nodeSlot, s.defaultNode))
-	word := s.record.cells[roleSlot].text
+	word := s.record.text(roleSlot)
 	// A player may be called Server, so a client's role in retick's own spelling keeps the name as it is.
 	isClient := word == string(sim.Autonomous) || word == string(sim.Simulated)
 	if strings.EqualFold(row.Node, sim.ServerName) && !isClient {
@@ -140,7 +154,9 @@ func (s *source) setNames(row *sim.Row) error {
 	} else if row.Entity, row.Role = s.name(entitySlot, row.Node), sim.Simulated; row.Entity == row.Node {
 		row.Role = sim.Autonomous
 	}
-	row.Base = cmp.Or(s.options.Names[row.Base], row.Base)
+	if row.Base != "" {
+		row.Base = s.rename(row.Base)
+	}
 	if len(row.Node) > maxName || len(row.Entity) > maxName {
 		return fmt.Errorf("a name is longer than the limit of %d bytes", maxName)
 	}
@@ -158,7 +174,7 @@ func (s *source) setNames(row *sim.Row) error {
 func (s *source) setTime(row *sim.Row) (err error) {
 	r, o := &s.record, s.options
 	if r.has(tickSlot) {
-		if row.Tick, err = parseTick(r.cells[tickSlot].text); err != nil {
+		if row.Tick, err = parseTick(r.text(tickSlot)); err != nil {
 			return err
 		}
 	}
@@ -172,12 +188,12 @@ func (s *source) setTime(row *sim.Row) (err error) {
 		if math.Abs(end) > 1<<62 {
 			return fmt.Errorf("tick %d is out of range", row.Tick)
 		}
-		row.Time = time.Duration(end)
+		row.Time, s.seen.hz = time.Duration(end), true
 	default:
 		return errors.New("the row has no time; name it with --column time=COLUMN, or give --hz to count it from the tick")
 	}
 	offset, ok := o.Offsets[row.Node]
-	if !ok {
+	if s.seen.nodes.add(row.Node, ok); !ok {
 		offset = o.Offsets[""]
 	}
 	if row.Time += offset; row.Has.All(sim.HasBaseTime) {
@@ -210,6 +226,7 @@ func (s *source) follow(row *sim.Row) error {
 		return fmt.Errorf("the time of %q on %q goes back from %s to %s; sort the log by time, and keep one match to a file",
 			row.Entity, row.Node, seconds.Append(nil, entity.time), seconds.Append(nil, row.Time))
 	}
+	s.seen.pace.add(&entity.stride, row)
 	// The track's copies of the names don't keep the whole line in memory.
 	entity.time, s.latest, row.Node, row.Entity = row.Time, row.Time, entity.node, entity.entity
 	return nil
