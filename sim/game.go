@@ -27,6 +27,9 @@ type Game struct {
 	// TickLimit is how long, on the wall clock, one tick may take before it counts as a runaway loop. Zero means 20 s,
 	// and a negative value no limit.
 	TickLimit time.Duration
+	// Warnings, if set, returns what the game has so far said or been told that had no effect, such as an unknown key
+	// from a mover in another process. Whoever gives a verdict on the game shows them with it.
+	Warnings func() []string
 }
 
 // Traits are a game's shape, limits and abilities. A limit of zero is not declared, and rules that need it are reported

@@ -1,12 +1,12 @@
 package process
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
+	"reflect"
 	"regexp"
 	"slices"
 
@@ -34,11 +34,15 @@ type hello struct {
 	Inputs   []declaration     `json:"inputs"`
 	Events   []sim.EventKind   `json:"events"`
 	Save     bool              `json:"save"`
+	// Modes and Notices are the mover's own words.
+	Modes   []string `json:"modes"`
+	Notices []string `json:"notices"`
 
 	space            geom.Space
 	accepts          sim.Features
 	settings, inputs []sim.Setting
 	levels           memo.Cache[sim.Level, geometry]
+	warnings         warnings
 }
 
 // declaration is one of the mover's own settings or inputs.
@@ -69,10 +73,10 @@ var (
 // parseHello refuses keys that it doesn't know: a misspelt one would silently turn a rule or a role off.
 func parseHello(text []byte) (*hello, error) {
 	h := new(hello)
-	decoder := json.NewDecoder(bytes.NewReader(text))
-	decoder.DisallowUnknownFields()
-	err := decoder.Decode(h)
-	switch {
+	err := json.Unmarshal(text, h)
+	switch strays := strayKeys(text, reflect.TypeFor[hello](), ""); {
+	case len(strays) > 0 && (h.Protocol == 0 || h.Protocol == protocolVersion):
+		return nil, strays[0]
 	case h.Protocol != protocolVersion && (err == nil || h.Protocol != 0):
 		return nil, fmt.Errorf(`"protocol" is %d, and this retick speaks %d`, h.Protocol, protocolVersion)
 	case err != nil:
@@ -86,7 +90,9 @@ func parseHello(text []byte) (*hello, error) {
 	if h.inputs, err = declare("inputs", h.Inputs, maxInputs, cueKeys); err != nil {
 		return nil, err
 	}
-	return h, cmp.Or(h.readSpace(), h.readAbilities(), h.checkLimits())
+	err = cmp.Or(h.readSpace(), h.readAbilities(), h.checkLimits())
+	h.vetLimits()
+	return h, err
 }
 
 func (h *hello) readSpace() error {

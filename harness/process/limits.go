@@ -15,14 +15,18 @@ import (
 type amount struct {
 	number  float64
 	setting string
+	null    bool
 }
 
 func (a *amount) UnmarshalJSON(text []byte) error {
 	if text[0] == '"' {
 		return json.Unmarshal(text, &a.setting)
 	}
+	a.null = text[0] == 'n'
 	return json.Unmarshal(text, &a.number)
 }
+
+func (a amount) isZero() bool { return a.number == 0 && a.setting == "" }
 
 func (a amount) under(settings sim.Settings) float64 {
 	if a.setting != "" {
@@ -70,7 +74,7 @@ func (h *hello) checkLimits() error {
 			return fmt.Errorf(`%q in "limits": %w`, name, err)
 		}
 	}
-	if h.Limits["radius"] == (amount{}) || h.Limits["height"] == (amount{}) {
+	if h.Limits["radius"].isZero() || h.Limits["height"].isZero() {
 		return errors.New(`"limits" must give the shape's "radius" and "height"`)
 	}
 	return nil

@@ -34,6 +34,7 @@ func TestMain(m *testing.M) {
 // command starts a puck that glides at 2 m/s, in metres with Y up. Each quirk is OP=WHAT, and says what it does in place
 // of answering that request: "exit", "hang", "deaf", "flood", "chatter", "fork", or a line in which # stands for the id. A step's
 // quirk waits for a jump. The quirk "once" is a mover that can't save, and "echo" one that logs each request.
+// OP+=MEMBERS adds to the pose that answers OP.
 func command(quirks ...string) string {
 	return finding.Command("", append([]string{os.Args[0], "mover"}, quirks...)...)
 }
@@ -41,7 +42,7 @@ func command(quirks ...string) string {
 const greeting = `{"reply":#,"protocol":1,"name":"puck","version":"1.2","space":{"unit":100,"up":"y"},` +
 	`"limits":{"radius":0.1,"height":0.2,"max_speed":"speed","max_slope":60},"accepts":["triangles"],` +
 	`"settings":[{"name":"speed","default":2,"max":50}],"inputs":[{"name":"brake","default":false}],` +
-	`"events":["teleport"],"save":true}`
+	`"events":["teleport"],"modes":["gliding"],"save":true}`
 
 type puck struct {
 	Pos   [3]float64 `json:"pos"`
@@ -96,6 +97,9 @@ func serve(args []string) {
 		}
 		if what := quirks[o.Op]; what != "" && (o.Op != "step" || o.Moves[0].Jump) {
 			misbehave(what, o.ID)
+		} else if members := quirks[o.Op+"+"]; members != "" {
+			answer, _ := json.Marshal(r.answer(&o))
+			fmt.Println(strings.Replace(string(answer), `,"extra"`, ","+members+`,"extra"`, 1))
 		} else if out.Encode(r.answer(&o)) != nil {
 			return
 		}

@@ -12,7 +12,9 @@ const leastHello = `{"reply":1,"protocol":1,"name":"m","limits":{"radius":1,"hei
 
 func TestBadHellos(t *testing.T) {
 	for _, c := range [][2]string{
-		{`,"saev":true`, `unknown key "saev"`},
+		{`,"saev":true`, `unknown key "saev"; the nearest is "save"`},
+		{`,"space":{"units":100}`, `unknown key "units" in "space"; the nearest is "unit"`},
+		{`,"settings":[{"name":"s","default":1,"maximum":2}]`, `unknown key "maximum" in "settings"`},
 		{`,"name":"a\nb"`, `"name" must be`},
 		{`,"limits":{"max_sped":1}`, `the nearest is "max_speed"`},
 		{`,"limits":{"max_speed":"speed"}`, `there is no setting "speed"`},

@@ -231,6 +231,7 @@ func TestTheFlagSwapsTheGameAndIsNeverStored(t *testing.T) {
 	run(2, `"puck"`, "replay", rtk)
 	run(1, " mover step=exit' --mover-step-limit 5s\n", "run", file, "--mover", command("step=exit"), "--mover-step-limit", "5s")
 	run(1, " mover step=exit'\n", "shrink", file, "--out", dir+"/small.toml", "--mover", command("step=exit"))
+	run(0, `warning: ignored the mover's unknown key "held"`, "run", file, "--mover", command(`spawn+="held":1`))
 	run(2, "--mover-log needs a command", "run", file, "--mover-log", log)
 	run(2, "can't do that for --mover", "portable", file, "--mover", command())
 	run(2, "above zero", "run", file, "--mover", command(), "--mover-start-limit", "0s")

@@ -17,13 +17,15 @@ import (
 	"github.com/retick/retick/sim/geom"
 )
 
-// reply is any answer, less what only hello has. Keys that it doesn't know are passed over.
+// reply is any answer, less what only hello has.
 type reply struct {
 	ID    int64           `json:"reply"`
 	Error string          `json:"error"`
 	Pose  *pose           `json:"pose"`
 	Poses []pose          `json:"poses"`
 	State json.RawMessage `json:"state"`
+	// strays are the keys that were passed over.
+	strays []strayKey
 }
 
 type pose struct {
@@ -67,11 +69,19 @@ var stringOrNonFinite = regexp.MustCompile(`(?i)"(?:[^"\\]|\\.)*"|[-+]?(?:nan(?:
 
 func parseReply(text []byte) (*reply, error) {
 	r := new(reply)
+	strict := json.NewDecoder(bytes.NewReader(text))
+	strict.DisallowUnknownFields()
+	if strict.Decode(r) == nil && int(strict.InputOffset()) == len(text) {
+		return r, nil
+	}
+	*r = reply{}
 	err := json.Unmarshal(text, r)
 	if _, broken := errors.AsType[*json.SyntaxError](err); broken {
 		// A NaN is the mover's fault in movement, not in the protocol, and should reach the rules.
-		err = json.Unmarshal(stringOrNonFinite.ReplaceAllFunc(text, quoted), r)
+		text = stringOrNonFinite.ReplaceAllFunc(text, quoted)
+		err = json.Unmarshal(text, r)
 	}
+	r.strays = strayKeys(text, reflect.TypeFor[reply](), "")
 	return r, plainWords(err)
 }
 
@@ -91,7 +101,7 @@ func plainWords(err error) error {
 		return fmt.Errorf("not one line of valid JSON: %w", err)
 	}
 	if err != nil {
-		return errors.New(clip(strings.Replace(err.Error(), "json: unknown field", "unknown key", 1)))
+		return errors.New(clip(err.Error()))
 	}
 	return nil
 }

@@ -1,6 +1,7 @@
 package process
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -21,6 +22,9 @@ type world struct {
 	pool    *pool
 	program *program
 	err     error
+	level   *sim.Level
+	// bases are those that poses have named so far.
+	bases map[string]bool
 	// moves have been announced but not sent, and poses have come back but not been asked for.
 	moves []move
 	poses []pose
@@ -60,6 +64,7 @@ func newGame(h *hello, p *pool) *sim.Game {
 	}
 	game := netcode.NewGame(mover)
 	game.TickLimit = -1 // each request has a limit of its own
+	game.Warnings = h.warnings.list
 	return game
 }
 
@@ -72,7 +77,7 @@ func newWorld(h *hello, p *pool, level *sim.Level, settings sim.Settings) (*worl
 	if err != nil {
 		return nil, err
 	}
-	return &world{hello: h, pool: p, program: prog}, nil
+	return &world{hello: h, pool: p, program: prog, level: level, bases: map[string]bool{}}, nil
 }
 
 // Err is how the netcode learns of a failure.
@@ -94,7 +99,10 @@ func (w *world) call(req *request, check func(*reply) error) *reply {
 	}
 	line, r, err := w.program.call(req, w.pool.options.StepLimit)
 	if err == nil {
-		if err = check(r); err == nil {
+		if err = check(r); err != nil && len(r.strays) > 0 {
+			err = fmt.Errorf("%w; it has the %w", err, r.strays[0])
+		}
+		if err = cmp.Or(err, w.warnings.vetKeys(r.strays)); err == nil {
 			return r
 		}
 		w.program.log.add(line)
@@ -106,9 +114,17 @@ func (w *world) call(req *request, check func(*reply) error) *reply {
 
 // place sends a request that is answered with the pawn's pose.
 func (w *world) place(p *pawn, req *request) {
-	if r := w.call(req, func(r *reply) error { return r.Pose.check() }); r != nil {
+	if r := w.call(req, func(r *reply) error { return w.checkPose(r.Pose) }); r != nil {
 		w.take(p, r.Pose)
 	}
+}
+
+func (w *world) checkPose(p *pose) error {
+	if err := p.check(); err != nil {
+		return err
+	}
+	w.vetBase(p.Base)
+	return w.vetPose(p)
 }
 
 func (w *world) take(p *pawn, from *pose) {
@@ -126,6 +142,8 @@ func (w *world) spawn(player *sim.Player) pawn {
 	w.place(&p, &request{Op: "spawn", Pawn: p.name, Time: new(player.Join.Seconds()), At: new(pointIn(w.space, player.At))})
 	if player.WeaponPenalty != 0 && slices.Contains(w.Events, sim.WeaponPenalty) {
 		w.place(&p, w.event(sim.Event{Time: player.Join, Entity: p.name, Kind: sim.WeaponPenalty, Value: player.WeaponPenalty}))
+	} else if player.WeaponPenalty != 0 {
+		w.warnings.addf(`a player's weapon_penalty has no effect, since the mover's "events" lacks it`)
 	}
 	return p
 }
@@ -163,7 +181,7 @@ func (w *world) sendMoves(trace bool) {
 			return fmt.Errorf(`"poses" must have one entry for each move: %d, not %d`, len(batch), len(r.Poses))
 		}
 		for i := 0; i < len(batch) && err == nil; i++ {
-			err = r.Poses[i].check()
+			err = w.checkPose(&r.Poses[i])
 		}
 		return err
 	})

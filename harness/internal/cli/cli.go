@@ -71,6 +71,7 @@ func (a *app) execute(ctx context.Context, args []string) (err error) {
 			err = fmt.Errorf("internal error, please report it: %v\n%s", p, debug.Stack())
 		}
 		a.mover.stop()
+		a.showGameWarnings()
 		if a.sources != nil {
 			if closing := a.sources.Close(); closing != nil {
 				err = closing

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/retick/retick/harness/internal/finding"
 	"github.com/retick/retick/harness/process"
 )
 
@@ -83,6 +84,15 @@ func (a *app) startMover(ctx context.Context) (err error) {
 	}
 	a.Game = m.running.Game()
 	return nil
+}
+
+// showGameWarnings comes last, since a mover may say something unknown at any time.
+func (a *app) showGameWarnings() {
+	if a.Game != nil && a.Game.Warnings != nil {
+		for _, warning := range a.Game.Warnings() {
+			fmt.Fprintf(a.Stderr, "warning: %s\n", finding.Printable(warning))
+		}
+	}
 }
 
 func (m *moverFlags) version() string {
