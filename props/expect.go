@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/retick/retick/internal/rowfield"
 	"github.com/retick/retick/sim"
 )
 
@@ -175,7 +176,7 @@ func outside(x float64, r *sim.Range) string {
 
 func (e *expectation) carries(row *sim.Row, field sim.RowFields) bool {
 	if !row.Has.All(field) {
-		e.report(sim.Finding{Kind: "missing field", Message: "the rows have no " + fieldNames(field)}.At(row))
+		e.report(sim.Finding{Kind: "missing field", Message: "the rows have no " + rowfield.Describe(field)}.At(row))
 	}
 	return row.Has.All(field)
 }

@@ -39,7 +39,7 @@ func isFinite(r *sim.Row) bool {
 		sum = sum.Add(r.Correction.Error)
 	}
 	rest := r.Rot.X + r.Rot.Y + r.Rot.Z + r.Rot.W + r.Height + r.Cap + r.ErrorTime + in.Forward + in.Right + in.Yaw + in.Pitch
-	return !math.IsNaN((sum.X + sum.Y + sum.Z + rest) * 0)
+	return !math.IsNaN((sum.X+sum.Y+sum.Z+rest)*0) && allFinite(rowfield.AppendAdded(nil, r))
 }
 
 func allFinite(fields sim.Fields) bool {

@@ -6,10 +6,10 @@ import (
 	"math"
 	"slices"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/retick/retick/internal/nearest"
+	"github.com/retick/retick/internal/rowfield"
 	"github.com/retick/retick/sim"
 )
 
@@ -99,29 +99,9 @@ func (rr *ruleRun) passOver(reason string) {
 func (rr *ruleRun) has(row *sim.Row, want sim.RowFields) bool {
 	missing := want &^ row.Has
 	if missing != 0 && rr.reason == "" {
-		rr.reason = "the rows have no field " + fieldNames(missing)
+		rr.reason = "the rows have no field " + rowfield.Describe(missing)
 	}
 	return missing == 0
-}
-
-var optionalFields = []struct {
-	flag sim.RowFields
-	name string
-}{
-	{sim.HasVel, "vel"}, {sim.HasRot, "rot"}, {sim.HasMode, "mode"}, {sim.HasShown, "shown"}, {sim.HasHeight, "height"},
-	{sim.HasCap, "cap"}, {sim.HasBaseTime, "base_time"}, {sim.HasInput, "input"}, {sim.HasMove, "move"},
-	{sim.HasRan, "ran"}, {sim.HasDropped, "dropped"}, {sim.HasDt, "dt"}, {sim.HasCorrection, "correction"},
-	{sim.HasSpin, "spin"}, {sim.HasSync, "sync"},
-}
-
-func fieldNames(fields sim.RowFields) string {
-	var names []string
-	for _, field := range optionalFields {
-		if fields.All(field.flag) {
-			names = append(names, field.name)
-		}
-	}
-	return strings.Join(names, ", ")
 }
 
 // fail reports a finding at a row.

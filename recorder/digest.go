@@ -4,6 +4,7 @@ import (
 	"math"
 	"math/bits"
 
+	"github.com/retick/retick/internal/rowfield"
 	"github.com/retick/retick/sim"
 	"github.com/retick/retick/sim/geom"
 	"github.com/zeebo/xxh3"
@@ -26,7 +27,7 @@ func DigestOf(e *Entry) Digest {
 }
 
 // hash folds words in order. Lean recordings keep its results, so it must never change: a field that is added to a row
-// may be folded in only where it is not zero.
+// is folded in, from the table of fields, only where it is not zero.
 type hash uint64
 
 // word is one-to-one in h and in x, so a difference in a single word always survives.
@@ -69,6 +70,9 @@ func (h hash) row(r *sim.Row) hash {
 	}
 	for _, notice := range r.Events {
 		h = h.text(string(notice.Kind)).text(notice.Other).flag(notice.Repeat)
+	}
+	for _, f := range rowfield.AppendAdded(nil, r) {
+		h = h.text(f.Name).float(f.Number).text(f.Text)
 	}
 	return h
 }

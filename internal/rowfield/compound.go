@@ -9,42 +9,44 @@ import (
 	"github.com/retick/retick/sim/geom"
 )
 
-// correctionColumns are "correction", its number or 0 for none, and its details, which only a row with one has.
-func correctionColumns() []column {
-	details := append(
-		[]column{count("correction.move", sim.HasCorrection, func(r *sim.Row) *int64 { return &r.Correction.Move })},
-		vector("correction.error", sim.HasCorrection, func(r *sim.Row) *geom.Vec3 { return &r.Correction.Error })...)
-	for i, c := range details {
-		details[i].get = func(r *sim.Row) (sim.Field, bool) {
-			if r.Correction == nil {
-				return sim.Field{}, false
-			}
-			return c.get(r)
+// correction has a column for its number, or 0 for none, and others that only a row with a correction has.
+func correction() field {
+	number := count("number", 0, func(r *sim.Row) *int64 { return &r.Correction.Number })
+	present := group("correction", sim.HasCorrection, number,
+		count("move", 0, func(r *sim.Row) *int64 { return &r.Correction.Move }),
+		direction("error", 0, func(r *sim.Row) *geom.Vec3 { return &r.Correction.Error }))
+	f := field{name: present.name, needs: present.needs}
+	for i, c := range present.columns {
+		f.columns = append(f.columns, Column{
+			Name: strings.TrimSuffix(c.Name, ".number"),
+			get: func(r *sim.Row) (sim.Field, bool) {
+				if r.Correction == nil {
+					return sim.Field{}, i == 0
+				}
+				return c.get(r)
+			},
+			set: func(r *sim.Row, f sim.Field) error {
+				if i == 0 && f.Number == 0 {
+					r.Correction = nil
+					return nil
+				}
+				unshareCorrection(r)
+				return c.set(r, f)
+			},
+		})
+	}
+	f.json = func(j jsonText, r *sim.Row) jsonText {
+		if r.Correction == nil {
+			return j.raw("null")
 		}
-		details[i].set = func(r *sim.Row, f sim.Field) error {
-			unshareCorrection(r)
-			return c.set(r, f)
+		return present.json(j, r)
+	}
+	f.convert = func(r *sim.Row, c Conversion) {
+		if r.Correction != nil {
+			present.convert(r, c)
 		}
 	}
-	head := column{
-		name: "correction", needs: sim.HasCorrection,
-		get: func(r *sim.Row) (sim.Field, bool) {
-			if r.Correction == nil {
-				return sim.Number("correction", 0), true
-			}
-			return sim.Number("correction", float64(r.Correction.Number)), true
-		},
-		set: func(r *sim.Row, f sim.Field) (err error) {
-			if f.Number == 0 {
-				r.Correction = nil
-				return nil
-			}
-			unshareCorrection(r)
-			r.Correction.Number, err = whole(f.Number)
-			return err
-		},
-	}
-	return append([]column{head}, details...)
+	return f
 }
 
 func unshareCorrection(r *sim.Row) {
@@ -55,29 +57,54 @@ func unshareCorrection(r *sim.Row) {
 	r.Correction = &own
 }
 
-// viaColumn is written "x,y,z;x,y,z".
-func viaColumn() column {
-	return column{
-		name: "via", text: true,
-		get: func(r *sim.Row) (sim.Field, bool) {
-			points := make([]string, len(r.Via))
-			for i, p := range r.Via {
-				points[i] = sim.Number("", p.X).Value() + "," + sim.Number("", p.Y).Value() + "," + sim.Number("", p.Z).Value()
-			}
-			return sim.Text("via", strings.Join(points, ";")), true
-		},
-		set: func(r *sim.Row, f sim.Field) error {
-			r.Via = nil
-			for item := range strings.FieldsFuncSeq(f.Text, func(c rune) bool { return c == ';' }) {
-				point, err := parsePoint(item)
-				if err != nil {
-					return err
+// list is one column of text, with semicolons between its items, and a list in JSON.
+func list[T any](name string, at func(*sim.Row) *[]T, format func(T) string, parse func(string) (T, error), json func(jsonText, T) jsonText) field {
+	return field{
+		name: name,
+		columns: []Column{{
+			Name: name, IsText: true,
+			get: func(r *sim.Row) (sim.Field, bool) {
+				var items []string
+				for _, item := range *at(r) {
+					items = append(items, format(item))
 				}
-				r.Via = append(r.Via, point)
+				return sim.Text("", strings.Join(items, ";")), true
+			},
+			set: func(r *sim.Row, f sim.Field) error {
+				*at(r) = nil
+				for text := range strings.FieldsFuncSeq(f.Text, func(c rune) bool { return c == ';' }) {
+					item, err := parse(text)
+					if err != nil {
+						return err
+					}
+					*at(r) = append(*at(r), item)
+				}
+				return nil
+			},
+		}},
+		json: func(j jsonText, r *sim.Row) jsonText {
+			j = j.raw("[")
+			for _, item := range *at(r) {
+				j = json(j.comma(), item)
 			}
-			return nil
+			return j.raw("]")
 		},
+		empty: func(r *sim.Row) bool { return len(*at(r)) == 0 },
 	}
+}
+
+func via() field {
+	f := list("via", func(r *sim.Row) *[]geom.Vec3 { return &r.Via }, formatPoint, parsePoint, jsonText.vec)
+	f.convert = func(r *sim.Row, c Conversion) {
+		for i := range r.Via {
+			c.place(&r.Via[i])
+		}
+	}
+	return f
+}
+
+func formatPoint(p geom.Vec3) string {
+	return sim.Number("", p.X).Value() + "," + sim.Number("", p.Y).Value() + "," + sim.Number("", p.Z).Value()
 }
 
 func parsePoint(s string) (geom.Vec3, error) {
@@ -100,32 +127,24 @@ var (
 	unescaper = strings.NewReplacer("%25", "%", "%3B", ";", "%3A", ":", "%2A", "*")
 )
 
-// eventsColumn is written "kind:other;kind", with a star after a repeat.
-func eventsColumn() column {
-	return column{
-		name: "events", text: true,
-		get: func(r *sim.Row) (sim.Field, bool) {
-			items := make([]string, len(r.Events))
-			for i, n := range r.Events {
-				items[i] = escaper.Replace(string(n.Kind))
-				if n.Other != "" || n.Kind == "" {
-					items[i] += ":" + escaper.Replace(n.Other)
-				}
-				if n.Repeat {
-					items[i] += "*"
-				}
-			}
-			return sim.Text("events", strings.Join(items, ";")), true
-		},
-		set: func(r *sim.Row, f sim.Field) error {
-			r.Events = nil
-			for item := range strings.FieldsFuncSeq(f.Text, func(c rune) bool { return c == ';' }) {
-				item, repeat := strings.CutSuffix(item, "*")
-				kind, other, _ := strings.Cut(item, ":")
-				r.Events = append(r.Events,
-					sim.Notice{Kind: sim.EventKind(unescaper.Replace(kind)), Other: unescaper.Replace(other), Repeat: repeat})
-			}
-			return nil
-		},
+func events() field {
+	return list("events", func(r *sim.Row) *[]sim.Notice { return &r.Events }, formatNotice, parseNotice, jsonText.notice)
+}
+
+// formatNotice writes "kind:other" or "kind", with a star after a repeat.
+func formatNotice(n sim.Notice) string {
+	text := escaper.Replace(string(n.Kind))
+	if n.Other != "" || n.Kind == "" {
+		text += ":" + escaper.Replace(n.Other)
 	}
+	if n.Repeat {
+		text += "*"
+	}
+	return text
+}
+
+func parseNotice(text string) (sim.Notice, error) {
+	text, repeat := strings.CutSuffix(text, "*")
+	kind, other, _ := strings.Cut(text, ":")
+	return sim.Notice{Kind: sim.EventKind(unescaper.Replace(kind)), Other: unescaper.Replace(other), Repeat: repeat}, nil
 }

@@ -1,11 +1,12 @@
-// Package rowfield flattens a row into named values and back, for goldens, CSV and comparison.
+// Package rowfield holds the one table of a row's fields, in table.go. From it come a row's flat form, for goldens, CSV,
+// comparison and the viewer; its JSON; its conversion from another engine's space; and the way that recordings keep the
+// fields that were added after their format was fixed.
 //
 // What identifies a row (node, tick, time, entity and role) is not among the fields. Times are in seconds.
 package rowfield
 
 import (
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 	"time"
@@ -20,65 +21,46 @@ const (
 	ExtraPrefix = "extra."
 )
 
-type column struct {
-	name string
-	// needs is the flag of an optional field.
+// Column is one number or text of a row's flat form, such as "pos.x".
+type Column struct {
+	Name           string
+	IsText, IsTime bool
+
 	needs sim.RowFields
-	text  bool
-	// get reports false for a field that this row lacks.
+	// get returns the value, unnamed, and reports false if this row lacks it.
 	get func(*sim.Row) (sim.Field, bool)
 	set func(*sim.Row, sim.Field) error
+	// integer is set for counts and times, which a float64 may not hold exactly.
+	integer func(*sim.Row) *int64
+	packed  string
 }
 
-// columns are in order of importance: the first that differs is the one reported.
-var columns = slices.Concat(
-	vector("pos", 0, func(r *sim.Row) *geom.Vec3 { return &r.Pos }),
-	vector("vel", sim.HasVel, func(r *sim.Row) *geom.Vec3 { return &r.Vel }),
-	[]column{
-		number("rot.x", sim.HasRot, func(r *sim.Row) *float64 { return &r.Rot.X }),
-		number("rot.y", sim.HasRot, func(r *sim.Row) *float64 { return &r.Rot.Y }),
-		number("rot.z", sim.HasRot, func(r *sim.Row) *float64 { return &r.Rot.Z }),
-		number("rot.w", sim.HasRot, func(r *sim.Row) *float64 { return &r.Rot.W }),
-		text("mode", sim.HasMode, func(r *sim.Row) *sim.Mode { return &r.Mode }),
-		text("base", 0, func(r *sim.Row) *string { return &r.Base }),
-	},
-	vector("shown", sim.HasShown, func(r *sim.Row) *geom.Vec3 { return &r.Shown }),
-	vector("spin", sim.HasSpin, func(r *sim.Row) *geom.Vec3 { return &r.Spin }),
-	[]column{
-		number("height", sim.HasHeight, func(r *sim.Row) *float64 { return &r.Height }),
-		number("cap", sim.HasCap, func(r *sim.Row) *float64 { return &r.Cap }),
-		seconds("base_time", sim.HasBaseTime, func(r *sim.Row) *time.Duration { return &r.BaseTime }),
-		text("sync", sim.HasSync, func(r *sim.Row) *string { return &r.Sync }),
-		number("error_time", sim.HasSync, func(r *sim.Row) *float64 { return &r.ErrorTime }),
-		number("input.forward", sim.HasInput, func(r *sim.Row) *float64 { return &r.Input.Forward }),
-		number("input.right", sim.HasInput, func(r *sim.Row) *float64 { return &r.Input.Right }),
-		number("input.yaw", sim.HasInput, func(r *sim.Row) *float64 { return &r.Input.Yaw }),
-		number("input.pitch", sim.HasInput, func(r *sim.Row) *float64 { return &r.Input.Pitch }),
-		flag("input.jump", sim.HasInput, func(r *sim.Row) *bool { return &r.Input.Jump }),
-		flag("input.crouch", sim.HasInput, func(r *sim.Row) *bool { return &r.Input.Crouch }),
-		flag("input.walk", sim.HasInput, func(r *sim.Row) *bool { return &r.Input.Walk }),
-		count("move", sim.HasMove, func(r *sim.Row) *int64 { return &r.Move }),
-		count("ran", sim.HasRan, func(r *sim.Row) *int64 { return &r.Ran }),
-		count("dropped", sim.HasDropped, func(r *sim.Row) *int64 { return &r.Dropped }),
-		seconds("dt", sim.HasDt, func(r *sim.Row) *time.Duration { return &r.Dt }),
-	},
-	correctionColumns(),
-	[]column{flag("cut", 0, func(r *sim.Row) *bool { return &r.Cut }), eventsColumn(), viaColumn()},
-)
+// Columns are those of all fields but a game's own, in order.
+var Columns = columnsOf(table)
 
-var byName = func() map[string]*column {
-	index := map[string]*column{}
-	for i := range columns {
-		index[columns[i].name] = &columns[i]
+func columnsOf(fields []field) (columns []Column) {
+	for _, f := range fields {
+		for _, c := range f.columns {
+			c.needs, c.packed = f.needs, packedPrefix+c.Name
+			columns = append(columns, c)
+		}
+	}
+	return columns
+}
+
+var byName = func() map[string]*Column {
+	index := map[string]*Column{}
+	for i := range Columns {
+		index[Columns[i].Name] = &Columns[i]
 	}
 	return index
 }()
 
 // Names returns the names of all fields but a game's own, in order.
 func Names() []string {
-	names := make([]string, len(columns))
-	for i, c := range columns {
-		names[i] = c.name
+	names := make([]string, len(Columns))
+	for i, c := range Columns {
+		names[i] = c.Name
 	}
 	return names
 }
@@ -86,14 +68,15 @@ func Names() []string {
 // IsText reports whether the standard field of that name holds text.
 func IsText(name string) bool {
 	c := byName[name]
-	return c != nil && c.text
+	return c != nil && c.IsText
 }
 
 // Append appends the fields that the row has. Base, cut, events and via are always there, if only empty.
 func Append(dst sim.Fields, r *sim.Row) sim.Fields {
-	for i := range columns {
-		if c := &columns[i]; r.Has.All(c.needs) {
+	for i := range Columns {
+		if c := &Columns[i]; r.Has.All(c.needs) {
 			if f, ok := c.get(r); ok {
+				f.Name = c.Name
 				dst = append(dst, f)
 			}
 		}
@@ -112,14 +95,7 @@ func appendPrefixed(dst sim.Fields, prefix string, own sim.Fields) sim.Fields {
 // Set gives the row one field, and marks it in Has. It never writes to memory that the row shares with a copy.
 func Set(r *sim.Row, f sim.Field) error {
 	if c := byName[f.Name]; c != nil {
-		if f.IsText != c.text {
-			return fmt.Errorf("%s must be %s, not %q", f.Name, map[bool]string{true: "text", false: "a number"}[c.text], f.Value())
-		}
-		r.Has |= c.needs
-		if err := c.set(r, f); err != nil {
-			return fmt.Errorf("%s: %w", f.Name, err)
-		}
-		return nil
+		return c.Set(r, f)
 	}
 	if name, ok := strings.CutPrefix(f.Name, InputPrefix); ok {
 		r.Has |= sim.HasInput
@@ -144,68 +120,53 @@ func with(own sim.Fields, name string, f sim.Field) sim.Fields {
 	return own
 }
 
-func plain[T any](name string, needs sim.RowFields, at func(*sim.Row) *T, to func(T) float64, from func(float64) (T, error)) column {
-	return column{
-		name: name, needs: needs,
-		get: func(r *sim.Row) (sim.Field, bool) { return sim.Number(name, to(*at(r))), true },
-		set: func(r *sim.Row, f sim.Field) (err error) {
-			*at(r), err = from(f.Number)
-			return err
-		},
+// Set gives the row this column's value, and marks it in Has.
+func (c *Column) Set(r *sim.Row, f sim.Field) error {
+	if f.IsText != c.IsText {
+		return fmt.Errorf("%s must be %s, not %q", c.Name, map[bool]string{true: "text", false: "a number"}[c.IsText], f.Value())
+	}
+	r.Has |= c.needs
+	if err := c.set(r, f); err != nil {
+		return fmt.Errorf("%s: %w", c.Name, err)
+	}
+	return nil
+}
+
+// SetTime is Set, to the nanosecond, for a column that IsTime.
+func (c *Column) SetTime(r *sim.Row, t time.Duration) { r.Has, *c.integer(r) = r.Has|c.needs, int64(t) }
+
+// Describe names a set of optional fields, as in "vel, mode".
+func Describe(set sim.RowFields) string {
+	var names []string
+	for _, f := range table {
+		if set&f.needs != 0 {
+			names, set = append(names, f.name), set&^f.needs
+		}
+	}
+	return strings.Join(names, ", ")
+}
+
+// Conversion takes the lengths of a row from a log's space to retick's.
+type Conversion struct {
+	Space geom.Space
+	// Drop is how many centimetres the feet are below the place that the log gives.
+	Drop float64
+}
+
+// Apply converts the row. Rotations and angles are the caller's to convert.
+func (c Conversion) Apply(r *sim.Row) { convert(table, r, c) }
+
+func convert(fields []field, r *sim.Row, c Conversion) {
+	for i := range fields {
+		if f := &fields[i]; f.convert != nil && r.Has.All(f.needs) {
+			f.convert(r, c)
+		}
 	}
 }
 
-func number(name string, needs sim.RowFields, at func(*sim.Row) *float64) column {
-	return plain(name, needs, at, func(x float64) float64 { return x }, func(x float64) (float64, error) { return x, nil })
-}
+func (c Conversion) direction(v *geom.Vec3) { *v = c.Space.From(v.X, v.Y, v.Z) }
 
-func vector(name string, needs sim.RowFields, at func(*sim.Row) *geom.Vec3) []column {
-	return []column{
-		number(name+".x", needs, func(r *sim.Row) *float64 { return &at(r).X }),
-		number(name+".y", needs, func(r *sim.Row) *float64 { return &at(r).Y }),
-		number(name+".z", needs, func(r *sim.Row) *float64 { return &at(r).Z }),
-	}
-}
-
-func count(name string, needs sim.RowFields, at func(*sim.Row) *int64) column {
-	return plain(name, needs, at, func(n int64) float64 { return float64(n) }, whole)
-}
-
-func whole(x float64) (int64, error) {
-	if x != math.Trunc(x) || math.Abs(x) >= 1<<63 {
-		return 0, fmt.Errorf("%v is not a whole number in range", x)
-	}
-	return int64(x), nil
-}
-
-func seconds(name string, needs sim.RowFields, at func(*sim.Row) *time.Duration) column {
-	return plain(name, needs, at, func(d time.Duration) float64 { return float64(d) / 1e9 },
-		func(x float64) (time.Duration, error) {
-			n, err := whole(math.Round(x * 1e9))
-			if err != nil {
-				return 0, fmt.Errorf("%v is not a time in seconds", x)
-			}
-			return time.Duration(n), nil
-		})
-}
-
-func flag(name string, needs sim.RowFields, at func(*sim.Row) *bool) column {
-	return plain(name, needs, at, func(on bool) float64 { return sim.Flag("", on).Number },
-		func(x float64) (bool, error) {
-			if x != 0 && x != 1 {
-				return false, fmt.Errorf("%v is neither 0 nor 1", x)
-			}
-			return x == 1, nil
-		})
-}
-
-func text[T ~string](name string, needs sim.RowFields, at func(*sim.Row) *T) column {
-	return column{
-		name: name, needs: needs, text: true,
-		get: func(r *sim.Row) (sim.Field, bool) { return sim.Text(name, string(*at(r))), true },
-		set: func(r *sim.Row, f sim.Field) error {
-			*at(r) = T(f.Text)
-			return nil
-		},
-	}
+func (c Conversion) place(p *geom.Vec3) {
+	c.direction(p)
+	p.Z -= c.Drop
 }

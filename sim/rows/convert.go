@@ -5,14 +5,22 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/retick/retick/internal/rowfield"
 	"github.com/retick/retick/sim"
 	"github.com/retick/retick/sim/geom"
 )
 
 // convert takes a row from the log's space to retick's. With no options it changes no bit.
 func (o *Options) convert(row *sim.Row) error {
-	if o.Space != (geom.Space{}) {
-		o.convertLengths(row)
+	isPawn := row.Mode != sim.Awake && row.Mode != sim.Asleep && !slices.Contains(o.Bodies, row.Entity)
+	lengths := rowfield.Conversion{Space: o.Space}
+	if o.Centre && isPawn {
+		if lengths.Drop = cmp.Or(float64(row.Height*cmp.Or(o.Space.Unit, 1)), o.Height) / 2; lengths.Drop == 0 {
+			return errors.New("positions are centres, so the pawn's height is needed: log it, or give --height")
+		}
+	}
+	if lengths != (rowfield.Conversion{}) {
+		lengths.Apply(row)
 		o.convertTurns(row)
 	}
 	if o.Radians {
@@ -21,31 +29,10 @@ func (o *Options) convert(row *sim.Row) error {
 	if row.Has.All(sim.HasInput) && (o.Radians || o.Space.LeftHanded || o.Front != 0) {
 		o.convertInput(&row.Input)
 	}
-	if row.Mode == sim.Awake || row.Mode == sim.Asleep || slices.Contains(o.Bodies, row.Entity) {
-		return nil
-	}
-	if o.Front != 0 && row.Has.All(sim.HasRot) {
+	if isPawn && o.Front != 0 && row.Has.All(sim.HasRot) {
 		row.Rot = row.Rot.Mul(geom.YawQuat(o.Front))
 	}
-	if o.Centre {
-		return lowerToFeet(row, cmp.Or(row.Height, o.Height))
-	}
 	return nil
-}
-
-func (o *Options) convertLengths(row *sim.Row) {
-	point := func(p *geom.Vec3) { *p = o.Space.From(p.X, p.Y, p.Z) }
-	point(&row.Pos)
-	point(&row.Vel)
-	point(&row.Shown)
-	for i := range row.Via {
-		point(&row.Via[i])
-	}
-	if row.Correction != nil {
-		point(&row.Correction.Error)
-	}
-	unit := cmp.Or(o.Space.Unit, 1)
-	row.Height, row.Cap = float64(row.Height*unit), float64(row.Cap*unit)
 }
 
 // convertTurns treats axes of rotation as directions, except that a mirror also reverses the turn about them.
@@ -78,19 +65,4 @@ func (o *Options) degrees(angle float64) float64 {
 		return geom.Degrees(angle)
 	}
 	return angle
-}
-
-func lowerToFeet(row *sim.Row, height float64) error {
-	if height == 0 {
-		return errors.New("positions are centres, so the pawn's height is needed: log it, or give --height")
-	}
-	half := float64(height / 2)
-	row.Pos.Z -= half
-	if row.Has.All(sim.HasShown) {
-		row.Shown.Z -= half
-	}
-	for i := range row.Via {
-		row.Via[i].Z -= half
-	}
-	return nil
 }

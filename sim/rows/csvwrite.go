@@ -18,62 +18,62 @@ const headerRows = 256
 // csvWriter gives every standard field a column, and each of the game's own that the first rows have. Where a later
 // row's own fields don't fit those, they go as a JSON object in the column "extra" or "input.extra".
 type csvWriter struct {
-	out      *bufio.Writer
-	held     []sim.Row
-	standard []string // nil until the header is out
-	inputs   ownColumns
-	extras   ownColumns
-	fields   sim.Fields
+	out *bufio.Writer
+	// held are the rows that wait for the header, and started says that it is out.
+	held    []heldRow
+	started bool
+	inputs  ownColumns
+	extras  ownColumns
+	fields  sim.Fields
 }
 
+// heldRow is a line up to the game's own fields, and those.
+type heldRow struct {
+	line           []byte
+	inputs, extras sim.Fields
+}
+
+var standardNames = rowfield.Names()
+
 func (w *csvWriter) write(row *sim.Row) error {
-	if w.standard != nil {
-		return w.writeRow(row)
+	if w.started {
+		return w.finishLine(w.appendStandard(w.out.AvailableBuffer(), row), row.Input.Extra, row.Extra)
 	}
 	w.inputs.learn(row.Input.Extra)
 	w.extras.learn(row.Extra)
-	if w.held = append(w.held, detached(row)); len(w.held) < headerRows {
+	w.held = append(w.held, heldRow{w.appendStandard(nil, row), slices.Clone(row.Input.Extra), slices.Clone(row.Extra)})
+	if len(w.held) < headerRows {
 		return nil
 	}
 	return w.start()
 }
 
-func detached(row *sim.Row) sim.Row {
-	own := *row
-	own.Via, own.Events = slices.Clone(row.Via), slices.Clone(row.Events)
-	own.Extra, own.Input.Extra = slices.Clone(row.Extra), slices.Clone(row.Input.Extra)
-	if row.Correction != nil {
-		own.Correction = new(*row.Correction)
-	}
-	return own
-}
-
 // start writes the header and the rows held back, if that is still to do.
 func (w *csvWriter) start() error {
-	if w.standard != nil {
+	if w.started {
 		return nil
 	}
-	w.standard = rowfield.Names()
-	line := []byte("node,tick,time,entity,role," + strings.Join(w.standard, ","))
+	line := []byte("node,tick,time,entity,role," + strings.Join(standardNames, ","))
 	line = w.extras.appendTitles(w.inputs.appendTitles(line, rowfield.InputPrefix), rowfield.ExtraPrefix)
 	_, err := w.out.Write(append(line, '\n'))
 	for i := 0; err == nil && i < len(w.held); i++ {
-		err = w.writeRow(&w.held[i])
+		err = w.finishLine(w.held[i].line, w.held[i].inputs, w.held[i].extras)
 	}
-	w.held = nil
+	w.held, w.started = nil, true
 	return err
 }
 
-func (w *csvWriter) writeRow(row *sim.Row) error {
-	line := appendName(w.out.AvailableBuffer(), row.Node)
-	line = strconv.AppendInt(append(line, ','), row.Tick, 10)
+func (w *csvWriter) appendStandard(line []byte, row *sim.Row) []byte {
+	line = strconv.AppendInt(append(appendName(line, row.Node), ','), row.Tick, 10)
 	line = seconds.Append(append(line, ','), row.Time)
 	line = appendName(append(line, ','), row.Entity)
 	line = appendName(append(line, ','), string(row.Role))
 	w.fields = rowfield.Append(w.fields[:0], row)
-	line = appendCells(line, w.standard, slices.DeleteFunc(w.fields, isNone))
-	line = w.extras.appendCells(w.inputs.appendCells(line, row.Input.Extra), row.Extra)
-	_, err := w.out.Write(append(line, '\n'))
+	return appendCells(line, standardNames, slices.DeleteFunc(w.fields, isNone))
+}
+
+func (w *csvWriter) finishLine(line []byte, inputs, extras sim.Fields) error {
+	_, err := w.out.Write(append(w.extras.appendCells(w.inputs.appendCells(line, inputs), extras), '\n'))
 	return err
 }
 
@@ -92,7 +92,7 @@ func appendCells(line []byte, names []string, fields sim.Fields) []byte {
 		if f := fields[0]; f.IsText {
 			line = appendName(line, f.Text)
 		} else {
-			line = appendNumber(line, f.Number)
+			line = rowfield.AppendNumber(line, f.Number)
 		}
 		fields = fields[1:]
 	}
@@ -132,7 +132,7 @@ func (c *ownColumns) appendCells(line []byte, fields sim.Fields) []byte {
 	if c.fit(fields) {
 		return append(appendCells(line, *c, fields), ',')
 	}
-	return appendQuoted(append(appendCells(line, *c, nil), ','), string(jsonText(nil).fields(fields)))
+	return appendQuoted(append(appendCells(line, *c, nil), ','), string(rowfield.AppendObject(nil, fields)))
 }
 
 // fit reports whether every field has a column, in the same order.

@@ -38,31 +38,22 @@ func (r *record) setFields(row *sim.Row, o *Options) error {
 	return r.setAngles(row, o)
 }
 
-var holdsText = func() (text []bool) {
-	for _, name := range slotNames {
-		text = append(text, rowfield.IsText(name))
-	}
-	return text
-}()
-
 func (r *record) setField(row *sim.Row, s slot, o *Options) (err error) {
-	switch text := r.text(s); {
-	case s == baseTimeSlot:
-		row.Has |= sim.HasBaseTime
-		row.BaseTime, err = r.time(s, o.TimePower)
-	case s == dtSlot:
-		row.Has |= sim.HasDt
-		row.Dt, err = r.time(s, o.TimePower)
+	switch text, column := r.text(s), &rowfield.Columns[s-firstFieldSlot]; {
+	case column.IsTime:
+		t, err := r.time(s, o.TimePower)
+		column.SetTime(row, t)
+		return err
 	case s == viaSlot:
 		row.Via, err = parseVia(text)
 	case s == eventsSlot && jsonList.MatchString(text):
 		row.Events, err = parseEvents(text)
-	case holdsText[s]:
-		err = rowfield.Set(row, sim.Text(slotNames[s], text))
+	case column.IsText:
+		err = column.Set(row, sim.Text("", text))
 	default:
 		var number float64
 		if number, err = r.number(s); err == nil {
-			err = rowfield.Set(row, sim.Number(slotNames[s], number))
+			err = column.Set(row, sim.Number("", number))
 		}
 	}
 	return err

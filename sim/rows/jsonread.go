@@ -8,6 +8,7 @@ import (
 	"io"
 	"strings"
 
+	"github.com/retick/retick/internal/rowfield"
 	"github.com/retick/retick/internal/textfile"
 	"github.com/retick/retick/sim"
 )
@@ -133,7 +134,7 @@ func (p *jsonParser) value(depth int) (err error) {
 		isText = true
 	case '"':
 		text, escaped, err = p.quoted()
-		isText = escaped || !isNonFinite(text)
+		isText = escaped || !rowfield.IsNonFinite(text)
 	default:
 		text, err = p.word()
 	}

@@ -34,12 +34,19 @@ var slotNames = append(
 func slotOf(name string) slot { return slot(slices.Index(slotNames, name)) }
 
 var (
-	posSlot, rotSlot, modeSlot   = slotOf("pos.x"), slotOf("rot.x"), slotOf("mode")
-	viaSlot, eventsSlot          = slotOf("via"), slotOf("events")
-	baseTimeSlot, dtSlot         = slotOf("base_time"), slotOf("dt")
-	correctionSlot, errorVecSlot = slotOf("correction"), slotOf("correction.error.x")
-	vectorSlots                  = []slot{posSlot, slotOf("vel.x"), slotOf("shown.x"), slotOf("spin.x"), errorVecSlot}
+	posSlot, rotSlot, modeSlot          = slotOf("pos.x"), slotOf("rot.x"), slotOf("mode")
+	viaSlot, eventsSlot, correctionSlot = slotOf("via"), slotOf("events"), slotOf("correction")
 )
+
+// vectorSlots are the first slots of the fields that have x, y and z.
+var vectorSlots = func() (first []slot) {
+	for s, name := range slotNames {
+		if strings.HasSuffix(name, ".x") && slot(s) != rotSlot {
+			first = append(first, slot(s))
+		}
+	}
+	return first
+}()
 
 // kind is what a column holds.
 type kind uint8

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/retick/retick/internal/rowfield"
 	"github.com/retick/retick/sim"
 )
 
@@ -54,6 +55,9 @@ func (w *Writer) Write(row *sim.Row) error {
 	_, err := w.out.Write(append(AppendJSON(w.out.AvailableBuffer(), row), '\n'))
 	return err
 }
+
+// AppendJSON appends a row as one JSON object, with no line ending.
+func AppendJSON(dst []byte, r *sim.Row) []byte { return rowfield.AppendJSON(dst, r) }
 
 // Flush passes on all that was written.
 func (w *Writer) Flush() error {

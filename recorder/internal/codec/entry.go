@@ -3,6 +3,7 @@ package codec
 import (
 	"math"
 
+	"github.com/retick/retick/internal/rowfield"
 	"github.com/retick/retick/recorder"
 	"github.com/retick/retick/sim"
 	"github.com/retick/retick/sim/geom"
@@ -109,7 +110,11 @@ func (c *entryCoder) row(_ *coder, slot, r *sim.Row) {
 	slot.Cut = c.flag(r.Cut)
 	keptList(&c.coder, &slot.Via, r.Via, (*coder).vec)
 	keptList(&c.coder, &slot.Events, r.Events, (*coder).notice)
-	keptList(&c.coder, &slot.Extra, r.Extra, (*coder).field)
+	// Fields that were added to rows since format 1 travel among the game's own.
+	extra := rowfield.Pack(r)
+	slot.Extra = rowfield.Pack(slot)
+	keptList(&c.coder, &slot.Extra, extra, (*coder).field)
+	c.fail(rowfield.Unpack(slot))
 }
 
 func (c *coder) identity(slot, r *sim.Row) {
