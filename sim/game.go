@@ -55,6 +55,8 @@ type Traits struct {
 	FloorGap float64
 	// Skin is the room that the game keeps between its shape and every surface. A narrower way doesn't count as free.
 	Skin float64
+	// Handling is the law by which input moves a pawn. Zero means that it is measured.
+	Handling Handling
 
 	// TickHz is the rate of a game that steps by a fixed dt. Zero means that any dt will do.
 	TickHz float64

@@ -125,6 +125,11 @@ func traits(settings sim.Settings) sim.Traits {
 		MaxSpeed: t.maxSpeed, FlySpeed: t.flySpeed, SwimSpeed: t.swimSpeed,
 		JumpSpeed: t.jumpSpeed, Gravity: t.gravity, TerminalSpeed: t.terminalSpeed,
 		MaxStep: t.maxStep, WalkableZ: t.walkableZ, FloorGap: t.maxGap,
+		Handling: sim.Handling{
+			Acceleration: t.acceleration, Drag: t.decay, FluidDrag: t.fluidFriction, StopSpeed: t.stopSpeed,
+			AirControl: t.airControl, WalkFactor: t.walkFactor, CrouchFactor: t.crouchFactor, Buoyancy: t.buoyancy,
+			Substep: time.Duration(math.Round(t.maxSlice * 1e9)),
+		},
 		Extent: 1e8,
 		Accepts: sim.Triangles | sim.MovingBoxes | sim.Water | sim.Triggers | sim.NoStepBoxes | sim.SolidPawns |
 			sim.ActorOptions,
