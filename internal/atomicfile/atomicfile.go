@@ -1,4 +1,5 @@
 // Package atomicfile writes a file so that a crash or an error leaves either all of the new one or all of the old.
+// A link is followed and stays a link. A pipe or a device can't be replaced, so it gets the bytes as they come.
 package atomicfile
 
 import (
@@ -15,9 +16,11 @@ import (
 // File is a buffered file that takes its name only on Commit. Defer Close as soon as you have one.
 type File struct {
 	*bufio.Writer
-	temp      *os.File
-	path      string
-	overwrite bool
+	// out is a temporary file beside target or, where there is no target, the pipe or device itself.
+	out *os.File
+	// path is the name that was asked for, and target the file that it leads to.
+	path, target string
+	overwrite    bool
 }
 
 // Create starts a file that will replace whatever regular file is at path. The folder must exist.
@@ -48,63 +51,93 @@ func WriteBytes(path string, data []byte) error {
 }
 
 func start(path string, overwrite bool) (*File, error) {
+	f := &File{path: path, overwrite: overwrite}
 	old, err := os.Stat(path)
-	exists := err == nil
-	switch {
-	case exists && !overwrite:
-		return nil, failure(path, fs.ErrExist)
+	switch exists := err == nil; {
+	case !exists && !errors.Is(err, fs.ErrNotExist):
+	case exists && old.IsDir():
+		err = errors.New("it is a folder")
 	case exists && !old.Mode().IsRegular():
-		return nil, failure(path, errors.New("it is not a regular file"))
+		f.out, err = os.OpenFile(path, os.O_WRONLY, 0)
+	case exists && !overwrite:
+		err = fs.ErrExist
+	default:
+		f.target = followLinks(path)
+		folder, _ := filepath.Split(f.target)
+		f.out, err = os.OpenFile(folder+".retick-"+rand.Text()[:12]+".tmp", os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+		if err == nil && exists {
+			_ = f.out.Chmod(old.Mode().Perm()) // not every file system has permissions
+		}
 	}
-	name := filepath.Join(filepath.Dir(path), ".retick-"+rand.Text()[:12]+".tmp")
-	temp, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 	if err != nil {
 		return nil, failure(path, err)
 	}
-	if exists {
-		_ = temp.Chmod(old.Mode().Perm()) // not every file system has permissions
+	f.Writer = bufio.NewWriterSize(f.out, 64<<10)
+	return f, nil
+}
+
+// followLinks returns where a chain of links ends. Unlike [filepath.EvalSymlinks], it doesn't need a file to be there.
+func followLinks(path string) string {
+	const longestChain = 255
+	for range longestChain {
+		target, err := os.Readlink(path)
+		if err != nil {
+			break
+		}
+		if folder, _ := filepath.Split(path); !filepath.IsAbs(target) {
+			target = folder + target // Join would drop a ".." that comes after a linked folder
+		}
+		path = target
 	}
-	return &File{Writer: bufio.NewWriterSize(temp, 64<<10), temp: temp, path: path, overwrite: overwrite}, nil
+	return path
 }
 
 // Commit puts the file on the disk and gives it its name.
 func (f *File) Commit() error {
-	if f.temp == nil {
+	if f.out == nil {
 		return failure(f.path, fs.ErrClosed)
 	}
 	defer f.Close()
 	// Windows renames only a closed file.
-	for _, step := range []func() error{f.Flush, f.temp.Sync, f.temp.Close, f.publish} {
+	steps := []func() error{f.Flush, f.out.Sync, f.out.Close, f.publish}
+	if f.target == "" {
+		steps = []func() error{f.Flush, f.out.Close}
+	}
+	for _, step := range steps {
 		if err := step(); err != nil {
 			return failure(f.path, err)
 		}
 	}
-	syncFolder(filepath.Dir(f.path))
+	if f.target != "" {
+		syncFolder(filepath.Dir(f.target))
+	}
 	return nil
 }
 
 func (f *File) publish() error {
 	if !f.overwrite {
 		// A hard link fails if the name is taken, with no moment between looking and taking. Some file systems have none.
-		if os.Link(f.temp.Name(), f.path) == nil {
+		if os.Link(f.out.Name(), f.target) == nil {
 			return nil
 		}
-		if _, err := os.Lstat(f.path); err == nil {
+		if _, err := os.Lstat(f.target); err == nil {
 			return fs.ErrExist
 		}
 	}
-	return os.Rename(f.temp.Name(), f.path)
+	return os.Rename(f.out.Name(), f.target)
 }
 
 // Close throws away a file that was not committed. After Commit it does nothing.
 func (f *File) Close() error {
-	if f.temp == nil {
+	out := f.out
+	if f.out = nil; out == nil {
 		return nil
 	}
-	temp := f.temp
-	f.temp = nil
-	_ = temp.Close() // Commit may have closed it
-	if err := os.Remove(temp.Name()); !errors.Is(err, fs.ErrNotExist) {
+	_ = out.Close() // Commit may have closed it
+	if f.target == "" {
+		return nil
+	}
+	if err := os.Remove(out.Name()); !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
 	return nil
