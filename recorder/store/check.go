@@ -47,6 +47,9 @@ func (s *Store) examine(report *Report) error {
 		if s.held, _, err = s.lock(); err != nil {
 			return err
 		}
+		if s.markers, err = s.readMarkers(); err != nil {
+			return err
+		}
 		if all, err = s.readSeals(); !errors.Is(err, recorder.ErrDamaged) {
 			return err
 		}
@@ -59,7 +62,8 @@ func (s *Store) examine(report *Report) error {
 	s.seals = cmp.Or(all, new(seals))
 	open, err := s.readOpenSeals(s.seals.Recordings)
 	report.fault("", err)
-	for _, crashed := range open {
+	s.seals.Recordings = s.markers.kept(s.seals.Recordings)
+	for _, crashed := range s.markers.kept(open) {
 		s.seals.adopt(crashed)
 	}
 	slices.SortFunc(s.seals.Recordings, func(a, b *seal) int { return cmp.Compare(a.Name, b.Name) })

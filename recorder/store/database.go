@@ -25,6 +25,8 @@ func chunkKey(number uint64, node int, start time.Duration, seq uint32) []byte {
 	return binary.BigEndian.AppendUint32(key, seq)
 }
 
+const pebbleFormat = pebble.FormatVirtualSSTables
+
 // database is an open Pebble, behind a guard.
 type database struct {
 	db       *pebble.DB
@@ -37,7 +39,7 @@ func openDatabase(f folder, writable bool, tripped func()) (*database, error) {
 	opts := &pebble.Options{
 		FS: d.guard, Logger: d.guard, ReadOnly: !writable,
 		EventListener:      &pebble.EventListener{BackgroundError: d.guard.trip},
-		FormatMajorVersion: pebble.FormatVirtualSSTables,
+		FormatMajorVersion: pebbleFormat,
 		// Blocks are compressed already, and salvage can pick them out of a table that holds them as they are.
 		Levels: []pebble.LevelOptions{{Compression: pebble.NoCompression, TargetFileSize: 16 << 20}},
 		// A write that waited for a compaction that cannot succeed would wait for ever.
@@ -142,10 +144,11 @@ func (d *database) seek(number uint64, node int, chunks uint32, t time.Duration)
 	return found, err
 }
 
-// discard deletes the recordings numbered from one number up to another, and frees their space.
-func (d *database) discard(from, to uint64) error {
+// discard deletes the recordings numbered from one number up to another, and frees their space. Unless forced, it does
+// nothing where it finds no key.
+func (d *database) discard(from, to uint64, force bool) error {
 	start, end, held := numberKey(from), numberKey(to), false
-	if err := d.iterate(start, end, func(it *pebble.Iterator) { held = it.First() }); err != nil || !held {
+	if err := d.iterate(start, end, func(it *pebble.Iterator) { held = it.First() }); err != nil || !held && !force {
 		return err
 	}
 	if err := d.do(func() error { return d.db.DeleteRange(start, end, pebble.Sync) }); err != nil {
@@ -154,8 +157,9 @@ func (d *database) discard(from, to uint64) error {
 	return d.do(func() error { return d.db.Compact(start, end, false) })
 }
 
-// sweep discards what belongs to no seal: the remains of an import or a removal that a crash cut short.
-func (d *database) sweep(sealed []*seal) error {
+// sweep discards what belongs to no seal: the remains of an import or a removal that a crash cut short. Dropped
+// tables show no keys, and leave Pebble's manifest only if it is forced.
+func (d *database) sweep(sealed []*seal, force bool) error {
 	numbers := []uint64{1<<64 - 1}
 	for _, s := range sealed {
 		numbers = append(numbers, s.Number)
@@ -164,7 +168,7 @@ func (d *database) sweep(sealed []*seal) error {
 	from := uint64(1)
 	for _, number := range numbers {
 		if from < number {
-			if err := d.discard(from, number); err != nil {
+			if err := d.discard(from, number, force); err != nil {
 				return err
 			}
 		}

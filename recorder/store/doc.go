@@ -21,5 +21,8 @@
 // chunks; and, unless a writer has the store open or has crashed, the size and hash of each of Pebble's files. It is
 // replaced by rename, and a recording exists from that moment. OPEN-n is the seal of recording n while it is written.
 //
+// A removal on a full disk leaves empty files, until the next write: REMOVED-n takes recording n out of the seals, and
+// DROPPED-size-name stands for a table that was deleted behind Pebble's back.
+//
 // Pebble is opened read-only until something is to be written, and for writing only once the seals are known to hold.
 package store

@@ -19,6 +19,9 @@ func (s *Store) load() error {
 	if err != nil {
 		return err
 	}
+	if s.markers, err = s.readMarkers(); err != nil {
+		return err
+	}
 	if faults := s.checkFiles(all, false); faults != nil {
 		return faults[0]
 	}
@@ -26,7 +29,8 @@ func (s *Store) load() error {
 	if err != nil {
 		return err
 	}
-	for _, crashed := range open {
+	all.Recordings = s.markers.kept(all.Recordings)
+	for _, crashed := range s.markers.kept(open) {
 		if err := s.recover(crashed); err != nil {
 			return fmt.Errorf("recording %q: %w", crashed.Name, err)
 		}
@@ -74,7 +78,7 @@ func (s *Store) openDatabase(writable bool) (d *database, err error) {
 			_ = s.halt(s.db.guard.err())
 		}
 	}
-	s.db, err = openDatabase(s.folder, writable, func() { go stop() })
+	s.db, err = openDatabase(folder{pebbleView{FS: s.fs, dropped: s.markers.dropped}, s.dir}, writable, func() { go stop() })
 	return s.db, err
 }
 
@@ -175,7 +179,7 @@ func (s *Store) reopen() error {
 		return err
 	}
 	if s.seals.Closed = false; len(s.seals.Recordings) == 0 {
-		s.seals.Files = nil
+		s.seals.Files, s.markers.dropped = nil, nil
 		if err := s.wipeDatabase(); err != nil { // a crash may have left it half made
 			return err
 		}
@@ -192,7 +196,10 @@ func (s *Store) reopen() error {
 	if err := s.removeOpenSeals(); err != nil {
 		return err
 	}
-	return d.sweep(s.seals.Recordings)
+	if err := d.sweep(s.seals.Recordings, len(s.markers.dropped) > 0); err != nil {
+		return err
+	}
+	return s.removeMarkers()
 }
 
 func (s *Store) removeOpenSeals() error {

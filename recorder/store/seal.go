@@ -197,12 +197,12 @@ func (f folder) sealFiles(before []fileSeal) ([]fileSeal, error) {
 
 // checkFiles holds Pebble's files to their seals. Unless thorough, a table's blocks are left to be checked as they are
 // read. After a crash only the tables can be judged, and only those that are still there.
-func (f folder) checkFiles(all *seals, thorough bool) (faults []error) {
+func (s *Store) checkFiles(all *seals, thorough bool) (faults []error) {
 	for _, sealed := range all.Files {
-		if !all.Closed && !isTable(sealed.Name) {
+		if _, dropped := s.markers.dropped[sealed.Name]; dropped || !all.Closed && !isTable(sealed.Name) {
 			continue
 		}
-		err := f.checkFile(sealed, thorough || !isTable(sealed.Name))
+		err := s.checkFile(sealed, thorough || !isTable(sealed.Name))
 		switch missing := errors.Is(err, fs.ErrNotExist); {
 		case missing && all.Closed:
 			faults = append(faults, codec.Damaged("%s is missing", sealed.Name))

@@ -31,7 +31,9 @@ type Store struct {
 	readOnly error
 	// seals is nil until there is a store in the folder.
 	seals *seals
-	db    *database
+	// markers say what has gone since the seals were written.
+	markers markers
+	db      *database
 	// writers are the recordings being written, and last is the highest number given out.
 	writers []*Writer
 	last    uint64
@@ -158,18 +160,25 @@ func noSuchRecording(name string) error {
 	return nameError{fmt.Sprintf("there is no recording %q", name), fs.ErrNotExist}
 }
 
-// Remove deletes recordings: all those named or, if one is not there, none.
+// Remove deletes recordings: all those named or, if one is not there, none. It works on a full disk too.
 func (s *Store) Remove(names ...string) error {
 	return s.locked(func() error {
+		var doomed []*seal
 		for _, name := range names {
-			if named(s.sealed(), name) == nil {
+			r := named(s.sealed(), name)
+			if r == nil {
 				return noSuchRecording(name)
 			}
+			doomed = append(doomed, r)
 		}
-		if err := s.openForWriting(); err != nil {
-			return err
+		err := s.openForWriting()
+		if err == nil {
+			err = s.reseal(slices.DeleteFunc(s.sealed(), func(r *seal) bool { return slices.Contains(doomed, r) }))
 		}
-		return s.reseal(slices.DeleteFunc(s.sealed(), func(r *seal) bool { return slices.Contains(names, r.Name) }))
+		if isDiskFull(s.err) && len(s.writers) == 0 {
+			return s.removeWithoutRoom(doomed)
+		}
+		return err
 	})
 }
 
@@ -185,7 +194,7 @@ func (s *Store) reseal(recordings []*seal) error {
 	for _, old := range before {
 		if !slices.Contains(recordings, old) {
 			// The change is made, so a failure here is not its own. It stops the store, and a later sweep frees the space.
-			_ = s.write(func(d *database) error { return d.discard(old.Number, old.Number+1) })
+			_ = s.write(func(d *database) error { return d.discard(old.Number, old.Number+1, false) })
 		}
 	}
 	return nil

@@ -273,5 +273,5 @@ func (w *Writer) abort() error {
 	if s.err != nil {
 		return nil // a later sweep frees the space
 	}
-	return s.write(func(d *database) error { return d.discard(w.seal.Number, w.seal.Number+1) })
+	return s.write(func(d *database) error { return d.discard(w.seal.Number, w.seal.Number+1, false) })
 }
