@@ -5,21 +5,21 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 
-	"github.com/retick/retick/harness/internal/built"
 	"github.com/retick/retick/harness/internal/finding"
 	"github.com/retick/retick/harness/internal/lineup"
-	"github.com/retick/retick/internal/child"
+	"github.com/retick/retick/harness/internal/revision"
 	"github.com/retick/retick/replay"
 	"github.com/retick/retick/sim"
 )
 
 // OutVariable names, for a build command, the file that it must write.
-const OutVariable = "RETICK_OUT"
+const OutVariable = revision.OutVariable
+
+// Commit is a revision and its subject.
+type Commit = revision.Commit
 
 // Options say what to search, and for what.
 type Options struct {
@@ -69,8 +69,8 @@ type Result struct {
 	Later bool
 }
 
-// trial is what one commit made of the source.
-type trial struct {
+// commitRun is what one commit made of the source.
+type commitRun struct {
 	findings finding.List
 	rows     string
 }
@@ -78,37 +78,31 @@ type trial struct {
 type search struct {
 	*Options
 	Result
-	scratch string
-	clone   repository
-	workDir string
-	quarry  *quarry
-	// trials are by hash.
-	trials map[string]*trial
+	clone  *revision.Clone
+	target *target
+	// runs are by hash.
+	runs map[string]*commitRun
 }
 
 // Run searches. It only reads the user's repository, and removes its clone however it ends.
 func Run(ctx context.Context, o Options) (*Result, error) {
-	user := repository{o.Dir}
-	if _, err := user.git(ctx, "rev-parse", "--git-dir"); err != nil {
-		return nil, fmt.Errorf("bisect needs a git repository: %w", err)
-	}
-	good, errGood := user.commit(ctx, o.Good)
-	bad, errBad := user.commit(ctx, o.Bad)
-	if err := errors.Join(errGood, errBad); err != nil {
-		return nil, err
-	}
-	if _, err := user.git(ctx, "merge-base", "--is-ancestor", bad.Hash, good.Hash); err == nil {
-		return nil, fmt.Errorf("the bad commit (%s) must come after the good one (%s)", bad, good)
-	}
-	scratch, err := os.MkdirTemp("", "retick-bisect-")
+	clone, err := revision.NewClone(ctx, o.Dir)
 	if err != nil {
 		return nil, err
 	}
-	defer os.RemoveAll(scratch)
-	s := &search{Options: &o, scratch: scratch, trials: map[string]*trial{}}
-	if s.clone, s.workDir, err = user.cloneInto(ctx, filepath.Join(scratch, "clone")); err != nil {
+	defer clone.Close()
+	good, errGood := clone.Resolve(ctx, o.Good)
+	bad, errBad := clone.Resolve(ctx, o.Bad)
+	if err := errors.Join(errGood, errBad); err != nil {
 		return nil, err
 	}
+	if err := clone.FetchRange(ctx, good, bad); err != nil {
+		return nil, err
+	}
+	if _, err := clone.Git(ctx, "merge-base", "--is-ancestor", bad.Hash, good.Hash); err == nil {
+		return nil, fmt.Errorf("the bad commit (%s) must come after the good one (%s)", bad, good)
+	}
+	s := &search{Options: &o, clone: clone, runs: map[string]*commitRun{}}
 	if err := s.tryEnds(ctx, good, bad); err != nil {
 		return nil, err
 	}
@@ -127,10 +121,10 @@ func (s *search) tryEnds(ctx context.Context, good, bad Commit) error {
 	if err != nil {
 		return fmt.Errorf("the good commit (%s) %w", good, err)
 	}
-	if s.quarry, err = chooseQuarry(s.Options, atGood, atBad); err != nil {
+	if s.target, err = chooseTarget(s.Options, atGood, atBad); err != nil {
 		return err
 	}
-	s.Followed, s.Before = s.quarry.Finding, good
+	s.Followed, s.Before = s.target.Finding, good
 	s.note(Step{Commit: bad, Verdict: "bad"})
 	s.note(Step{Commit: good, Verdict: "good"})
 	return nil
@@ -143,17 +137,17 @@ func (s *search) note(step Step) {
 }
 
 func (s *search) narrow(ctx context.Context, good, bad Commit) (err error) {
-	s.Culprits, err = s.clone.bisect(ctx, "start", "--no-checkout", bad.Hash, good.Hash)
+	s.Culprits, err = gitBisect(ctx, s.clone, "start", "--no-checkout", bad.Hash, good.Hash)
 	for err == nil && s.Culprits == nil {
 		var step Step
-		if step.Commit, err = s.clone.commit(ctx, "BISECT_HEAD"); err != nil {
+		if step.Commit, err = s.clone.Commit(ctx, "BISECT_HEAD"); err != nil {
 			return err
 		}
 		if step.Verdict, step.Reason = s.judge(ctx, step.Commit); ctx.Err() != nil {
 			return ctx.Err()
 		}
 		s.note(step)
-		s.Culprits, err = s.clone.bisect(ctx, step.Verdict, step.Hash)
+		s.Culprits, err = gitBisect(ctx, s.clone, step.Verdict, step.Hash)
 	}
 	return err
 }
@@ -162,10 +156,10 @@ func (s *search) judge(ctx context.Context, c Commit) (verdict, reason string) {
 	t, err := s.try(ctx, c)
 	shown := false
 	if err == nil {
-		shown, err = s.quarry.shownBy(t)
+		shown, err = s.target.shownBy(t)
 	}
 	if err == nil && !shown {
-		err = s.quarry.cutShort(t)
+		err = s.target.cutShort(t)
 	}
 	switch {
 	case err != nil:
@@ -178,11 +172,11 @@ func (s *search) judge(ctx context.Context, c Commit) (verdict, reason string) {
 }
 
 // try builds a commit and plays the source on it, once.
-func (s *search) try(ctx context.Context, c Commit) (*trial, error) {
-	if t := s.trials[c.Hash]; t != nil {
+func (s *search) try(ctx context.Context, c Commit) (*commitRun, error) {
+	if t := s.runs[c.Hash]; t != nil {
 		return t, nil
 	}
-	program, err := s.build(ctx, c)
+	program, err := s.clone.Build(ctx, c, revision.Recipe{Build: s.Build, Package: s.Package, Program: s.Program})
 	if err != nil {
 		return nil, fmt.Errorf("does not build: %w", err)
 	}
@@ -192,42 +186,17 @@ func (s *search) try(ctx context.Context, c Commit) (*trial, error) {
 			return nil, fmt.Errorf("can't play the source: %w", err)
 		}
 	}
-	t := &trial{rows: filepath.Join(s.scratch, c.Hash+".jsonl")}
+	t := &commitRun{rows: filepath.Join(s.clone.Scratch, c.Hash+".jsonl")}
 	if t.findings, err = program.Run(ctx, s.Source, t.rows, s.Flags...); err != nil {
 		return nil, fmt.Errorf("can't play the source: %w", err)
 	}
-	s.trials[c.Hash] = t
+	s.runs[c.Hash] = t
 	return t, nil
-}
-
-func (s *search) build(ctx context.Context, c Commit) (built.Program, error) {
-	out := filepath.Join(s.scratch, "game")
-	if runtime.GOOS == "windows" {
-		out += ".exe"
-	}
-	program := built.Program{Command: []string{out}, Dir: s.workDir, Env: append(environment(), OutVariable+"="+out)}
-	if err := errors.Join(os.RemoveAll(out), s.clone.checkout(ctx, c)); err != nil {
-		return program, err
-	}
-	cmd := child.Command(ctx, "go", "build", "-o", out, s.Package)
-	if s.Build != "" || s.Program != "" {
-		cmd = child.Shell(ctx, s.Build)
-	}
-	cmd.Dir, cmd.Env = program.Dir, program.Env
-	if _, err := built.Output(ctx, cmd); err != nil {
-		return program, err
-	}
-	if s.Program != "" {
-		program.Command = []string{s.Program}
-	} else if _, err := os.Stat(out); err != nil {
-		return program, fmt.Errorf(`the build command must write the program to "$%s", and wrote nothing there`, OutVariable)
-	}
-	return program, nil
 }
 
 // compareAcross finds what the culprit changed, and whether that is all that the bad end has changed.
 func (s *search) compareAcross(ctx context.Context, bad Commit) error {
-	lastBad, err := s.clone.commit(ctx, "refs/bisect/bad")
+	lastBad, err := s.clone.Commit(ctx, "refs/bisect/bad")
 	if err != nil {
 		return err
 	}
@@ -235,7 +204,7 @@ func (s *search) compareAcross(ctx context.Context, bad Commit) error {
 		return err
 	}
 	// After a merge, the latest good commit may be on another branch.
-	if parent, err := s.clone.commit(ctx, s.Culprits[0].Hash+"^"); err == nil {
+	if parent, err := s.clone.Commit(ctx, s.Culprits[0].Hash+"^"); err == nil {
 		if _, err := s.try(ctx, parent); err == nil {
 			s.Before = parent
 		}
@@ -249,7 +218,7 @@ func (s *search) compareAcross(ctx context.Context, bad Commit) error {
 }
 
 func (s *search) sortCulprits(ctx context.Context, lastBad Commit) error {
-	out, err := s.clone.git(ctx, "rev-list", "--reverse", "--topo-order", lastBad.Hash, "^"+s.Before.Hash)
+	out, err := s.clone.Git(ctx, "rev-list", "--reverse", "--topo-order", lastBad.Hash, "^"+s.Before.Hash)
 	order := hashLine.FindAllString(out, -1)
 	slices.SortStableFunc(s.Culprits, func(a, b Commit) int { return slices.Index(order, a.Hash) - slices.Index(order, b.Hash) })
 	return err
@@ -257,7 +226,7 @@ func (s *search) sortCulprits(ctx context.Context, lastBad Commit) error {
 
 func (s *search) compare(a, b Commit) (replay.Difference, error) {
 	comparer := replay.Comparer{Tolerances: s.Tolerances}
-	err := lineup.ByTime(lineup.File(s.trials[a.Hash].rows), lineup.File(s.trials[b.Hash].rows), func(a, b *sim.Row) bool {
+	err := lineup.ByTime(lineup.File(s.runs[a.Hash].rows), lineup.File(s.runs[b.Hash].rows), func(a, b *sim.Row) bool {
 		comparer.Add(a, b)
 		return true
 	})

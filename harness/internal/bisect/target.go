@@ -30,49 +30,49 @@ func (f Filter) takes(found sim.Finding) bool {
 		found.Time >= f.From && (f.To == 0 || found.Time <= f.To)
 }
 
-// quarry is the one finding that makes a commit bad: a broken rule, or else one wrong value.
-type quarry struct {
+// target is the one finding that makes a commit bad: a broken rule, or else one wrong value.
+type target struct {
 	sim.Finding
 	// differs is set for a value, and wrong is then the bad commit's row, or nil if it lacks one.
 	differs bool
 	wrong   *sim.Row
 }
 
-// chooseQuarry prefers a rule that only the bad commit breaks, then its first difference from the approved rows, then
+// chooseTarget prefers a rule that only the bad commit breaks, then its first difference from the approved rows, then
 // its first difference from the good commit.
-func chooseQuarry(o *Options, good, bad *trial) (*quarry, error) {
+func chooseTarget(o *Options, good, bad *commitRun) (*target, error) {
 	for _, f := range bad.findings {
-		q := &quarry{Finding: f.Finding}
-		if (o.Rule == "" || o.Rule == f.Rule) && o.takes(f.Finding) && !q.among(good.findings) {
-			return q, nil
+		goal := &target{Finding: f.Finding}
+		if (o.Rule == "" || o.Rule == f.Rule) && o.takes(f.Finding) && !goal.among(good.findings) {
+			return goal, nil
 		}
 	}
 	if !slices.Contains([]string{"", RuleDifference, sim.RuleGolden, sim.RuleReplay}, o.Rule) {
-		return nil, fmt.Errorf("the bad commit has no finding of the rule %q that the good one lacks", o.Rule)
+		return nil, fmt.Errorf("the bad commit has no finding of the rule %goal that the good one lacks", o.Rule)
 	}
 	if o.Approved != nil {
-		q, err := firstDifference(o, o.Approved, bad, o.ApprovedRule, "differs from its "+o.ApprovedName)
+		goal, err := firstDifference(o, o.Approved, bad, o.ApprovedRule, "differs from its "+o.ApprovedName)
 		if err != nil {
 			return nil, err
 		}
-		if q != nil {
-			if shown, err := q.shownBy(good); err != nil || !shown {
-				return q, err
+		if goal != nil {
+			if shown, err := goal.shownBy(good); err != nil || !shown {
+				return goal, err
 			}
 		}
 	}
-	q, err := firstDifference(o, lineup.File(good.rows), bad, RuleDifference, "differs between the good and the bad commit")
-	if err == nil && q == nil {
+	goal, err := firstDifference(o, lineup.File(good.rows), bad, RuleDifference, "differs between the good and the bad commit")
+	if err == nil && goal == nil {
 		err = errors.New("there is nothing to follow: the bad commit gives the same rows and findings as the good one")
 		if o.Program != "" {
 			err = fmt.Errorf("%w. The mover's command must name its files by paths within the repository, to start each commit's own", err)
 		}
 	}
-	return q, err
+	return goal, err
 }
 
-func firstDifference(o *Options, want lineup.Rows, bad *trial, rule, message string) (*quarry, error) {
-	var q *quarry
+func firstDifference(o *Options, want lineup.Rows, bad *commitRun, rule, message string) (*target, error) {
+	var goal *target
 	comparer := replay.Comparer{Tolerances: o.Tolerances}
 	err := lineup.ByTime(want, lineup.File(bad.rows), func(want, got *sim.Row) bool {
 		row := want
@@ -84,13 +84,13 @@ func firstDifference(o *Options, want lineup.Rows, bad *trial, rule, message str
 			// State that a commit merely adds or drops is no change in movement.
 			oneSided := strings.HasPrefix(d.Field, "extra.") && hasExtra(want, d.Field) != hasExtra(got, d.Field)
 			if o.takes(f) && !oneSided {
-				q = &quarry{Finding: f, differs: true, wrong: got}
+				goal = &target{Finding: f, differs: true, wrong: got}
 				break
 			}
 		}
-		return q == nil
+		return goal == nil
 	})
-	return q, err
+	return goal, err
 }
 
 func hasExtra(row *sim.Row, field string) bool {
@@ -99,35 +99,35 @@ func hasExtra(row *sim.Row, field string) bool {
 }
 
 // among matches a broken rule whenever it happens, since other commits may shift it a little.
-func (q *quarry) among(findings finding.List) bool {
+func (goal *target) among(findings finding.List) bool {
 	return slices.ContainsFunc(findings, func(f finding.Finding) bool {
-		return f.Signature() == q.Signature() && f.Entity == q.Entity &&
-			(f.Rule != sim.RuleExpect || f.Node == q.Node && f.Field == q.Field && f.Want == q.Want)
+		return f.Signature() == goal.Signature() && f.Entity == goal.Entity &&
+			(f.Rule != sim.RuleExpect || f.Node == goal.Node && f.Field == goal.Field && f.Want == goal.Want)
 	})
 }
 
-// shownBy reports whether a trial has the finding. A value must be the very one that the bad commit gives, so that an
+// shownBy reports whether a run has the finding. A value must be the very one that the bad commit gives, so that an
 // older change to the same field doesn't count.
-func (q *quarry) shownBy(t *trial) (bool, error) {
-	if !q.differs {
-		return q.among(t.findings), nil
+func (goal *target) shownBy(t *commitRun) (bool, error) {
+	if !goal.differs {
+		return goal.among(t.findings), nil
 	}
 	for row, err := range lineup.File(t.rows) {
-		if err != nil || row.Time > q.Time {
-			return q.wrong == nil, err
+		if err != nil || row.Time > goal.Time {
+			return goal.wrong == nil, err
 		}
-		if row.Time == q.Time && row.Node == q.Node && row.Entity == q.Entity {
-			differences := new(replay.Comparer).Differences(q.wrong, row)
-			return q.wrong != nil && !slices.ContainsFunc(differences, func(d replay.FieldDifference) bool { return d.Field == q.Field }), nil
+		if row.Time == goal.Time && row.Node == goal.Node && row.Entity == goal.Entity {
+			differences := new(replay.Comparer).Differences(goal.wrong, row)
+			return goal.wrong != nil && !slices.ContainsFunc(differences, func(d replay.FieldDifference) bool { return d.Field == goal.Field }), nil
 		}
 	}
-	return q.wrong == nil, nil
+	return goal.wrong == nil, nil
 }
 
-// cutShort returns the crash, if there is one, that ended a trial before it could show the finding.
-func (q *quarry) cutShort(t *trial) error {
+// cutShort returns the crash, if there is one, that ended a run before it could show the finding.
+func (goal *target) cutShort(t *commitRun) error {
 	for _, f := range t.findings {
-		if f.Rule == "finite" && f.Entity == "" && f.Time <= q.Time {
+		if f.Rule == "finite" && f.Entity == "" && f.Time <= goal.Time {
 			return errors.New(f.String())
 		}
 	}

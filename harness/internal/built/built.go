@@ -47,14 +47,14 @@ func Ask[Result any](ctx context.Context, p Program, args ...string) (result Res
 	stdout, err := cmd.Output()
 	const exitFinding = 1
 	if err != nil && cmd.ProcessState.ExitCode() != exitFinding {
-		return result, failure(ctx, err, stderr.Bytes())
+		return result, Failure(ctx, err, stderr.String())
 	}
 	// A game may print lines of its own ahead of the result, which starts on a line by itself.
 	if start := bytes.LastIndex(stdout, []byte("\n{\n")); start >= 0 {
 		stdout = stdout[start:]
 	}
 	if json.Unmarshal(stdout, &result) != nil {
-		return result, failure(ctx, fmt.Errorf("%s gave no result", p.Command[0]), append(stdout, stderr.Bytes()...))
+		return result, Failure(ctx, fmt.Errorf("%s gave no result", p.Command[0]), string(stdout)+stderr.String())
 	}
 	return result, nil
 }
@@ -63,17 +63,18 @@ func Ask[Result any](ctx context.Context, p Program, args ...string) (result Res
 func Output(ctx context.Context, cmd *exec.Cmd) (string, error) {
 	out, err := cmd.CombinedOutput()
 	if err != nil {
-		err = failure(ctx, err, out)
+		err = Failure(ctx, err, string(out))
 	}
 	return strings.TrimSpace(string(out)), err
 }
 
-func failure(ctx context.Context, err error, output []byte) error {
+// Failure adds the end of a command's output to its error.
+func Failure(ctx context.Context, err error, output string) error {
 	const most = 8
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
-	lines := strings.Split(strings.TrimSpace(string(output)), "\n")
+	lines := strings.Split(strings.TrimSpace(output), "\n")
 	if tail := strings.Join(lines[max(0, len(lines)-most):], "\n"); tail != "" {
 		return fmt.Errorf("%w:\n%s", err, tail)
 	}

@@ -178,3 +178,16 @@ func TestBisectGivesARangeAndSurvivesAnInterrupt(t *testing.T) {
 		t.Errorf("%v, leaving %v", cmd.ProcessState, left)
 	}
 }
+
+func TestBisectNamesTheSameCommitInPartialAndShallowClones(t *testing.T) {
+	t.Parallel()
+	origin := newHistory(t, "0")
+	origin.sh("git config uploadpack.allowFilter true; git config uploadpack.allowAnySHA1InWant true")
+	for flag, good := range map[string]string{"--filter=tree:0": ":/commit 39", "--depth=2": "HEAD~25"} {
+		h := history{t, t.TempDir()}
+		h.sh("git clone -q " + flag + " file://" + origin.dir + " .")
+		if r := h.bisect(jumpThenStep+endsOnTheStep, "--good", good, "--bad", "origin/HEAD"); r.Commit.Subject != "commit 41" {
+			t.Errorf("%s: %+v", flag, r)
+		}
+	}
+}
