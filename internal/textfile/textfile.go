@@ -92,18 +92,22 @@ func Read(path string, limit int64) ([]byte, error) {
 	return Clean(data), err
 }
 
-// Clean is [Decode] for text in memory. It may return data itself.
-func Clean(data []byte) []byte {
-	if encodingOf(data) == nil && bytes.IndexByte(data, '\r') < 0 {
-		return data
-	}
-	text, _ := io.ReadAll(Decode(bytes.NewReader(data))) // decoders replace what they can't read, and never fail
-	return text
+// Clean is [Decode] for text in memory.
+func Clean(data []byte) []byte { return Encoding{}.Clean(data) }
+
+// Clean is [Encoding.Decode] for text in memory.
+func (e Encoding) Clean(data []byte) []byte {
+	text := bytes.NewBuffer(make([]byte, 0, len(data)+bytes.MinRead))
+	_, _ = text.ReadFrom(e.Decode(bytes.NewReader(data))) // decoders replace what they can't read, and never fail
+	return text.Bytes()
 }
+
+// Open is [Encoding.Open] for a file whose encoding nobody named.
+func Open(path string) (io.ReadCloser, error) { return Encoding{}.Open(path) }
 
 // Open streams the text of a regular file, cleaned as by [Decode]. It stops at the size that the file had when opened,
 // since some kernel files look regular and empty, yet never end.
-func Open(path string) (io.ReadCloser, error) {
+func (e Encoding) Open(path string) (io.ReadCloser, error) {
 	file, size, err := OpenRaw(path)
 	if err != nil {
 		return nil, err
@@ -111,5 +115,5 @@ func Open(path string) (io.ReadCloser, error) {
 	return struct {
 		io.Reader
 		io.Closer
-	}{Decode(io.LimitReader(file, size)), file}, nil
+	}{e.Decode(io.LimitReader(file, size)), file}, nil
 }

@@ -73,3 +73,22 @@ func FuzzDecode(f *testing.F) {
 		}
 	})
 }
+
+func TestAMarkOrElseTheEncoding(t *testing.T) {
+	for _, c := range []struct{ encoding, saved, want string }{
+		{"cp866", "\xac\xe1", "мс"},
+		{"GBK", "\xca\xb1", "时"},
+		{"utf-16le", "\xf6\x65", "时"},
+		{"windows-1252", "Zo\xeb\r\n", "Zoë\n"},
+		{"windows-1252", "\ufeffZoë", "Zoë"},
+		{"", "Zoë", "Zoë"},
+	} {
+		e, err := EncodingOf(c.encoding)
+		if got := e.Clean([]byte(c.saved)); err != nil || string(got) != c.want {
+			t.Errorf("%s: got %q, error %v, want %q", c.encoding, got, err, c.want)
+		}
+	}
+	if _, err := EncodingOf("klingon"); err == nil || !strings.Contains(err.Error(), "such as utf-8") {
+		t.Errorf("got %v", err)
+	}
+}

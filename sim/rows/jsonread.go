@@ -6,7 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
+	"strconv"
 	"strings"
+
+	"github.com/tidwall/gjson"
 
 	"github.com/retick/retick/internal/rowfield"
 	"github.com/retick/retick/internal/textfile"
@@ -40,7 +44,7 @@ func (j *jsonLines) next(into *record) error {
 		}
 		j.started = true
 		into.size = len(line)
-		return j.parser.parse(string(line[open:]), "", into)
+		return j.parser.parse(strings.TrimSuffix(string(line[open:]), "]"), "", into)
 	}
 	if err := j.lines.Err(); err != nil {
 		return err
@@ -48,184 +52,80 @@ func (j *jsonLines) next(into *record) error {
 	return io.EOF
 }
 
-// jsonParser flattens an object into a record, with dots between nested keys. Unlike encoding/json it keeps the digits
-// of a time, takes a bare NaN, and builds nothing for what it skips.
+// jsonParser flattens an object into a record, with dots between nested keys. It uses gjson, which keeps the digits of
+// a time and builds nothing for what is skipped.
 type jsonParser struct {
 	naming *naming
-	into   *record
-	rest   string
 	path   []byte
 }
 
 func (p *jsonParser) parse(text, prefix string, into *record) error {
-	p.rest, p.into, p.path = text, into, append(p.path[:0], prefix...)
-	if err := p.object(0); err != nil {
-		return err
-	}
-	if p.take(']'); p.peek() != 0 {
-		return p.expected("the end of the line")
-	}
-	return nil
-}
-
-func (p *jsonParser) expected(what string) error {
-	if p.rest == "" {
-		return errors.New("not valid JSON: the line is cut off; each row must be one whole object on one line")
-	}
-	return fmt.Errorf("not valid JSON: expected %s at %.30q", what, p.rest)
-}
-
-// peek skips spaces, and returns the next byte or zero.
-func (p *jsonParser) peek() byte {
-	for ; p.rest != ""; p.rest = p.rest[1:] {
-		if c := p.rest[0]; c != ' ' && c != '\t' {
-			return max(c, 1)
+	// Only encoding/json bounds its own depth, so it takes the long lines, and it explains what is wrong.
+	if len(text) > 1<<14 || !gjson.Valid(text) {
+		text = jsonWords.ReplaceAllStringFunc(text, asJSON)
+		if err := json.Unmarshal([]byte(text), new(json.RawMessage)); err != nil {
+			return fmt.Errorf("not valid JSON: %w; each row must be one whole object on one line", err)
 		}
 	}
-	return 0
+	p.path = append(p.path[:0], prefix...)
+	return p.object(gjson.Parse(text), into, 1)
 }
 
-func (p *jsonParser) take(c byte) bool {
-	if p.peek() != c {
-		return false
+// jsonWords finds strings, vectors in round brackets, and bare words.
+var jsonWords = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|[^\s,:{}\[\]"(]*\([^()"]*\)|[^\s,:{}\[\]"]+`)
+
+// asJSON respells what printf and an engine's print put where JSON wants a value: nan, True, .5, (1, 2, 3).
+func asJSON(word string) string {
+	if word[0] == '"' || gjson.Valid(word) {
+		return strings.ReplaceAll(word, "\t", `\t`)
 	}
-	p.rest = p.rest[1:]
-	return true
+	if x, ok := parseNumber(word); ok && len(word) > 1 {
+		if word = sim.Number("", x).Value(); !rowfield.IsNonFinite(word) {
+			return word
+		}
+	}
+	return strconv.Quote(word)
 }
 
-func (p *jsonParser) object(depth int) error {
-	if depth == maxNesting {
+func (p *jsonParser) object(object gjson.Result, into *record, depth int) (err error) {
+	if depth > maxNesting {
 		return fmt.Errorf("objects are nested deeper than the limit of %d", maxNesting)
 	}
-	if !p.take('{') {
-		return p.expected("an object")
-	}
 	base := len(p.path)
-	for first := true; !p.take('}'); first = false {
-		if !first && !p.take(',') {
-			return p.expected("a comma")
+	object.ForEach(func(key, value gjson.Result) bool {
+		switch p.path = append(p.path[:base], key.Str...); {
+		case len(p.path) > maxKeyPath:
+			err = fmt.Errorf("a key is longer than the limit of %d bytes", maxKeyPath)
+		case value.IsObject():
+			p.path = append(p.path, '.')
+			err = p.object(value, into, depth+1)
+		default:
+			err = p.deliver(p.naming.find(p.path), &value, into)
 		}
-		key, _, err := p.quoted()
-		if err != nil {
-			return err
-		}
-		if !p.take(':') {
-			return p.expected("a colon")
-		}
-		if p.path = append(p.path[:base], key...); len(p.path) > maxKeyPath {
-			return fmt.Errorf("a key is longer than the limit of %d bytes", maxKeyPath)
-		}
-		if err := p.value(depth); err != nil {
-			return err
-		}
-	}
-	return nil
+		return err == nil
+	})
+	return err
 }
 
-func (p *jsonParser) value(depth int) (err error) {
-	var text string
-	var isText, escaped bool
-	switch p.peek() {
-	case '{':
-		p.path = append(p.path, '.')
-		return p.object(depth + 1)
-	case '[':
-		text, err = p.list()
-		isText = true
-	case '"':
-		text, escaped, err = p.quoted()
-		isText = escaped || !rowfield.IsNonFinite(text)
-	default:
-		text, err = p.word()
+func (p *jsonParser) deliver(to target, value *gjson.Result, into *record) error {
+	text, isNull := value.Raw, value.Type == gjson.Null
+	if value.Type == gjson.String {
+		text = value.Str
 	}
-	if err != nil {
-		return err
-	}
-	return p.deliver(p.naming.find(p.path), text, isText)
-}
-
-func (p *jsonParser) deliver(to target, text string, isText bool) error {
-	to.use.filled = to.use.filled || isText || text != "null"
-	switch isNull := !isText && text == "null"; {
+	to.use.filled = to.use.filled || !isNull
+	switch {
 	case isNull && to.kind == numberKind && to.slot == correctionSlot:
-		return p.into.put(to, "0")
+		return into.put(to, "0")
 	case isNull, to.kind == unknownKind:
 		return nil
 	case to.kind == objectKind:
-		return fmt.Errorf("%s must be an object", p.path)
+		return errors.New(string(p.path) + " must be an object")
 	case to.kind != ownKind:
-		return p.into.put(to, text)
-	case isText:
-		return p.into.putOwn(to, sim.Text("", text))
+		return into.put(to, text)
 	}
 	number, ok := parseNumber(text)
-	if !ok {
-		return fmt.Errorf("%s: %.40q is not a number", to.own, text)
+	if !ok || value.Type == gjson.String && !rowfield.IsNonFinite(strings.Trim(value.Raw, `"`)) {
+		return into.putOwn(to, sim.Text("", text))
 	}
-	return p.into.putOwn(to, sim.Number("", number))
-}
-
-func (p *jsonParser) quoted() (text string, escaped bool, err error) {
-	if p.peek() != '"' {
-		return "", false, p.expected("a key in double quotes")
-	}
-	for i := 1; i < len(p.rest); i++ {
-		switch p.rest[i] {
-		case '\\':
-			escaped = true
-			i++
-		case '"':
-			literal := p.rest[:i+1]
-			if p.rest = p.rest[i+1:]; escaped {
-				text, err = unescape(literal)
-				return text, true, err
-			}
-			return literal[1:i], false, nil
-		}
-	}
-	p.rest = ""
-	return "", false, p.expected("a quote")
-}
-
-func unescape(literal string) (text string, err error) {
-	if err := json.Unmarshal([]byte(literal), &text); err != nil {
-		return "", fmt.Errorf("not valid JSON: %w", err)
-	}
-	return text, nil
-}
-
-// list returns a whole list as it is written.
-func (p *jsonParser) list() (string, error) {
-	whole := p.rest
-	for depth := 0; p.rest != ""; {
-		switch p.rest[0] {
-		case '"':
-			if _, _, err := p.quoted(); err != nil {
-				return "", err
-			}
-			continue
-		case '[':
-			depth++
-		case ']':
-			depth--
-		}
-		if p.rest = p.rest[1:]; depth == 0 {
-			return whole[:len(whole)-len(p.rest)], nil
-		}
-	}
-	return "", p.expected("a bracket")
-}
-
-// word returns a number, true, false or null.
-func (p *jsonParser) word() (string, error) {
-	end := strings.IndexFunc(p.rest, func(r rune) bool { return r == ',' || r == '}' || r <= ' ' })
-	if end <= 0 {
-		if end < 0 {
-			p.rest = ""
-		}
-		return "", p.expected("a value")
-	}
-	word := p.rest[:end]
-	p.rest = p.rest[end:]
-	return word, nil
+	return into.putOwn(to, sim.Number("", number))
 }

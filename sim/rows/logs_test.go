@@ -110,8 +110,8 @@ func TestFaultsHaveLineAndCause(t *testing.T) {
 		fmt.Fprintf(&long, "%d,a,0,0,0\n", i)
 	}
 	for _, c := range [][2]string{
-		{good + `{"time":2,"pos":[0,0`, "log:2: not valid JSON: the line is cut off"},
-		{good + good[:len(good)-1] + good, "log:2: not valid JSON: expected the end of the line"},
+		{good + `{"time":2,"pos":[0,0`, "log:2: not valid JSON: unexpected end"},
+		{good + good[:len(good)-1] + good, "log:2: not valid JSON: invalid character '{' after top-level value"},
 		{good + "oops", `log:2: "oops" is not a JSON object`},
 		{good + `{"time":0,"pos":[0,0,0]}`, `log:2: the time of "player" on "server" goes back from 1 to 0`},
 		{`{"time":1,"pos":[0,0]}`, "log:1: pos needs x, y and z"},
@@ -120,7 +120,7 @@ func TestFaultsHaveLineAndCause(t *testing.T) {
 		{`{"tick":1,"pos":[0,0,0]}`, "log:1: the row has no time"},
 		{`{"time":1,"pos":[0,0,0],"role":"boss"}`, `log:1: the role "boss"`},
 		{`{"time":1,"pos":[0,0,0],"role":"simulated"}`, "log:1: a row in the role simulated comes from a client"},
-		{strings.Repeat(`{"a":`, 100), "log:1: objects are nested deeper"},
+		{strings.Repeat(`{"a":`, 100) + "1" + strings.Repeat("}", 100), "log:1: objects are nested deeper"},
 		{"time,x,y,z\n1,2,,4", "log:2: pos needs x, y and z"},
 		{"time,x,X,y,z\n1,2,3,4,5", "log:2: pos.x is given twice"},
 		{"time,entity,x,y,z\n" + long.String() + "0,b,0,0,0", "log:60002: the time 0 comes too long after"},

@@ -11,12 +11,15 @@ import (
 
 	"github.com/retick/retick/internal/nearest"
 	"github.com/retick/retick/internal/seconds"
+	"github.com/retick/retick/internal/textfile"
 	"github.com/retick/retick/sim"
 	"github.com/retick/retick/sim/geom"
 )
 
 // Options says how another program's log differs from retick's own rows. The zero value reads those.
 type Options struct {
+	// Encoding is that of a file with no byte order mark, such as "windows-1251". The default is UTF-8.
+	Encoding string
 	// Space is the log's axes and unit of length.
 	Space geom.Space
 	// Front is the heading, in retick's degrees, of a pawn that the log calls unrotated.
@@ -72,6 +75,7 @@ type Options struct {
 //	mode       THEIRS=OURS
 //	rename     THEIRS=OURS
 //	log-node   NODE, or FILE=NODE
+//	encoding   a name such as windows-1251
 func (o *Options) Set(key, value string) error {
 	set, ok := setters[key]
 	if !ok {
@@ -107,6 +111,11 @@ func (o Options) For(game *sim.Game, scenario *sim.Scenario) Options {
 var setters = map[string]func(*Options, string) error{
 	"engine": (*Options).setEngine,
 	"units":  (*Options).setUnits,
+	"encoding": func(o *Options, v string) error {
+		o.Encoding = v
+		_, err := textfile.EncodingOf(v)
+		return err
+	},
 	"up": func(o *Options, v string) error {
 		return choose(&o.Space.YUp, v, map[string]bool{"y": true, "z": false})
 	},

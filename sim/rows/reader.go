@@ -26,12 +26,13 @@ const (
 // Reader reads rows from one or more files, in order of time. Lines may be out of order by about 20,000 rows, as long
 // as each entity's own time never goes back.
 type Reader struct {
-	files   []io.Closer
-	options Options
-	seen    seen
-	sources []*source
-	unread  []*source
-	several bool
+	files    []io.Closer
+	options  Options
+	encoding textfile.Encoding
+	seen     seen
+	sources  []*source
+	unread   []*source
+	several  bool
 
 	waiting      waitingRows
 	waitingBytes int
@@ -55,9 +56,12 @@ func Open(options Options, paths ...string) (*Reader, error) {
 			return nil, fmt.Errorf("a node is given for %q, which is not among the files", file)
 		}
 	}
-	r := newReader(options, len(paths) > 1)
+	r, err := newReader(options, len(paths) > 1)
+	if err != nil {
+		return nil, err
+	}
 	for _, path := range paths {
-		text, err := textfile.Open(path)
+		text, err := r.encoding.Open(path)
 		if err == nil {
 			r.files = append(r.files, text)
 			err = r.add(text, path)
@@ -74,8 +78,11 @@ func Open(options Options, paths ...string) (*Reader, error) {
 
 // NewReader reads rows from a stream. The name stands for it in errors.
 func NewReader(stream io.Reader, name string, options Options) (*Reader, error) {
-	r := newReader(options, false)
-	if err := r.add(textfile.Decode(stream), name); err != nil {
+	r, err := newReader(options, false)
+	if err != nil {
+		return nil, err
+	}
+	if err := r.add(r.encoding.Decode(stream), name); err != nil {
 		return nil, err
 	}
 	if err := checkColumns(options.Columns, r.unread); err != nil {
@@ -84,8 +91,9 @@ func NewReader(stream io.Reader, name string, options Options) (*Reader, error) 
 	return r, nil
 }
 
-func newReader(options Options, several bool) *Reader {
-	return &Reader{options: options, several: several, given: math.MinInt64, ticks: map[string]*nodeTick{}}
+func newReader(options Options, several bool) (*Reader, error) {
+	encoding, err := textfile.EncodingOf(options.Encoding)
+	return &Reader{options: options, encoding: encoding, several: several, given: math.MinInt64, ticks: map[string]*nodeTick{}}, err
 }
 
 func (r *Reader) add(text io.Reader, file string) error {
