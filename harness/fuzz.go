@@ -150,7 +150,7 @@ func (p *property) check(t *rapid.T) {
 		t.Fatal(err)
 	}
 	for _, f := range report.Findings {
-		if p.signature == "" && !slices.Contains(p.Known, f.Signature()) {
+		if p.signature == "" && !slices.Contains(p.Known, f.Signature()) && !slices.Contains(p.Known, f.Family()) {
 			p.signature, p.failure = f.Signature(), p.describe(sc, f)
 		}
 		if f.Signature() == p.signature {

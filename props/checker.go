@@ -19,6 +19,11 @@ type Options struct {
 	Only []string
 	// AllRules also applies the two-sided rules, such as flight and jump, which otherwise run only where they are named.
 	AllRules bool
+	// Waivers are added to the scenario's own.
+	Waivers []sim.Waiver
+	// Known lists findings that are on record. Those that one of them covers ([sim.Finding.Covers]) go to [Report.Known],
+	// and neither fail nor stop the match.
+	Known []sim.Finding
 	// StopAtFirst makes the checker return [ErrStopped] once it has a finding.
 	StopAtFirst bool
 	// Slack is how far, in centimetres, a row's position may be from the true one, as in a log of rounded numbers.
@@ -58,7 +63,12 @@ func NewChecker(game *sim.Game, scenario *sim.Scenario, options Options) (*Check
 	if err := checkNames(rules, &scenario.Checks, options.Only); err != nil {
 		return nil, err
 	}
+	waivers := slices.Concat(scenario.Waivers, options.Waivers)
+	if err := checkWaivers(rules, waivers); err != nil {
+		return nil, err
+	}
 	c := &Checker{ctx: context.Background(), match: m, stopAtFirst: options.StopAtFirst}
+	c.findings = newFindings(m, waivers, options.Known)
 	for i := range rules {
 		rr, err := newRuleRun(&rules[i], &scenario.Checks, &options, &c.findings)
 		if err != nil {
@@ -152,7 +162,7 @@ func (c *Checker) flush() {
 }
 
 func (c *Checker) stop() error {
-	if c.stopAtFirst && len(c.findings.list) > 0 {
+	if c.stopAtFirst && len(c.findings.reported.list) > 0 {
 		return ErrStopped
 	}
 	return nil
@@ -237,6 +247,6 @@ func (c *Checker) Finish(runErr error) (*Report, error) {
 	if len(c.match.scenario.Expects) > 0 {
 		report.Outcomes = append(report.Outcomes, c.expects.finish(runErr == nil))
 	}
-	report.Findings, report.Omitted = c.findings.list, c.findings.omitted
+	c.findings.fill(report)
 	return report, nil
 }

@@ -199,5 +199,5 @@ func (e *expectation) report(f sim.Finding) {
 		place = fmt.Sprintf("the expectation at line %d", e.Line)
 	}
 	e.failed, f.Rule, f.Message = true, sim.RuleExpect, place+": "+f.Message
-	e.findings.add(f)
+	e.findings.addExpectation(f)
 }

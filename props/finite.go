@@ -9,8 +9,10 @@ import (
 	"github.com/retick/retick/sim"
 )
 
+const finiteName = "finite"
+
 var finiteRule = Rule{
-	Name: "finite",
+	Name: finiteName,
 	Doc:  "no NaN, infinity, panic or runaway loop",
 	Settings: []sim.Setting{
 		{Name: "extra", Switch: true, Default: 1, Doc: "also judge the game's own fields; turn it off if one is infinite on purpose"},

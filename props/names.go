@@ -36,6 +36,26 @@ func checkNames(rules []Rule, checks *sim.Checks, only []string) error {
 	return err
 }
 
+// checkWaivers refuses a waiver that could never cover anything. A user's rule may have circumstances of its own.
+func checkWaivers(rules []Rule, waivers []sim.Waiver) error {
+	names := make([]string, len(rules))
+	for i, rule := range rules {
+		names[i] = rule.Name
+	}
+	for _, w := range waivers {
+		if err := checkName(w.Rule, names); err != nil {
+			return atLine(w.Line, fmt.Errorf("waive: %w", err))
+		}
+		builtIn := rules[slices.Index(names, w.Rule)].watch != nil
+		for _, word := range w.When {
+			if builtIn && !slices.Contains(circumstances, word) {
+				return atLine(w.Line, fmt.Errorf("waive: there is no circumstance %q; the nearest is %q", word, nearest.Name(word, circumstances)))
+			}
+		}
+	}
+	return nil
+}
+
 func checkName(name string, known []string) error {
 	if slices.Contains(known, name) {
 		return nil

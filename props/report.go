@@ -4,10 +4,15 @@ import "github.com/retick/retick/sim"
 
 // Report is what a [Checker] found.
 type Report struct {
-	// Findings are in the order found: the first of each signature and entity, and one for each broken expectation.
+	// Findings are in the order found: the worst of each family, circumstance and entity, and one for each broken
+	// expectation. A fault that lasts is placed at its first row, and has the size of its worst.
 	Findings []sim.Finding
-	// Omitted counts the findings past [MaxFindings].
+	// Omitted counts the findings past [MaxFindings]. The least severe go first.
 	Omitted int
+	// Known is like Findings, for those that [Options.Known] covers.
+	Known []sim.Finding
+	// Waivers has the scenario's waivers and then those of the options, each with what it covered.
+	Waivers []WaiverUse
 	// Outcomes has one for each invariant, then one for [sim.RuleExpect] if the scenario expects anything.
 	Outcomes []Outcome
 	// PassedOver counts the rows that a rule applies to but could not judge, by rule and reason.
@@ -20,6 +25,14 @@ type Report struct {
 type PassedOver struct {
 	Rule, Reason string
 	Rows         int64
+}
+
+// WaiverUse is what one waiver covered in a match.
+type WaiverUse struct {
+	sim.Waiver
+	// Rows counts the rows at fault that it covered, and Largest is the greatest size among them.
+	Rows    int64
+	Largest float64
 }
 
 // MaxFindings is the most findings that a report keeps.

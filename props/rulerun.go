@@ -24,6 +24,9 @@ type ruleRun struct {
 	judged int64
 	// passedOver has an element for each reason.
 	passedOver []PassedOver
+	// missingReason is the reason for the fields that were last found missing, kept to save writing it for every row.
+	missing       sim.RowFields
+	missingReason string
 }
 
 func newRuleRun(rule *Rule, checks *sim.Checks, selection *Options, found *findings) (*ruleRun, error) {
@@ -95,19 +98,49 @@ func (rr *ruleRun) passOver(reason string) {
 	rr.passedOver = append(rr.passedOver, PassedOver{rr.rule.Name, reason, 1})
 }
 
-// has reports whether the row carries the fields, and notes those that it lacks.
+// has reports whether the row carries the fields. If not, it counts the row as passed over.
 func (rr *ruleRun) has(row *sim.Row, want sim.RowFields) bool {
 	missing := want &^ row.Has
-	if missing != 0 && rr.reason == "" {
-		rr.reason = "the rows have no field " + rowfield.Describe(missing)
+	if missing == 0 {
+		return true
 	}
-	return missing == 0
+	if missing != rr.missing {
+		rr.missing, rr.missingReason = missing, "the rows have no field "+rowfield.Describe(missing)
+	}
+	rr.passOver(rr.missingReason)
+	return false
 }
 
-// fail reports a finding at a row.
+// passOverAll returns a watcher for a track that the rule applies to but can't judge at all.
+func (rr *ruleRun) passOverAll(reason string) watcher {
+	return func() { rr.passOver(reason) }
+}
+
+// fail reports a finding at a row, and gives it the circumstance of that row's entity. Call it for every row at fault:
+// the report keeps the worst.
 func (rr *ruleRun) fail(row *sim.Row, f sim.Finding) {
-	rr.status, f.Rule = Failed, rr.rule.Name
-	rr.findings.addFirst(f.At(row))
+	f.Rule = rr.rule.Name
+	if rr.findings.take(f.At(row)) {
+		rr.status = Failed
+	}
+}
+
+// The units of sizes.
+const (
+	centimetres = "cm"
+	cmPerSecond = "cm/s"
+	inSeconds   = "s"
+	inDegrees   = "deg"
+)
+
+// tooMuch returns a finding whose value is above its limit, with the excess as its size.
+func tooMuch(kind, message, field string, limit, got float64, unit string) sim.Finding {
+	return sim.Finding{Kind: kind, Message: message, Field: field, Want: atMost(limit), Got: number(got), Size: got - limit, Unit: unit}
+}
+
+// tooLittle returns a finding whose value is below its limit, with the shortfall as its size.
+func tooLittle(kind, message, field string, limit, got float64, unit string) sim.Finding {
+	return sim.Finding{Kind: kind, Message: message, Field: field, Want: atLeast(limit), Got: number(got), Size: limit - got, Unit: unit}
 }
 
 func (rr *ruleRun) outcome() Outcome {
@@ -123,43 +156,6 @@ func (rr *ruleRun) outcome() Outcome {
 		o.Status, o.Reason = NotChecked, rr.reason
 	}
 	return o
-}
-
-// findings is a bounded list that keeps the first of each kind.
-type findings struct {
-	list    []sim.Finding
-	omitted int
-	seen    map[findingKey]bool
-}
-
-type findingKey struct {
-	rule, kind, entity string
-	role               sim.Role
-}
-
-// maxFindingKeys bounds the memory of what was seen, against a rule that invents kinds.
-const maxFindingKeys = 100 * MaxFindings
-
-func (fs *findings) addFirst(f sim.Finding) {
-	key := findingKey{f.Rule, f.Kind, f.Entity, f.Role}
-	if fs.seen[key] {
-		return
-	}
-	if fs.seen == nil {
-		fs.seen = map[findingKey]bool{}
-	}
-	if len(fs.seen) < maxFindingKeys {
-		fs.seen[key] = true
-	}
-	fs.add(f)
-}
-
-func (fs *findings) add(f sim.Finding) {
-	if len(fs.list) == MaxFindings {
-		fs.omitted++
-		return
-	}
-	fs.list = append(fs.list, f)
 }
 
 // number writes a measurement for people. Only zero is written as zero.

@@ -46,6 +46,8 @@ type track struct {
 	sent, sentBefore ledgerEntry
 
 	touch
+	history history
+	others  neighbours
 }
 
 // ruleWatcher is a rule's watcher on one track.
@@ -87,8 +89,10 @@ func (t *track) advance(row *sim.Row) {
 	t.hasVel = row.Has.All(sim.HasVel) && (t.hasVel || row.Vel != geom.Vec3{})
 	t.noteEvents()
 	t.noteInput()
-	t.stride = t.longestStride()
 	t.feel()
+	t.stride = t.longestStride()
+	t.others.known = false
+	t.history.note(t)
 }
 
 // longestPause is the most time between two rows of a thinned-out log over which a path is still judged.
@@ -214,13 +218,23 @@ func (t *track) groundCovered() float64 {
 	return length + t.row.Pos.Sub(at).Flat().Len()
 }
 
+// longestStride believes a path that is longer than the speed explains only as far as steps, bases and pushes go. A
+// wild row must not widen its own allowances.
 func (t *track) longestStride() float64 {
 	speed := max(t.row.Vel.Len(), t.row.Cap)
 	if t.before != nil {
 		speed = max(speed, t.before.Vel.Len())
 	}
-	b := t.pathBounds()
-	return max(b.Max.Dist(b.Min), speed*t.dt.Seconds())
+	b, dt := t.pathBounds(), t.dt.Seconds()
+	path := b.Max.Dist(b.Min)
+	if path <= speed*dt || !t.hasVel && t.traits.TerminalSpeed == 0 {
+		return max(path, speed*dt)
+	}
+	fastest := speed + t.traits.MaxSpeed*t.boost + t.traits.JumpSpeed + t.impulse + t.surroundings.Speed
+	if !t.hasVel {
+		fastest += t.traits.TerminalSpeed
+	}
+	return min(path, fastest*max(dt, t.boxSeconds(), time.Millisecond.Seconds())+2*t.traits.MaxStep+t.width())
 }
 
 // crowded reports whether another solid pawn on this node came within a margin of this one, or may have.

@@ -7,6 +7,8 @@ type Checks struct {
 	Expects []Expect
 	// Rules adjusts invariants, by name.
 	Rules map[string]RuleOptions
+	// Waivers accept findings that are by design.
+	Waivers []Waiver
 	// Tolerances lets fields differ from a golden, by the name of a field ("pos.z") or of its group ("pos").
 	Tolerances map[string]float64
 	// KnownFailure marks a case that must fail, until it is fixed.

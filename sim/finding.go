@@ -2,6 +2,7 @@ package sim
 
 import (
 	"fmt"
+	"math"
 	"strings"
 	"time"
 
@@ -24,9 +25,9 @@ type Finding struct {
 	// Message says what is wrong, in one line.
 	Message string
 	// Circumstance says what the entity touched and what had just happened, as sorted words with a space between them,
-	// such as "after-landing ledge". It is empty on plain ground.
+	// such as "after-landing ground ledge". It is empty for a finding that is about no entity's row.
 	Circumstance string
-	// Size is how far past the limit it is, in Unit, which is the same for all findings of a rule and kind. A finding
+	// Size is how far past the limit it got, in Unit, which is the same for all findings of a rule and kind. A finding
 	// with no Unit has no size.
 	Size float64
 	Unit string
@@ -53,15 +54,67 @@ func (f Finding) At(r *Row) Finding {
 	return f
 }
 
-// Signature is the same for findings of one rule, kind and role, wherever and whenever they happen.
-func (f Finding) Signature() string {
-	signature := f.Rule
+// Family is the same for findings of one rule, kind and role, such as "speed-cap/too-far/authority".
+func (f Finding) Family() string {
+	family := f.Rule
 	for _, part := range []string{f.Kind, string(f.Role)} {
 		if part != "" {
-			signature += "/" + strings.ReplaceAll(part, " ", "-")
+			family += "/" + strings.ReplaceAll(part, " ", "-")
 		}
 	}
-	return signature
+	return family
+}
+
+// Signature is the same for findings of one family, circumstance and band of size, wherever and whenever they happen,
+// such as "speed-cap/too-far/authority/ground+wall/small". For a finding with no size it is the family.
+func (f Finding) Signature() string {
+	if f.Unit == "" {
+		return f.Family()
+	}
+	signature := f.Family()
+	if f.Circumstance != "" {
+		signature += "/" + strings.ReplaceAll(f.Circumstance, " ", "+")
+	}
+	return signature + "/" + f.Band()
+}
+
+// Severity is the size on one scale for all units, on which a centimetre weighs as much as a hundredth of a second. A
+// finding with no size, such as a crash, is infinitely severe.
+func (f Finding) Severity() float64 {
+	switch f.Unit {
+	case "":
+		return math.Inf(1)
+	case "s":
+		return f.Size * 100
+	}
+	return f.Size
+}
+
+// Band names the severity coarsely: "tiny" under 1, "small" under 10, "medium" under 100, and "large" beyond.
+func (f Finding) Band() string {
+	switch severity := f.Severity(); {
+	case severity < 1:
+		return "tiny"
+	case severity < 10:
+		return "small"
+	case severity < 100:
+		return "medium"
+	}
+	return "large"
+}
+
+// Covers reports whether a known finding accounts for another: one of its family and circumstance that is at most twice
+// its size, or in its band where that has an end. A known finding with no size covers its whole family.
+func (f Finding) Covers(other Finding) bool {
+	switch {
+	case f.Rule != other.Rule || f.Kind != other.Kind || f.Role != other.Role:
+		return false
+	case f.Unit == "":
+		return true
+	case f.Circumstance != other.Circumstance:
+		return false
+	}
+	return other.Size <= 2*f.Size || other.Severity() < 100 && other.Band() == f.Band()
 }
 
 // String gives the finding in one line.

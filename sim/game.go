@@ -57,6 +57,9 @@ type Traits struct {
 	Skin float64
 	// Handling is the law by which input moves a pawn. Zero means that it is measured.
 	Handling Handling
+	// OneSided says that the backs of triangles and polygons don't collide. The front is the side from which the corners
+	// run counter-clockwise.
+	OneSided bool
 
 	// TickHz is the rate of a game that steps by a fixed dt. Zero means that any dt will do.
 	TickHz float64
@@ -100,13 +103,14 @@ type Features uint32
 
 // The features.
 const (
-	Triangles    Features = 1 << iota // meshes and polygons
-	MovingBoxes                       // boxes with a path or a spin
-	Water                             // boxes of kind "water"
-	Triggers                          // boxes of kind "trigger"
-	NoStepBoxes                       // boxes with step_up = false
-	SolidPawns                        // pawns block each other
-	ActorOptions                      // a player's static, collide_world, collide_actors and attachments
+	Triangles      Features = 1 << iota // meshes and polygons
+	MovingBoxes                         // boxes with a path or a spin
+	Water                               // boxes of kind "water"
+	Triggers                            // boxes of kind "trigger"
+	NoStepBoxes                         // boxes with step_up = false
+	SolidPawns                          // pawns block each other
+	ActorOptions                        // a player's static, collide_world, collide_actors and attachments
+	OneSidedMeshes                      // meshes with one_sided = true, beside others whose backs collide
 )
 
 // Has reports whether f holds all of want.

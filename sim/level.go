@@ -24,6 +24,8 @@ type Mesh struct {
 	Space geom.Space
 	// Triangles are already in retick's space.
 	Triangles []geom.Triangle
+	// OneSided says that their backs don't collide, as [Traits.OneSided] does for a whole game.
+	OneSided bool
 }
 
 // Polygon is a flat shape with no thickness.
@@ -115,29 +117,31 @@ type Face struct {
 	Shape string
 	// Box is its index in the level's boxes, or −1.
 	Box int
+	// OneSided is that of its mesh.
+	OneSided bool
 }
 
 // Faces yields the triangles that are solid and stand still, with their index: meshes, then boxes, then polygons.
 func (l *Level) Faces() iter.Seq2[int, Face] {
 	return func(yield func(int, Face) bool) {
 		index, more := 0, true
-		emit := func(shape string, box int, triangles []geom.Triangle) {
+		emit := func(shape string, box int, oneSided bool, triangles []geom.Triangle) {
 			for i := 0; more && i < len(triangles); i++ {
-				more = yield(index, Face{triangles[i], shape, box})
+				more = yield(index, Face{triangles[i], shape, box, oneSided})
 				index++
 			}
 		}
 		for i, mesh := range l.Meshes {
-			emit("mesh"+strconv.Itoa(i+1), -1, mesh.Triangles)
+			emit("mesh"+strconv.Itoa(i+1), -1, mesh.OneSided, mesh.Triangles)
 		}
 		for i := range l.Boxes {
 			if box := &l.Boxes[i]; box.Kind == SolidBox && !box.Moves() {
 				triangles := box.Triangles()
-				emit(l.BoxName(i), i, triangles[:])
+				emit(l.BoxName(i), i, false, triangles[:])
 			}
 		}
 		for i, polygon := range l.Polygons {
-			emit("polygon"+strconv.Itoa(i+1), -1, geom.Triangulate(polygon.Points))
+			emit("polygon"+strconv.Itoa(i+1), -1, false, geom.Triangulate(polygon.Points))
 		}
 	}
 }

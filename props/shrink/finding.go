@@ -16,7 +16,7 @@ import (
 	"github.com/retick/retick/sim/geom"
 )
 
-// Finding shrinks a scenario to the smallest that gives a finding of the same signature.
+// Finding shrinks a scenario to the smallest that gives a finding of the same family.
 //
 // Almost any change fails an expectation somehow, so for those it asks more: the same expectation must fail with about
 // the same value, at the same place, and the entity must still get there by itself, with as much time to meet the
@@ -62,7 +62,7 @@ func First(findings []sim.Finding) sim.Finding {
 func sameFinding(game *sim.Game, sc *sim.Scenario, want sim.Finding, width float64, rules []props.Rule) Test {
 	return func(ctx context.Context, candidate *sim.Scenario) (*sim.Finding, error) {
 		same := func(got sim.Finding) bool {
-			return got.Signature() == want.Signature() && (want.Kind != "panic" || got.Cause == want.Cause) &&
+			return got.Family() == want.Family() && (want.Kind != "panic" || got.Cause == want.Cause) &&
 				(want.Rule != explore.HoleRule && want.Rule != explore.TrapRule || got.Pos.Dist(want.Pos) <= width) &&
 				(want.Rule != sim.RuleExpect || sameFailure(sc, want, candidate, got))
 		}

@@ -99,6 +99,7 @@ var ignorePlaces = cmp.Options{
 	cmpopts.IgnoreFields(sim.Expect{}, "Line"),
 	cmpopts.IgnoreFields(sim.RuleOptions{}, "Line"),
 	cmpopts.IgnoreFields(sim.KnownFailure{}, "Line"),
+	cmpopts.IgnoreFields(sim.Waiver{}, "Line"),
 }
 
 func wantRoundTrip(t reporter, sc *sim.Scenario) {

@@ -24,7 +24,9 @@ func (s schema) levelKeys() []key[sim.Level] {
 func (s schema) mesh() codec[sim.Mesh] {
 	type S = sim.Mesh
 	triangle := tuple("three points", 3, point, func(t *geom.Triangle, i int) *geom.Vec3 { return &t[i] }, anything)
+	oneSided := optional("one_sided", boolean, func(m *S) *bool { return &m.OneSided })
 	inline := table[S]{keys: []key[S]{
+		oneSided,
 		required("triangles", list(maxLoaded, triangle), func(m *S) *[]geom.Triangle { return &m.Triangles }),
 	}}
 	up := convert(choice("y", "z"),
@@ -37,6 +39,7 @@ func (s schema) mesh() codec[sim.Mesh] {
 			optional("up", up, func(m *S) *bool { return &m.Space.YUp }),
 			optional("scale", number(1e-6, 1e6), func(m *S) *float64 { return &m.Space.Unit }),
 			optional("left_handed", boolean, func(m *S) *bool { return &m.Space.LeftHanded }),
+			oneSided,
 		},
 		finish: func(_ *value, m *S) error { return inKey("file", s.files.fillMesh(m)) },
 	}
@@ -46,7 +49,7 @@ func (s schema) mesh() codec[sim.Mesh] {
 				return filed.read(v, m)
 			}
 			for _, other := range filed.names() {
-				if err := oneOrOther(v, "triangles", other); err != nil {
+				if err := oneOrOther(v, "triangles", other); err != nil && other != oneSided.name {
 					return err
 				}
 			}

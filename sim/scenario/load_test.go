@@ -239,5 +239,5 @@ func TestLoadChecks(t *testing.T) {
 	wantError(t, err, `c.toml:1: unknown key "event"; the nearest is "expect"`)
 	writeFile(t, "c.toml", "margin = 1")
 	_, err = LoadChecks("c.toml", nil)
-	wantError(t, err, `c.toml:1: unknown key "margin"; the keys here are known_failure, expect, rules, tolerance`)
+	wantError(t, err, `c.toml:1: unknown key "margin"; the keys here are known_failure, expect, rules, waive, tolerance`)
 }

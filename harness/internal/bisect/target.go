@@ -101,7 +101,7 @@ func hasExtra(row *sim.Row, field string) bool {
 // among matches a broken rule whenever it happens, since other commits may shift it a little.
 func (goal *target) among(findings finding.List) bool {
 	return slices.ContainsFunc(findings, func(f finding.Finding) bool {
-		return f.Signature() == goal.Signature() && f.Entity == goal.Entity &&
+		return f.Family() == goal.Family() && f.Entity == goal.Entity &&
 			(f.Rule != sim.RuleExpect || f.Node == goal.Node && f.Field == goal.Field && f.Want == goal.Want)
 	})
 }

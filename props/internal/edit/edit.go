@@ -59,7 +59,7 @@ func MapLevel(sc *sim.Scenario, f func(geom.Vec3) geom.Vec3) {
 		for k, t := range mesh.Triangles {
 			triangles[k] = geom.Triangle{f(t[0]), f(t[1]), f(t[2])}
 		}
-		l.Meshes[i] = sim.Mesh{Triangles: triangles}
+		l.Meshes[i] = sim.Mesh{Triangles: triangles, OneSided: l.Meshes[i].OneSided}
 	}
 	for i := range l.Boxes {
 		l.Boxes[i].Min, l.Boxes[i].Max = f(l.Boxes[i].Min), f(l.Boxes[i].Max)

@@ -1,0 +1,42 @@
+package scenario
+
+import (
+	"math"
+	"strings"
+
+	"github.com/retick/retick/sim"
+	"github.com/retick/retick/sim/scenario/internal/tomltree"
+)
+
+// waiverTable takes any rule, kind and circumstance. Only the checker knows which there are.
+var waiverTable = table[sim.Waiver]{
+	keys: []key[sim.Waiver]{
+		required("rule", name, func(w *sim.Waiver) *string { return &w.Rule }),
+		optional("kind", orUnset(name), func(w *sim.Waiver) *string { return &w.Kind }),
+		optional("role", orUnset(role), func(w *sim.Waiver) *sim.Role { return &w.Role }),
+		optional("when", words(), func(w *sim.Waiver) *[]string { return &w.When }),
+		optional("up_to", orUnset(number(1e-9, math.MaxFloat64)), func(w *sim.Waiver) *float64 { return &w.UpTo }),
+		required("reason", prose, func(w *sim.Waiver) *string { return &w.Reason }),
+	},
+	finish: func(v *value, w *sim.Waiver) error {
+		w.Line = v.Line
+		return nil
+	},
+}
+
+var role = convert(choice(string(sim.Authority), string(sim.Autonomous), string(sim.Simulated)),
+	func(r sim.Role) string { return string(r) }, func(s string) sim.Role { return sim.Role(s) })
+
+// words is a list of names. It also reads one text with spaces between them, which is how findings print them.
+func words() codec[[]string] {
+	c := list(maxShortList, name)
+	read := c.read
+	c.read = func(v *value, dst *[]string) error {
+		if v.Kind != tomltree.String {
+			return read(v, dst)
+		}
+		*dst = strings.Fields(v.Text)
+		return prose.check(&v.Text)
+	}
+	return c
+}
