@@ -17,7 +17,7 @@ var checksTable = table[sim.Checks]{keys: []key[sim.Checks]{
 	optional("expect", headed(list(maxShortList, expectTable.codec())), func(c *sim.Checks) *[]sim.Expect { return &c.Expects }),
 	optional("rules", headed(byName[map[string]sim.RuleOptions](ruleOptions())),
 		func(c *sim.Checks) *map[string]sim.RuleOptions { return &c.Rules }),
-	optional("waive", headed(list(maxShortList, waiverTable.codec())), func(c *sim.Checks) *[]sim.Waiver { return &c.Waivers }),
+	optional("waive", waiverList, func(c *sim.Checks) *[]sim.Waiver { return &c.Waivers }),
 	optional("tolerance", headed(tolerances()), func(c *sim.Checks) *map[string]float64 { return &c.Tolerances }),
 }}
 

@@ -24,6 +24,8 @@ var waiverTable = table[sim.Waiver]{
 	},
 }
 
+var waiverList = headed(list(maxShortList, waiverTable.codec()))
+
 var role = convert(choice(string(sim.Authority), string(sim.Autonomous), string(sim.Simulated)),
 	func(r sim.Role) string { return string(r) }, func(s string) sim.Role { return sim.Role(s) })
 
@@ -39,4 +41,22 @@ func words() codec[[]string] {
 		return prose.check(&v.Text)
 	}
 	return c
+}
+
+// ParseWaivers reads the [[waive]] tables of a TOML text, and leaves its other keys to the caller. The path is for messages.
+func ParseWaivers(path string, data []byte) ([]sim.Waiver, error) {
+	var waivers []sim.Waiver
+	root, err := tomltree.Parse(data)
+	if err == nil && root.Get("waive") != nil {
+		err = inKey("waive", waiverList.read(root.Get("waive"), &waivers))
+	}
+	if err != nil {
+		return nil, inFile(path, root, err)
+	}
+	return waivers, nil
+}
+
+// MarshalWaivers writes waivers as [[waive]] tables.
+func MarshalWaivers(waivers []sim.Waiver) []byte {
+	return tomltree.Print("", checksTable.write(&sim.Checks{Waivers: waivers}))
 }
