@@ -58,7 +58,7 @@ func watchConvergence(rr *ruleRun, t *track) watcher {
 		w.time = rr.seconds("body_time") + t.traits.BodyPatience
 	}
 	switch {
-	case t.entity.body != nil && t.strategy() == "none" && !rr.judgesAllStrategies():
+	case t.entity.replica.Method == sim.Unsynced && !rr.judgesAllStrategies():
 		return nil
 	case t.role == sim.Authority:
 		return w.followServer
@@ -185,7 +185,7 @@ func mayBeOutOfStep(t *track) bool {
 		return true
 	}
 	server := t.entity.server
-	return t.entity.body != nil && (t.strategy() == "none" || server != nil && server.row.Mode == sim.Awake)
+	return t.entity.body != nil && (t.entity.replica.Method == sim.Unsynced || server != nil && server.row.Mode == sim.Awake)
 }
 
 // kickReach is how far from its position a pawn or a body can touch something.

@@ -14,6 +14,8 @@ type entity struct {
 	// body is nil for a pawn. player is never nil, but has no name unless the scenario lists it.
 	body   *sim.Body
 	player *sim.Player
+	// replica is what the game promises of the clients' copies.
+	replica sim.Replica
 	// server and own are its tracks on the server and on its own client, once they have a row.
 	server, own *track
 
@@ -47,6 +49,9 @@ func (m *match) entity(name string) *entity {
 	e.slowed = e.player.WeaponPenalty > 0
 	if i := slices.IndexFunc(m.scenario.Bodies, func(b sim.Body) bool { return b.Name == name }); i >= 0 {
 		e.body = &m.scenario.Bodies[i]
+		e.replica = m.game.ReplicaOf(e.body.Sync, m.settings)
+	} else {
+		e.replica = m.traits.Proxies
 	}
 	for _, event := range m.scenario.Events {
 		if event.Entity == name {

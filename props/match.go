@@ -14,6 +14,7 @@ import (
 type match struct {
 	game     *sim.Game
 	scenario *sim.Scenario
+	settings sim.Settings
 	traits   sim.Traits
 	world    *oracle.World
 	slack    float64
@@ -38,7 +39,7 @@ func newMatch(game *sim.Game, scenario *sim.Scenario, slack float64) (*match, er
 		return nil, err
 	}
 	m := &match{
-		game: game, scenario: scenario, world: oracle.Of(scenario.Level), slack: slack,
+		game: game, scenario: scenario, settings: settings, world: oracle.Of(scenario.Level), slack: slack,
 		nodes: map[string]*node{}, entities: map[string]*entity{},
 	}
 	if game.Traits != nil {

@@ -64,20 +64,5 @@ func (rr *ruleRun) judgesAllStrategies() bool { return rr.values[allStrategies.N
 
 // collides is false for a client's body that is only drawn between packets, and so cuts corners by design.
 func (t *track) collides(rr *ruleRun) bool {
-	if t.entity.body == nil || t.role == sim.Authority || rr.judgesAllStrategies() {
-		return true
-	}
-	switch t.strategy() {
-	case "none", "unreal", "aged":
-		return true
-	}
-	return false
-}
-
-// strategy returns the name of a body's sync strategy.
-func (t *track) strategy() string {
-	if t.entity.body.Sync == "" && len(t.game.Strategies) > 0 {
-		return t.game.Strategies[0]
-	}
-	return t.entity.body.Sync
+	return t.entity.body == nil || t.role == sim.Authority || rr.judgesAllStrategies() || t.entity.replica.Collides
 }

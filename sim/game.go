@@ -20,6 +20,8 @@ type Game struct {
 	Events []EventKind
 	// Strategies lists the values of a body's sync key, the default first. With none, bodies are refused.
 	Strategies []string
+	// Replicas tells the rules what each of those strategies promises under the given settings.
+	Replicas map[string]func(Settings) Replica
 	// Traits tells the rules and the fuzzer what the game promises under the given settings.
 	Traits func(Settings) Traits
 	// NewNode makes the server or one client. Matches run in parallel, so nodes must share nothing that changes.
@@ -81,6 +83,19 @@ type Traits struct {
 	ClockAllowance time.Duration
 	// AuthorityOnly says that clients only send input: there is no prediction and there are no proxies.
 	AuthorityOnly bool
+
+	// Proxies is how a client follows the other players' pawns.
+	Proxies Replica
+	// MoveTimeout is how long the server waits for a move before it steps the pawn itself. It is part of ClockAllowance.
+	MoveTimeout time.Duration
+	// MaxMove is the most time that a client's frame moves its pawn by. A longer frame loses the rest.
+	MaxMove time.Duration
+	// ShotInput names the switch, among the game's Inputs, that fires a shot with lag compensation.
+	ShotInput string
+	// MaxRewind is the farthest back that the server goes for a shot.
+	MaxRewind time.Duration
+	// Bodies is the physics of its rigid bodies.
+	Bodies BodyTraits
 }
 
 // Shape is a pawn's upright collision shape. Its position is the middle of its underside.

@@ -1,6 +1,8 @@
 package body
 
 import (
+	"time"
+
 	"github.com/retick/retick/sim"
 	"github.com/retick/retick/sim/geom"
 )
@@ -9,6 +11,9 @@ var agedStrategy = Define[aged](Description{Name: "aged", Simulates: true, Forec
 	{Name: "aged_rate", Doc: "aged: how fast an error is closed, per second", Default: 15, Min: 5, Max: 200},
 	{Name: "aged_snap_distance", Doc: "aged: error at which it snaps at once, in cm", Default: 1000, Max: 1e9},
 	errorSeconds,
+}, Replica: func(settings sim.Settings) sim.Replica {
+	closing := time.Duration(closingTimes / settings["aged_rate"] * float64(time.Second))
+	return sim.Replica{Method: sim.Forecasts, Collides: true, Smoothing: closing, SnapDistance: settings["aged_snap_distance"]}
 }})
 
 // The sizes of error at which aged changes its ways, in centimetres. A turn counts as its degrees or as its arc at the

@@ -17,11 +17,12 @@ func With(game *sim.Game, own ...Strategy) *sim.Game {
 	wrapped := *game
 	wrapped.Traits, wrapped.NewNode = e.traits, e.newNode
 	wrapped.Settings, wrapped.Strategies = slices.Clone(game.Settings), nil
+	wrapped.Replicas = map[string]func(sim.Settings) sim.Replica{}
 	for _, s := range slices.Concat(builtIn, own) {
 		if _, known := e.strategies[s.Name]; !known {
 			wrapped.Strategies = append(wrapped.Strategies, s.Name)
 		}
-		e.strategies[s.Name] = s
+		e.strategies[s.Name], wrapped.Replicas[s.Name] = s, s.Replica
 		e.settings = append(e.settings, s.Settings...)
 	}
 	for _, setting := range e.settings {
@@ -46,6 +47,16 @@ func (e *extension) traits(settings sim.Settings) sim.Traits {
 	}
 	traits.BodyWireStep = map[float64]float64{0: 1, 1: 0.1, 2: 0.01}[settings["location_precision"]]
 	traits.BodyPatience = time.Duration(settings["rest_seconds"] * float64(time.Second))
+	traits.Bodies = sim.BodyTraits{
+		Mass: defaultMass, Friction: defaultFriction, Restitution: defaultRestitution,
+		LinearDamping: defaultLinearDamping, AngularDamping: defaultAngularDamping,
+		Thrust: defaultThrust, Steering: defaultSteering, Gravity: traits.Gravity, BounceSpeed: settings["bounce_speed"],
+		SleepSpeed: settings["sleep_speed"], SleepTime: time.Duration(settings["sleep_seconds"] * float64(time.Second)),
+	}
+	// A gravity of zero is either not declared, or was set so.
+	if _, tunable := settings["gravity"]; traits.Gravity == 0 && !tunable {
+		traits.Bodies.Gravity = defaultGravity
+	}
 	return traits
 }
 

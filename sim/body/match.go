@@ -35,10 +35,6 @@ func (e *extension) newMatch(config sim.NodeConfig) (*match, error) {
 		location: int(settings["location_precision"]), velocity: int(settings["velocity_precision"]),
 		rotation: int(settings["rotation_bits"]), bodies: len(sc.Bodies), counterStart: sc.CounterStart,
 	}}
-	// A gravity of zero is either not declared, or was set so.
-	if _, tunable := settings["gravity"]; traits.Gravity == 0 && !tunable {
-		traits.Gravity = defaultGravity
-	}
 	for i := range sc.Bodies {
 		b := &sc.Bodies[i]
 		strategy, err := e.strategyOf(b)
@@ -48,7 +44,7 @@ func (e *extension) newMatch(config sim.NodeConfig) (*match, error) {
 		if sphere, box := b.Sphere > 0, min(b.Box.X, b.Box.Y, b.Box.Z) > 0; sphere == box {
 			return nil, fmt.Errorf("body %q must be either a sphere or a box", b.Name)
 		}
-		m.strategies, m.physics.Specs = append(m.strategies, strategy), append(m.physics.Specs, specOf(b, traits.Gravity))
+		m.strategies, m.physics.Specs = append(m.strategies, strategy), append(m.physics.Specs, specOf(b, traits.Bodies.Gravity))
 	}
 	return m, nil
 }

@@ -28,6 +28,13 @@ type Description struct {
 	// Forecasts has the client work out [Tick.Forecast]. The server then sends what drives the body too, and the client
 	// applies that to the forecast and, if it simulates, to the body.
 	Forecasts bool
+	// Replica, if set, tells the rules what the strategy promises under the given settings.
+	Replica func(sim.Settings) sim.Replica
+}
+
+// always promises the same under any settings.
+func always(replica sim.Replica) func(sim.Settings) sim.Replica {
+	return func(sim.Settings) sim.Replica { return replica }
 }
 
 // Strategy is a way to keep bodies in step. Make one with [Define].

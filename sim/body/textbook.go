@@ -1,15 +1,20 @@
 package body
 
 import (
+	"github.com/retick/retick/sim"
 	"github.com/retick/retick/sim/body/internal/physics"
 	"github.com/retick/retick/sim/geom"
 )
 
 var (
-	noStrategy          = deafen(Define[none](Description{Name: "none", Simulates: true}))
-	snapStrategy        = Define[snap](Description{Name: "snap"})
-	interpolateStrategy = Define[interpolate](Description{Name: "interpolate"})
-	extrapolateStrategy = Define[extrapolate](Description{Name: "extrapolate", Accelerations: true})
+	noStrategy = deafen(Define[none](Description{
+		Name: "none", Simulates: true, Replica: always(sim.Replica{Method: sim.Unsynced, Collides: true}),
+	}))
+	snapStrategy        = Define[snap](Description{Name: "snap", Replica: always(sim.Replica{Method: sim.Holds})})
+	interpolateStrategy = Define[interpolate](Description{Name: "interpolate", Replica: always(sim.Replica{Method: sim.Interpolates})})
+	extrapolateStrategy = Define[extrapolate](Description{
+		Name: "extrapolate", Accelerations: true, Replica: always(sim.Replica{Method: sim.Extrapolates}),
+	})
 )
 
 func deafen(s Strategy) Strategy {

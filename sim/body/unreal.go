@@ -21,6 +21,8 @@ var unrealStrategy = Define[unreal](Description{Name: "unreal", Simulates: true,
 	{Name: "error_similarity", Doc: "unreal: product of two ticks' errors above which they are alike, in cm²", Default: 100, Max: 1e12},
 	errorSeconds,
 	{Name: "rest_seconds", Doc: "unreal: how long a body may stay away from a sleeping target", Default: 2, Max: 3600},
+}, Replica: func(settings sim.Settings) sim.Replica {
+	return sim.Replica{Method: sim.Chases, Collides: true, SnapDistance: settings["hard_snap_distance"]}
 }})
 
 // unreal is Unreal Engine 4's correction by error accumulation.

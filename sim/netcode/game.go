@@ -74,6 +74,11 @@ func traitsOf[W, S any](mover *sim.Mover[W, S], settings sim.Settings) sim.Trait
 	traits.CorrectionDistance = settings[correctionDistance.Name]
 	traits.WireStep = wireStep
 	traits.ClockAllowance = allowance + patience
+	traits.MoveTimeout, traits.MaxMove = patience, maxDt
+	traits.Proxies.Smoothing, traits.Proxies.SnapDistance = smoothingTime, maxSmoothed
+	if mover.Proxy == nil {
+		traits.Proxies.Method = sim.Holds
+	}
 	return traits
 }
 

@@ -130,7 +130,7 @@ func traits(settings sim.Settings) sim.Traits {
 			AirControl: t.airControl, WalkFactor: t.walkFactor, CrouchFactor: t.crouchFactor, Buoyancy: t.buoyancy,
 			Substep: time.Duration(math.Round(t.maxSlice * 1e9)),
 		},
-		Extent: 1e8,
+		Extent: 1e8, Proxies: sim.Replica{Method: sim.Simulates},
 		Accepts: sim.Triangles | sim.MovingBoxes | sim.Water | sim.Triggers | sim.NoStepBoxes | sim.SolidPawns |
 			sim.ActorOptions,
 	}
