@@ -50,6 +50,7 @@ const (
 	Trapped    EventKind = "trapped"     // the actor is inside something, and there is no way out
 	Idle       EventKind = "idle"        // no move came in time, so the server stepped the pawn itself
 	ClockHeld  EventKind = "clock-held"  // the server would not run a move at the match time that it claimed
+	Shot       EventKind = "shot"        // the player fired, on its own client or in a move that the server ran
 )
 
 // Notice tells, in a row, of something that happened to the entity during the tick.

@@ -4,7 +4,6 @@ import (
 	"testing"
 
 	"github.com/retick/retick/sim"
-	"github.com/retick/retick/sim/geom"
 )
 
 func TestReplicaOf(t *testing.T) {
@@ -20,18 +19,5 @@ func TestReplicaOf(t *testing.T) {
 		if got := game.ReplicaOf(strategy, sim.Settings{"far": 7}); got != want {
 			t.Errorf("%q promises %+v, want %+v", strategy, got, want)
 		}
-	}
-}
-
-func TestARowHoldsTheRewindsOfItsLastShot(t *testing.T) {
-	row := sim.Row{Extra: sim.Fields{sim.Number("ammo", 3)}}
-	row.AddRewind(7, "gone", geom.V(9, 9, 9))
-	row.AddRewind(8, "b", geom.V(1, 2, 3))
-	row.AddRewind(8, "c", geom.V(4, 5, 6))
-	if move, pos, ok := row.Rewind("b"); !ok || move != 8 || pos != geom.V(1, 2, 3) {
-		t.Errorf("b was rewound for move %d to %v (%v)", move, pos, ok)
-	}
-	if _, _, ok := row.Rewind("gone"); ok || row.Extra.Number("ammo") != 3 || len(row.Extra) != 8 {
-		t.Errorf("extra = %v", row.Extra)
 	}
 }

@@ -79,6 +79,8 @@ type Row struct {
 	Dt time.Duration
 	// Correction is set in the tick in which the server issued one, or the client applied one.
 	Correction *Correction
+	// Rewinds tells, in a shooter's row on the server, where lag compensation put the targets of this tick's shots.
+	Rewinds []Rewind
 
 	// Spin is a body's angular velocity, in degrees a second.
 	Spin geom.Vec3
@@ -107,6 +109,14 @@ type Correction struct {
 	Error geom.Vec3
 }
 
+// Rewind is the place to which the server took a target back, to judge a shot.
+type Rewind struct {
+	// Move is the shooter's count of moves after the one that fired.
+	Move   int64
+	Target string
+	Pos    geom.Vec3
+}
+
 // RowFields is a set of a row's optional fields. Base, Cut, Via, Events and Extra need no flag: empty means none.
 type RowFields uint32
 
@@ -129,6 +139,8 @@ const (
 	HasSpin
 	// HasSync covers Sync and ErrorTime.
 	HasSync
+	// HasRewinds is for the ticks in which the server ran a shot.
+	HasRewinds
 )
 
 // All reports whether f holds all of want.
@@ -158,7 +170,11 @@ func (r *Row) sameState(s *Row) bool {
 
 func (r *Row) sameMoves(s *Row) bool {
 	return r.Input.Equal(s.Input) && r.Move == s.Move && r.Ran == s.Ran && r.Dropped == s.Dropped && r.Dt == s.Dt &&
-		sameCorrection(r.Correction, s.Correction)
+		sameCorrection(r.Correction, s.Correction) && slices.EqualFunc(r.Rewinds, s.Rewinds, sameRewind)
+}
+
+func sameRewind(a, b Rewind) bool {
+	return a.Move == b.Move && a.Target == b.Target && sameVec(a.Pos, b.Pos)
 }
 
 func sameCorrection(a, b *Correction) bool {

@@ -148,3 +148,35 @@ func parseNotice(text string) (sim.Notice, error) {
 	kind, other, _ := strings.Cut(text, ":")
 	return sim.Notice{Kind: sim.EventKind(unescaper.Replace(kind)), Other: unescaper.Replace(other), Repeat: repeat}, nil
 }
+
+// rewinds is text in JSON too, which is as easy for an engine to print.
+func rewinds() field {
+	f := list("rewinds", func(r *sim.Row) *[]sim.Rewind { return &r.Rewinds }, formatRewind, parseRewind, nil)
+	column := &f.columns[0]
+	f.needs, f.empty = sim.HasRewinds, nil
+	f.json = func(j jsonText, r *sim.Row) jsonText {
+		value, _ := column.get(r)
+		return j.text(value.Text)
+	}
+	f.convert = func(r *sim.Row, c Conversion) {
+		for i := range r.Rewinds {
+			c.place(&r.Rewinds[i].Pos)
+		}
+	}
+	return f
+}
+
+// formatRewind writes "move:target:x,y,z".
+func formatRewind(r sim.Rewind) string {
+	return strconv.FormatInt(r.Move, 10) + ":" + escaper.Replace(r.Target) + ":" + formatPoint(r.Pos)
+}
+
+func parseRewind(text string) (sim.Rewind, error) {
+	parts := strings.Split(text, ":")
+	move, err := strconv.ParseInt(strings.TrimSpace(parts[0]), 10, 64)
+	if err != nil || len(parts) != 3 {
+		return sim.Rewind{}, fmt.Errorf("%q is not a rewind move:target:x,y,z", text)
+	}
+	pos, err := parsePoint(parts[2])
+	return sim.Rewind{Move: move, Target: unescaper.Replace(parts[1]), Pos: pos}, err
+}

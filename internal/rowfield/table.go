@@ -44,6 +44,6 @@ var released = []field{
 
 // added are the fields that came later. A new one goes at the end, with a flag of its own in [sim.RowFields], so that
 // the rows that lack it are written and hashed as they always were.
-var added = []field{}
+var added = []field{rewinds()}
 
 var table = slices.Concat(released, added, []field{own(func(r *sim.Row) sim.Fields { return r.Extra })})
