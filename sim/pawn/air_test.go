@@ -120,7 +120,7 @@ func pool(bank float64) *sim.Level {
 }
 
 func TestBuoyancyDecidesWhereASwimmerEndsUp(t *testing.T) {
-	for buoyancy, z := range map[float64]float64{0.8: -600 + skin, 1: -300, 1.2: -height/2 - draught} {
+	for buoyancy, z := range map[float64]float64{0.8: -600 + skin, 1: -300, 1.2: -height/2 - floatDepth} {
 		s := on(pool(0), 60).at(0, 0, -300).tuned(sim.Settings{"buoyancy": buoyancy}).start(t, buoyancy).run(4, idle)
 		s.near("z", s.Pos.Z, z, 1e-6)
 		s.rests(idle)

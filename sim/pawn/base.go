@@ -2,6 +2,7 @@ package pawn
 
 import (
 	"math"
+	"slices"
 	"sort"
 	"time"
 
@@ -19,62 +20,54 @@ func (w *World) movingBox(name string) *sim.Box {
 
 // followBoxes brings the moving boxes on to a time, while they carry and push the pawn. It reports whether the pawn is
 // still free. No box advances more than a quarter of the radius at once, so none jumps through the pawn.
-func (p *motion) followBoxes(to time.Duration, free bool) bool {
-	const mostParts = 64
-	from := p.baseTime
-	if len(p.movingBoxes) == 0 || to <= from {
+func (m *motion) followBoxes(to time.Duration, free bool, speedCap float64) bool {
+	const maxParts = 64
+	w, s := m.world, m.pawn
+	from := s.baseTime
+	if len(w.movingBoxes) == 0 || to <= from {
 		return free
 	}
-	parts := time.Duration(min(mostParts, math.Floor(p.fastestBox*(to-from).Seconds()/(p.radius/4))+1))
+	parts := time.Duration(min(maxParts, math.Floor(w.fastestBox*(to-from).Seconds()/(w.cfg.radius/4))+1))
 	for i := range parts {
-		then := p.baseTime
-		p.baseTime = from + (to-from)*(i+1)/parts
-		p.scene.SetTime(p.baseTime)
-		p.placeOthers()
-		if box := p.movingBox(p.base); box != nil {
-			p.ride(box, then)
+		then := s.baseTime
+		s.baseTime = from + (to-from)*(i+1)/parts
+		w.place(m.move.Others, s.baseTime)
+		if box := w.movingBox(s.base); box != nil {
+			m.ride(box, then)
 		}
-		free = p.pushOut()
+		free = m.pushOut(speedCap)
 	}
 	return free
 }
 
-// ride carries and turns the pawn as its base has moved since then. It scrapes along what stands still; what moves has
-// been placed already, and pushes afterwards.
-func (p *motion) ride(box *sim.Box, then time.Duration) {
-	const mostScrapes = 4
-	delta := carried(box, p.pos, then, p.baseTime).Sub(p.pos)
-	p.floorZ += delta.Z
-	if turn := float64(box.Spin * (p.baseTime - then).Seconds()); turn != 0 {
-		p.turned, p.vel = geom.WrapAngle(p.turned+turn), p.vel.Turn(turn)
+// ride carries and turns the pawn as its base has moved since then. It slides along what stands still. Moving boxes are
+// left out of that sweep, since they are in their new places already, and push the pawn afterwards.
+func (m *motion) ride(box *sim.Box, then time.Duration) {
+	const maxSlides = 4
+	s := m.pawn
+	delta := carried(box, s.pos, then, s.baseTime).Sub(s.pos)
+	s.floorZ += delta.Z
+	if turn := float64(box.Spin * (s.baseTime - then).Seconds()); turn != 0 {
+		s.turned, s.vel = geom.WrapAngle(s.turned+turn), s.vel.Turn(turn)
 	}
-	var normals [mostScrapes]geom.Vec3
-	for i := 0; i < mostScrapes && delta != (geom.Vec3{}); i++ {
-		var hit collide.Hit
-		blocked := p.scene.SweepIf(&hit, p.capsuleAt(p.pos), delta, p.skin, func(c collide.Contact) bool {
-			return !c.Moving() && !p.ridesAlong(&c)
+	var normals [maxSlides]geom.Vec3
+	for i := 0; i < maxSlides && delta != (geom.Vec3{}); i++ {
+		hit, blocked := m.probe.sweepIf(stepCarry, "carried", s.pos, delta, func(c collide.Contact) bool {
+			return !c.Moving() && !isRiderOf(s.base, &c, m.move.Others)
 		})
-		if p.trace != nil {
-			p.noteSweep(stepCarry, "carried", p.pos, delta, &hit, blocked)
-		}
-		if p.advance(p.pos.AddScaled(delta, hit.Fraction)); !blocked {
+		if m.advance(s.pos.AddScaled(delta, hit.Fraction)); !blocked {
 			return
 		}
-		if normals[i] = hit.Normal; hit.Normal.Z > 0 && !p.isFloor(&hit.Contact) && delta.Z >= 0 {
+		if normals[i] = hit.Normal; hit.Normal.Z > 0 && !m.probe.isFloor(&hit.Contact) && delta.Z >= 0 {
 			normals[i] = hit.Normal.Flat().Unit()
 		}
 		delta = collide.Slide(delta.Scale(1-hit.Fraction), normals[:i+1])
 	}
 }
 
-// ridesAlong reports whether the contact is with another pawn on the same base.
-func (p *motion) ridesAlong(c *collide.Contact) bool {
-	for i := 0; c.Actor() && i < len(p.move.Others); i++ {
-		if other := &p.move.Others[i]; other.Entity == c.Shape() {
-			return other.Base == p.base
-		}
-	}
-	return false
+// isRiderOf reports whether the contact is with another pawn that stands on this base.
+func isRiderOf(base string, c *collide.Contact, others []sim.Neighbour) bool {
+	return c.Actor() && slices.ContainsFunc(others, func(o sim.Neighbour) bool { return o.Entity == c.Shape() && o.Base == base })
 }
 
 // carried returns where a box takes a point between two times.
@@ -86,35 +79,36 @@ func carried(box *sim.Box, point geom.Vec3, from, to time.Duration) geom.Vec3 {
 	return is.ToWorld(was.ToLocal(point))
 }
 
-func (p *motion) baseRisesBy(seconds float64) float64 {
-	if box := p.movingBox(p.base); box != nil {
-		return float64(velocityOf(box, p.pos, p.baseTime).Z * seconds)
+// baseRise returns how far the pawn's base would lift it in a time.
+func (w *World) baseRise(s *State, seconds float64) float64 {
+	if box := w.movingBox(s.base); box != nil {
+		return float64(velocityOf(box, s.pos, s.baseTime).Z * seconds)
 	}
 	return 0
 }
 
 // leaveFloor changes to a mode that has no base, and adds the base's velocity.
-func (p *motion) leaveFloor(mode sim.Mode) {
-	if box := p.movingBox(p.base); box != nil {
-		p.vel = p.vel.Add(velocityOf(box, p.pos, p.baseTime))
+func (w *World) leaveFloor(s *State, mode sim.Mode) {
+	if box := w.movingBox(s.base); box != nil {
+		s.vel = s.vel.Add(velocityOf(box, s.pos, s.baseTime))
 	}
-	p.mode, p.base, p.baseNormal, p.floorZ = mode, "", geom.Vec3{}, 0
+	s.mode, s.base, s.baseNormal, s.floorZ = mode, "", geom.Vec3{}, 0
 }
 
-// changeBase adds the old base's velocity. The new one takes over as much of the pawn's as goes its way, so a pawn that
-// jumps on a moving floor lands where it took off, and one that drops onto it is carried at once.
-func (p *motion) changeBase(name string, normal geom.Vec3) {
-	old, next := p.movingBox(p.base), p.movingBox(name)
-	p.base, p.baseNormal = name, normal
+// changeBase adds the old base's velocity to the pawn's, and takes off the part that matches the new base's. So a pawn
+// that jumps on a moving floor lands where it took off, and one that drops onto it is carried at once.
+func (w *World) changeBase(s *State, name string, normal geom.Vec3, speedCap float64) {
+	old, next := w.movingBox(s.base), w.movingBox(name)
+	s.base, s.baseNormal = name, normal
 	if old != nil {
-		p.vel = p.vel.Add(velocityOf(old, p.pos, p.baseTime).Flat())
+		s.vel = s.vel.Add(velocityOf(old, s.pos, s.baseTime).Flat())
 	}
 	if next != nil {
-		drift := velocityOf(next, p.pos, p.baseTime).Flat()
-		p.vel = p.vel.Sub(drift.Unit().Scale(max(0, p.vel.Dot(drift.Unit()))).Limit(drift.Len()))
+		drift := velocityOf(next, s.pos, s.baseTime).Flat()
+		s.vel = s.vel.Sub(drift.Unit().Scale(max(0, s.vel.Dot(drift.Unit()))).Limit(drift.Len()))
 	}
 	if old != nil {
-		p.vel = p.vel.Limit(p.cap)
+		s.vel = s.vel.Limit(speedCap)
 	}
 }
 

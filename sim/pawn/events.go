@@ -9,71 +9,70 @@ import (
 const farthestPush = 10
 
 func spawn(w *World, player *sim.Player) State {
-	s := State{mode: sim.Falling, penalty: player.WeaponPenalty, build: newBuild(player)}
+	s := State{mode: sim.Falling, penalty: player.WeaponPenalty, cache: newCache(player)}
 	if len(w.movingBoxes) > 0 {
 		s.baseTime = player.Join
 	}
-	p := w.begin(&s, nil)
-	p.putAt(player.At)
-	return p.State
+	w.begin(&s, nil).putAt(player.At)
+	return s
 }
 
 func teleport(w *World, s *State, e sim.Event) {
-	if p := w.begin(s, nil); !p.refuses() {
-		p.putAt(e.Vector)
-		*s = p.State
+	if m := w.begin(s, nil); !m.refuses() {
+		m.putAt(e.Vector)
 	}
 }
 
 // putAt sets the position, keeps the velocity, and works out the mode that fits the place.
-func (p *motion) putAt(pos geom.Vec3) {
+func (m *motion) putAt(pos geom.Vec3) {
+	w, p := m.world, m.pawn
+	speedCap := w.cfg.propulsion(p).cap
 	vel, touching := p.vel, p.touching
 	if p.mode != sim.Flying {
-		p.leaveFloor(sim.Falling)
+		w.leaveFloor(p, sim.Falling)
 	}
 	p.pos, p.vel = pos, vel
-	push := p.scene.PushOut(p.capsuleAt(pos), p.skin, farthestPush*p.height)
-	if !push.Trapped && !p.player.Static {
+	push := w.scene.PushOut(m.probe.capsuleAt(pos), w.cfg.skin, farthestPush*w.cfg.height)
+	if !push.Trapped && !m.player.Static {
 		if p.pos = pos.Add(push.Move); push.Inside {
 			p.pushedFrom = push.Deepest.Shape()
 		}
 	}
-	var f floor
-	if p.mode == sim.Falling && !push.Trapped && vel.Z <= 0 && p.floorInGap(stepFalling, &f) {
-		p.mode, vel.Z = sim.Walking, 0
-		p.standOn(stepFalling, &f, false)
+	if p.mode == sim.Falling && !push.Trapped && vel.Z <= 0 {
+		if f, found := m.probe.floorInGap(stepFalling, p.pos); found {
+			p.mode, vel.Z = sim.Walking, 0
+			m.standOn(stepFalling, &f, keepGap, speedCap)
+		}
 	}
-	if p.player.Static {
-		// Nothing carries it, so nobody may take it for a rider.
-		if p.pos = pos; p.movingBox(p.base) != nil {
+	if m.player.Static {
+		// Nothing carries a static pawn, so it has no moving base.
+		if p.pos = pos; w.movingBox(p.base) != nil {
 			p.base = ""
 		}
 	}
 	p.vel = vel
-	p.checkWater()
-	// The next move finds which triggers this left and entered, and can report them.
+	m.checkWater()
+	// An event can't raise notices. The next move finds which triggers this left and entered, and reports them.
 	p.touching = touching
 }
 
 // impulse knocks a walker off its feet. A flyer or a swimmer keeps its mode.
 func impulse(w *World, s *State, e sim.Event) {
-	if p := w.begin(s, nil); !p.refuses() {
-		if p.mode == sim.Walking {
-			p.leaveFloor(sim.Falling)
-		}
-		p.vel = p.vel.Add(e.Vector)
-		*s = p.State
+	if s.cache.player.Static {
+		return
 	}
+	if s.mode == sim.Walking {
+		w.leaveFloor(s, sim.Falling)
+	}
+	s.vel = s.vel.Add(e.Vector)
 }
 
 func fly(w *World, s *State, e sim.Event) {
-	p := w.begin(s, nil)
 	switch {
-	case p.refuses():
+	case s.cache.player.Static:
 	case e.Value != 0:
-		p.leaveFloor(sim.Flying)
-	case p.mode == sim.Flying:
-		p.mode = sim.Falling
+		w.leaveFloor(s, sim.Flying)
+	case s.mode == sim.Flying:
+		s.mode = sim.Falling
 	}
-	*s = p.State
 }

@@ -7,96 +7,90 @@ import (
 )
 
 // fall runs a slice in the air, and returns the time that a landing left unused.
-func (p *motion) fall(h float64) (unused float64) {
-	was, before := p.vel, p.pos.Z
-	delta := p.fallVelocity(h)
-	p.trace.NoteVec(stepFalling, "accelerated", "vel", p.vel)
-	p.walls.reset(delta, p.vel)
-	p.walls.steering, p.walls.left = p.vel.Sub(was).Flat(), h
-	for range mostBumps {
-		var hit collide.Hit
-		if !p.moveBy(&hit, stepFalling, delta) {
-			p.landInGap(before - p.pos.Z)
+func (m *motion) fall(p propulsion, h float64) (unused float64) {
+	s := m.pawn
+	vel, delta := m.cfg.fallVelocity(s.vel, p, h)
+	met, startZ := walls{move: delta, vel: vel, steering: vel.Sub(s.vel).Flat(), left: h}, s.pos.Z
+	s.vel = vel
+	m.trace.NoteVec(stepFalling, "accelerated", "vel", vel)
+	for range maxBumps {
+		hit, blocked := m.moveBy(stepFalling, delta)
+		if !blocked {
+			m.landInGap(startZ-s.pos.Z, p.cap)
 			return 0
 		}
-		delta = p.walls.spend(delta, hit.Fraction)
-		if p.landOn(&hit.Contact) {
-			return p.walls.left
+		delta = met.remainder(delta, hit.Fraction)
+		if f, lands := m.probe.landingOn(&hit.Contact); lands {
+			m.land(stepFalling, &f, p.cap)
+			return met.left
 		}
-		if delta = p.deflect(delta, &hit.Contact); negligible(delta) {
+		if delta = m.deflect(&met, &hit.Contact, delta, p.cap); negligible(delta) {
 			break
 		}
 	}
 	return 0
 }
 
-// fallVelocity applies gravity and air control, and returns the move, which is exact for both.
-func (p *motion) fallVelocity(h float64) geom.Vec3 {
-	level := p.vel.Flat()
-	steered := level.AddScaled(p.accel.Flat(), p.airControl*h).Limit(max(p.cap, level.Len()))
-	delta := level.Add(steered).Scale(h / 2)
+// fallVelocity applies gravity and air control for h seconds. It returns the new velocity and the move, which is exact
+// for both.
+func (t *tuning) fallVelocity(vel geom.Vec3, p propulsion, h float64) (next, delta geom.Vec3) {
+	level := vel.Flat()
+	next = level.AddScaled(p.accel.Flat(), t.airControl*h).Limit(max(p.cap, level.Len()))
+	delta = level.Add(next).Scale(h / 2)
 
-	rise := max(p.vel.Z, -p.terminalSpeed)
-	gaining := min(h, (rise+p.terminalSpeed)/p.gravity)
-	steered.Z = max(rise-float64(p.gravity*gaining), -p.terminalSpeed)
-	delta.Z = float64((rise+steered.Z)*gaining/2) + float64(steered.Z*(h-gaining))
-	p.vel = steered
-	return delta
+	// The pawn gains speed for part of the slice, and falls at terminal speed for the rest.
+	rise := max(vel.Z, -t.terminalSpeed)
+	gaining := min(h, (rise+t.terminalSpeed)/t.gravity)
+	next.Z = max(rise-float64(t.gravity*gaining), -t.terminalSpeed)
+	delta.Z = float64((rise+next.Z)*gaining/2) + float64(next.Z*(h-gaining))
+	return next, delta
 }
 
-// landOn lands if what was hit is a floor. A pawn that is still rising slides past edges and out of wedges. What is
-// straight below comes before an edge that was hit, or the floor would depend on which of two contacts was met first.
-func (p *motion) landOn(c *collide.Contact) bool {
-	var f floor
-	switch {
-	case p.walkable(c.Normal.Z):
-		p.setFloor(&f, c, p.pos, 0, 0)
-	case p.vel.Z > 0:
-		return false
-	case p.floorInGap(stepFalling, &f):
-	case p.isFloorShaped(c):
-		p.setFloor(&f, c, p.pos, 0, 0)
-	default:
-		return false
+// landingOn returns the floor that a faller lands on when it hits something. A pawn that is still rising slides past edges
+// and out of wedges. What is straight below comes before an edge that was hit, or the floor would depend on which of two
+// contacts was met first.
+func (q *probe) landingOn(c *collide.Contact) (f floor, lands bool) {
+	s := q.pawn
+	if !q.cfg.walkable(c.Normal.Z) {
+		if s.vel.Z > 0 {
+			return f, false
+		}
+		if f, lands = q.floorInGap(stepFalling, s.pos); lands || !q.cfg.isFloorShaped(c) {
+			return f, lands
+		}
 	}
-	p.land(stepFalling, &f)
-	return true
+	q.setFloor(&f, c, s.pos, 0, 0)
+	return f, true
 }
 
 // landInGap lands a pawn that has just dropped into the floor gap, so that it doesn't dip to the floor and bob up.
-func (p *motion) landInGap(dropped float64) {
-	var f floor
-	if p.vel.Z <= 0 && p.floorInGap(stepFalling, &f) && f.gap+dropped > p.maxGap {
-		p.land(stepFalling, &f)
+func (m *motion) landInGap(dropped, speedCap float64) {
+	if s := m.pawn; s.vel.Z <= 0 {
+		if f, found := m.probe.floorInGap(stepFalling, s.pos); found && f.gap+dropped > m.cfg.maxGap {
+			m.land(stepFalling, &f, speedCap)
+		}
 	}
 }
 
-func (p *motion) floorInGap(step string, f *floor) bool {
-	return p.findFloor(step, p.pos, p.maxGap, f) && f.gap <= p.maxGap+leastMove
-}
-
-// preferGround keeps a pawn that is still within the gap of other ground off the edge of what forbids stepping. The
-// least hop would otherwise mount it.
-func (p *motion) preferGround(step string, f *floor) {
-	var hit collide.Hit
-	down := up(-p.maxGap)
-	met := p.scene.SweepIf(&hit, p.capsuleAt(p.pos), down, p.skin, func(c collide.Contact) bool {
-		return !p.forbidsStepping(&c) && p.isFloorShaped(&c) && c.Point.Z < f.height-flush
-	})
-	if p.trace != nil {
-		p.noteSweep(step, "sweep down, for ground beside it", p.pos, down, &hit, met)
-	}
-	if met {
-		p.setFloor(f, &hit.Contact, p.pos, float64(p.maxGap*hit.Fraction), 0)
-	}
-}
-
-func (p *motion) land(step string, f *floor) {
+func (m *motion) land(step string, f *floor, speedCap float64) {
+	s := m.pawn
 	if f.forbidding && f.normal.Z < 1 {
-		p.preferGround(step, f)
+		m.probe.preferGround(f, step)
 	}
-	p.mode, p.vel.Z = sim.Walking, 0
-	p.standOn(step, f, true)
-	p.vel = p.vel.Limit(p.cap)
-	p.trace.NoteVec(step, "landed", "vel", p.vel)
+	s.mode, s.vel.Z = sim.Walking, 0
+	m.standOn(step, f, resetGap, speedCap)
+	s.vel = s.vel.Limit(speedCap)
+	m.trace.NoteVec(step, "landed", "vel", s.vel)
+}
+
+// preferGround replaces the edge of something that forbids stepping with other ground within the gap, if there is any.
+// The smallest hop would otherwise mount that edge.
+func (q *probe) preferGround(f *floor, step string) {
+	pos, edgeZ := q.pawn.pos, f.height
+	hit, met := q.sweepIf(step, "sweep down, for ground beside it", pos, up(-q.cfg.maxGap), func(c collide.Contact) bool {
+		return !q.forbidsStepping(&c) && q.cfg.isFloorShaped(&c) && c.Point.Z < edgeZ-flush
+	})
+	if met {
+		q.setFloor(f, &hit.Contact, pos, float64(q.cfg.maxGap*hit.Fraction), 0)
+	}
 }

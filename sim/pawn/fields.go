@@ -26,8 +26,8 @@ func appendFields(dst sim.Fields, s *State) sim.Fields {
 	if s.pushedFrom != "" {
 		dst = append(dst, sim.Text("pushed_from", s.pushedFrom))
 	}
-	for i, names := range s.build.attachments {
-		at := s.pos.Add(s.build.player.Attachments[i].Offset.Turn(s.facing()))
+	for i, names := range s.cache.attachments {
+		at := s.pos.Add(s.cache.player.Attachments[i].Offset.Turn(s.facing()))
 		dst = append(dst, sim.Number(names[0], at.X), sim.Number(names[1], at.Y), sim.Number(names[2], at.Z))
 	}
 	return dst
@@ -40,10 +40,10 @@ func adopt(w *World, s *State, row *sim.Row) {
 	*s = State{
 		pos: row.Pos, vel: row.Vel, mode: row.Mode,
 		yaw: row.Input.Yaw, turned: row.Extra.Number("turned"),
-		crouched: row.Has.All(sim.HasHeight) && row.Height < w.height, jumpHeld: row.Input.Jump,
+		crouched: row.Has.All(sim.HasHeight) && row.Height < w.cfg.height, jumpHeld: row.Input.Jump,
 		base: row.Base, baseNormal: s.baseNormal, floorZ: row.Extra.Number("floor_z"), baseTime: row.BaseTime,
 		penalty:  row.Extra.Number("weapon_penalty"),
-		touching: touching.Text, pushedFrom: pushedFrom.Text, build: s.build,
+		touching: touching.Text, pushedFrom: pushedFrom.Text, cache: s.cache,
 	}
 	s.takeWish(&row.Input)
 	const longest = 1e9 // seconds that still fit a Duration

@@ -3,6 +3,9 @@
 // It reaches retick only through [sim.Mover], as any game does. The server and the owning client run the same step: cut
 // the move into slices (step 1), and in each work out the velocity (2), move (3), step up or slide when blocked (4), and
 // find the base (5). Other clients run a cheaper step of four parts. Trace lines carry those numbers.
+//
+// Start reading at step.go and walk.go. A probe asks the scene questions and returns what it finds; a motion acts on the
+// answers, and changes the pawn's State.
 package pawn
 
 import (
@@ -42,7 +45,7 @@ type State struct {
 	// vel is relative to the base.
 	vel  geom.Vec3
 	mode sim.Mode
-	// yaw is the input's. The pawn faces turned further, by its base, until it next steers.
+	// yaw is the input's, and turned is how far its base has turned the pawn since the player last steered.
 	yaw, turned        float64
 	crouched, jumpHeld bool
 
@@ -65,26 +68,26 @@ type State struct {
 	// pushedFrom names what a spawn or a teleport was pushed out of, until the next move reports it.
 	pushedFrom string
 
-	build *build `retick:"-"`
+	cache *cache `retick:"-"`
 }
 
-// build is the part of a pawn that is not state: what never changes, and what only saves work.
-type build struct {
+// cache is the part of a pawn that is not state: what never changes, and what only saves work.
+type cache struct {
 	player *sim.Player
 	// attachments holds the names of each one's three fields.
 	attachments [][3]string
 
-	nearby  collide.Nearby
-	decays  decayOver
-	heading heading
+	nearby collide.Nearby
+	decay  decayCache
+	wish   wishCache
 }
 
-func newBuild(player *sim.Player) *build {
-	b := &build{player: player}
+func newCache(player *sim.Player) *cache {
+	c := &cache{player: player}
 	for _, a := range player.Attachments {
-		b.attachments = append(b.attachments, [3]string{a.Name + ".x", a.Name + ".y", a.Name + ".z"})
+		c.attachments = append(c.attachments, [3]string{a.Name + ".x", a.Name + ".y", a.Name + ".z"})
 	}
-	return b
+	return c
 }
 
 func (s *State) facing() float64 {
@@ -95,9 +98,9 @@ func (s *State) facing() float64 {
 }
 
 func pose(w *World, s *State) sim.Pose {
-	accel, limit := w.limits(s)
+	p := w.cfg.propulsion(s)
 	return sim.Pose{
-		Pos: s.pos, Vel: s.vel, Yaw: s.facing(), Mode: s.mode, Base: s.base, Height: w.heightOf(s), Cap: limit,
-		Accel: accel, BaseTime: s.baseTime,
+		Pos: s.pos, Vel: s.vel, Yaw: s.facing(), Mode: s.mode, Base: s.base, Height: w.cfg.heightOf(s), Cap: p.cap,
+		Accel: p.accel, BaseTime: s.baseTime,
 	}
 }

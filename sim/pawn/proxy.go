@@ -11,116 +11,116 @@ import (
 )
 
 // stepProxy advances another player's pawn by one client tick, unsliced.
-func stepProxy(w *World, pose *sim.Pose, m *sim.Move) {
-	s := State{
+func stepProxy(w *World, pose *sim.Pose, move *sim.Move) {
+	s, cfg := &w.proxy, &w.cfg
+	*s = State{
 		pos: pose.Pos, vel: pose.Vel, mode: pose.Mode, base: pose.Base, baseTime: pose.BaseTime,
-		crouched: pose.Height > 0 && pose.Height < float64((w.height+w.crouchHeight)/2),
-		build:    w.proxyBuild(m.Player),
+		crouched: pose.Height > 0 && pose.Height < float64((cfg.height+cfg.crouchHeight)/2),
+		cache:    w.proxyCache(move.Player),
 	}
-	p := w.begin(&s, m)
-	p.steps, p.proxy, p.accel, p.cap = &proxySteps, true, pose.Accel, cmp.Or(pose.Cap, w.maxSpeed)
-	free := p.pushOut()
-	if p.mode == sim.Walking {
-		p.recallFloor()
+	m := w.begin(s, move)
+	m.steps, m.proxy = &proxySteps, true
+	p := propulsion{pose.Accel, cmp.Or(pose.Cap, cfg.maxSpeed)}
+	free := m.pushOut(p.cap)
+	if s.mode == sim.Walking {
+		m.recallFloor()
 	}
 	// A snapshot is from the past, so its base has moved on since.
-	if free = p.followBoxes(m.Time, free); free && !p.refuses() {
-		p.proxyMove(m.Dt.Seconds())
+	if free = m.followBoxes(move.Time, free, p.cap); free && !m.refuses() {
+		m.proxyMove(p, move.Dt.Seconds())
 	}
-	p.reportPath()
-	pose.Pos, pose.Vel, pose.Mode, pose.Base, pose.BaseTime = p.pos, p.vel, p.mode, p.base, p.baseTime
+	m.reportPath()
+	pose.Pos, pose.Vel, pose.Mode, pose.Base, pose.BaseTime = s.pos, s.vel, s.mode, s.base, s.baseTime
 }
 
-// proxyBuild stands in for the state that a proxy doesn't have.
-func (w *World) proxyBuild(player *sim.Player) *build {
-	const mostKept = 4096 // a client that runs for days meets ever more names
-	b := w.proxies[player.Name]
-	if b == nil {
-		if len(w.proxies) == mostKept {
-			clear(w.proxies)
+// proxyCache returns the cache for a proxy, which has no state to keep it in.
+func (w *World) proxyCache(player *sim.Player) *cache {
+	const maxKept = 4096 // a client that runs for days meets ever more names
+	c := w.proxyCaches[player.Name]
+	if c == nil {
+		if len(w.proxyCaches) == maxKept {
+			clear(w.proxyCaches)
 		}
-		b = &build{}
-		w.proxies[player.Name] = b
+		c = &cache{}
+		w.proxyCaches[player.Name] = c
 	}
-	b.player = player
-	return b
+	c.player = player
+	return c
 }
 
-func (p *motion) proxyMove(dt float64) {
-	switch p.mode {
+func (m *motion) proxyMove(p propulsion, dt float64) {
+	switch m.pawn.mode {
 	case sim.Walking:
-		p.proxyWalk(dt)
+		m.proxyWalk(p, dt)
 	case sim.Falling:
-		if unused := p.fall(dt); unused > 0 {
-			p.proxyWalk(unused)
+		if unused := m.fall(p, dt); unused > 0 {
+			m.proxyWalk(p, unused)
 		}
 	default:
-		p.float(dt)
+		m.float(p, dt)
 	}
-	if p.mode != sim.Walking {
-		p.checkWater()
+	if m.pawn.mode != sim.Walking {
+		m.checkWater()
 	}
 }
 
-func (p *motion) proxyWalk(dt float64) {
+func (m *motion) proxyWalk(p propulsion, dt float64) {
+	s, cfg := m.pawn, m.cfg
+
 	// Step 1: a small acceleration counts as none.
-	if p.accel = p.accel.Flat(); p.accel.Len() <= p.proxyMinAcceleration {
+	if p.accel = p.accel.Flat(); p.accel.Len() <= cfg.proxyMinAcceleration {
 		p.accel = geom.Vec3{}
 	}
-	p.trace.NoteVec(stepProxyAcceleration, "took the acceleration", "accel", p.accel)
+	m.trace.NoteVec(stepProxyAcceleration, "took the acceleration", "accel", p.accel)
 
 	// Step 2: friction turns the velocity toward the acceleration, or brakes it.
-	v := p.vel.Flat()
-	v = v.AddScaled(v.Sub(p.accel.Unit().Scale(v.Len())), -min(float64(p.proxyFriction*dt), 1))
-	if _, inWater := p.depth(); inWater {
-		v = v.Scale(p.fluidFactor(dt))
+	v := s.vel.Flat()
+	v = v.AddScaled(v.Sub(p.accel.Unit().Scale(v.Len())), -min(float64(cfg.proxyFriction*dt), 1))
+	if _, inWater := m.world.depth(s); inWater {
+		v = v.Scale(cfg.fluidFactor(dt))
 	}
-	if p.vel = v.AddScaled(p.accel, dt).Limit(p.cap); negligible(p.vel) {
-		p.vel = geom.Vec3{}
+	if s.vel = v.AddScaled(p.accel, dt).Limit(p.cap); negligible(s.vel) {
+		s.vel = geom.Vec3{}
 	}
-	p.trace.NoteVec(stepProxyFriction, "turned and accelerated", "vel", p.vel)
+	m.trace.NoteVec(stepProxyFriction, "turned and accelerated", "vel", s.vel)
 
 	// Step 3: the walker's move.
-	start, delta := p.pos, p.vel.Scale(dt)
-	p.moveOnFloor(delta)
+	start, delta := s.pos, s.vel.Scale(dt)
+	m.moveOnFloor(delta, p)
 
 	// Step 4: the floor. A proxy that stands still keeps the server's gap, or it would never show the server's place.
-	if p.pos.Dist(start) > p.skin || !p.isHeld() || p.hasLostItsBase() {
-		p.findBase(true)
-		p.followSlide(start, delta)
+	if s.pos.Dist(start) > cfg.skin || !m.probe.isSupported(m.steps.base) || m.hasLostItsBase() {
+		m.findBase(resetGap, p.cap)
+		m.followSlide(start, delta)
 	}
 }
 
-// isHeld reports whether a floor is within the gap, or an edge so near that only a snapshot's rounding took the proxy
+// isSupported reports whether a floor is within the gap, or an edge so near that only a snapshot's rounding took the proxy
 // off it.
-func (p *motion) isHeld() bool {
+func (q *probe) isSupported(step string) bool {
 	const rounding = 0.02 // cm: two steps of the wire
-	var f floor
-	if p.findFloor(p.steps.base, p.pos, p.maxGap+p.skin, &f) {
+	if _, found := q.findFloor(step, q.pawn.pos, q.cfg.maxGap+q.cfg.skin); found {
 		return true
 	}
-	p.contacts = p.scene.Contacts(p.contacts[:0], p.capsuleAt(p.pos), p.skin+rounding)
-	return slices.ContainsFunc(p.contacts, func(c collide.Contact) bool { return p.isFloorShaped(&c) })
+	return slices.ContainsFunc(q.near(q.cfg.skin+rounding), func(c collide.Contact) bool { return q.cfg.isFloorShaped(&c) })
 }
 
 // hasLostItsBase reports whether a moving base has gone on without the proxy, which it would otherwise still carry.
-func (p *motion) hasLostItsBase() bool {
-	if p.movingBox(p.base) == nil {
-		return false
-	}
-	p.contacts = p.scene.Contacts(p.contacts[:0], p.capsuleAt(p.pos), p.maxGap+p.floorSlide+p.skin)
-	return !slices.ContainsFunc(p.contacts, func(c collide.Contact) bool { return c.Shape() == p.base })
+func (m *motion) hasLostItsBase() bool {
+	base, margin := m.pawn.base, m.cfg.maxGap+m.cfg.floorSlide+m.cfg.skin
+	return m.world.movingBox(base) != nil &&
+		!slices.ContainsFunc(m.probe.near(margin), func(c collide.Contact) bool { return c.Shape() == base })
 }
 
 // recallFloor works out the contact point last stood on, which snapshots don't carry: the floor under the feet, or
 // failing that any edge that holds the pawn.
-func (p *motion) recallFloor() {
-	var f floor
-	for _, p.floorZ = range [...]float64{p.pos.Z - p.maxGap, math.MaxFloat64} {
-		if p.findFloor(p.steps.base, p.pos, p.maxGap+p.skin, &f) {
-			p.floorZ = f.height
+func (m *motion) recallFloor() {
+	s, cfg := m.pawn, m.cfg
+	for _, s.floorZ = range [...]float64{s.pos.Z - cfg.maxGap, math.MaxFloat64} {
+		if f, found := m.probe.findFloor(m.steps.base, s.pos, cfg.maxGap+cfg.skin); found {
+			s.floorZ = f.height
 			return
 		}
 	}
-	p.floorZ = p.pos.Z - p.meanGap()
+	s.floorZ = s.pos.Z - cfg.meanGap()
 }

@@ -6,17 +6,17 @@ import (
 	"github.com/retick/retick/sim/geom"
 )
 
-// climb is one try at a step. Nothing moves until a try has worked, so a failed one needs no undoing.
+// climb is one try at a step: up, forward and down. It is planned with sweeps alone, so a failed one needs no undoing.
 type climb struct {
-	// top is where the rise ended, over where the move up there did, and share how much of the move that was.
+	// top is where the rise ended, over where the move forward did, and share how much of the move that was.
 	top, over geom.Vec3
 	share     float64
 	floor     floor
 
-	// failure is empty if the step worked. Otherwise culprit, if met, is what spoilt it.
+	// failure is empty if the step works. Otherwise blocker, if blocked, is what spoilt it.
 	failure string
-	culprit collide.Contact
-	met     bool
+	blocker collide.Contact
+	blocked bool
 }
 
 // How a step can fail.
@@ -26,117 +26,119 @@ const (
 	aboveMaxStep = "undone: the landing is above max_step"
 )
 
-// stepUp tries to get over an obstacle, and returns the share of the move that this used. If that is none, it returns
-// the wall to slide along. That may be one met on the way up or down, such as the wall beside a flight of stairs: the
-// rest of the move then comes back to the obstacle along that wall, and steps again.
-func (p *motion) stepUp(rest geom.Vec3, obstacle collide.Contact) (share float64, wall collide.Contact) {
-	if negligible(rest) || !p.mayStep(&obstacle) {
-		return 0, obstacle
+// stepUp makes a planned step. It goes straight from floor to floor, unless the step is so long that this would cut
+// through the obstacle.
+func (m *motion) stepUp(c *climb, speedCap float64) {
+	if c.over.Dist(c.top) >= m.cfg.radius {
+		m.advance(c.top)
+		m.advance(c.over)
 	}
-	try := p.bestClimb(rest, &obstacle)
-	if try.failure == "" {
-		p.takeStep(&try)
-		return try.share, obstacle
-	}
-	inTheWay := try.met && try.culprit.Normal.Flat().Unit().Dot(rest) < -leastMove
-	if inTheWay && (p.isFloorShaped(&obstacle) || obstacle.Top() <= p.stepLimit()) {
-		return 0, try.culprit
-	}
-	return 0, obstacle
+	m.standOn(m.steps.stepUp, &c.floor, resetGap, speedCap)
 }
 
-func (p *motion) mayStep(obstacle *collide.Contact) bool {
+// planStepUp looks for a way over an obstacle. If there is none, it returns the wall to slide along. That may be one met
+// on the way up or down, such as the wall beside a flight of stairs: the rest of the move then comes back to the obstacle
+// along that wall, and steps again.
+func (q *probe) planStepUp(step string, rest geom.Vec3, obstacle *collide.Contact) (c climb, wall collide.Contact, ok bool) {
+	if negligible(rest) || !q.mayStepOn(step, obstacle) {
+		return c, *obstacle, false
+	}
+	if c = q.bestClimb(step, rest, obstacle); c.failure == "" {
+		return c, *obstacle, true
+	}
+	inTheWay := c.blocked && c.blocker.Normal.Flat().Unit().Dot(rest) < -minMove
+	if inTheWay && (q.cfg.isFloorShaped(obstacle) || obstacle.Top() <= q.stepLimit()) {
+		return c, c.blocker, false
+	}
+	return c, *obstacle, false
+}
+
+func (q *probe) mayStepOn(step string, obstacle *collide.Contact) bool {
 	switch {
-	case obstacle.Normal.Z < -leastTilt:
-		p.trace.Note(p.steps.stepUp, "not tried: the obstacle overhangs")
-	case p.forbidsStepping(obstacle):
-		p.trace.Note(p.steps.stepUp, "not allowed: the obstacle forbids stepping")
-	case p.tooHigh(obstacle):
-		p.noteHeight("not tried: the obstacle is above max_step", obstacle)
+	case obstacle.Normal.Z < -minTilt:
+		q.trace.Note(step, "not tried: the obstacle overhangs")
+	case q.forbidsStepping(obstacle):
+		q.trace.Note(step, "not allowed: the obstacle forbids stepping")
+	case q.tooHigh(obstacle):
+		q.noteHeight(step, "not tried: the obstacle is above max_step", obstacle)
 	default:
 		return true
 	}
 	return false
 }
 
-// bestClimb rises by max_step. If that is too much for a lintel or a leaning wall, it rises just enough; and if the move
-// is so long that it passes one stair and lands on the next, it comes down sooner.
-func (p *motion) bestClimb(rest geom.Vec3, obstacle *collide.Contact) climb {
+// bestClimb rises by max_step. If a lintel or a leaning wall is in the way up there, it rises just enough instead. If the
+// move is so long that it passes one stair and lands on the next, it comes down sooner.
+func (q *probe) bestClimb(step string, rest geom.Vec3, obstacle *collide.Contact) climb {
 	const halvings = 4
-	lift, enough := p.maxStep, p.liftToClear(rest, obstacle)
-	if p.isRamp(obstacle) {
-		lift = max(lift, min(enough, p.radius))
+	pos := q.pawn.pos
+	lift, enough := q.cfg.maxStep, liftToClear(obstacle, pos, rest, q.cfg.skin)
+	if q.cfg.isRamp(obstacle) {
+		lift = max(lift, min(enough, q.cfg.radius))
 	}
-	try := p.climb(p.reach(p.steps.stepUp, "rise", p.pos, up(lift)), rest, 1)
-	if try.failure == noGround && enough < lift {
-		try = p.climb(p.rise(p.steps.stepUp, "rise just enough", p.pos, enough), rest, 1)
+	c := q.tryClimb(step, q.reach(step, "rise", pos, up(lift)), rest, 1)
+	if c.failure == noGround && enough < lift {
+		c = q.tryClimb(step, q.rise(step, "rise just enough", pos, enough), rest, 1)
 	}
-	for i := 0; i < halvings && try.failure == aboveMaxStep; i++ {
-		try = p.climb(try.top, rest, float64(try.share/2))
+	for i := 0; i < halvings && c.failure == aboveMaxStep; i++ {
+		c = q.tryClimb(step, c.top, rest, float64(c.share/2))
 	}
-	return try
+	return c
 }
 
-// liftToClear returns the least rise that is sure to let the move pass the obstacle.
-func (p *motion) liftToClear(rest geom.Vec3, obstacle *collide.Contact) float64 {
-	lift := obstacle.Top() - p.pos.Z + p.skin
-	if n := obstacle.Normal; n.Z > leastTilt {
+// liftToClear returns the least rise that is sure to let a move from pos pass the obstacle.
+func liftToClear(obstacle *collide.Contact, pos, rest geom.Vec3, skin float64) float64 {
+	lift := obstacle.Top() - pos.Z + skin
+	if n := obstacle.Normal; n.Z > minTilt {
 		lift = min(lift, -rest.Dot(n)/n.Z)
 	}
-	return max(0, lift) + float64(p.skin/8)
+	return max(0, lift) + float64(skin/8)
 }
 
-// climb makes a share of the move from the top of the rise, and comes down.
-func (p *motion) climb(top, rest geom.Vec3, share float64) (try climb) {
-	step := p.steps.stepUp
-	var ahead collide.Hit
-	blocked := p.sweepAhead(&ahead, step, top, rest.Scale(share))
-	try.top, try.share = top, float64(share*ahead.Fraction)
-	try.over = top.AddScaled(rest, try.share)
-	const leastGain = 1e-3 // cm
-	if gain := try.over.Sub(p.pos).Dot(rest.Unit()); gain <= 0 || blocked && gain < leastGain {
-		try.failure, try.culprit, try.met = noGround, ahead.Contact, blocked
-		p.trace.Note(step, noGround)
-		return try
+// tryClimb makes a share of the move from the top of the rise, and comes down.
+func (q *probe) tryClimb(step string, top, rest geom.Vec3, share float64) (c climb) {
+	const minGain = 1e-3 // cm
+	pos := q.pawn.pos
+	ahead, blocked := q.sweepAhead(step, top, rest.Scale(share))
+	c.top, c.share = top, float64(share*ahead.Fraction)
+	c.over = top.AddScaled(rest, c.share)
+	if gain := c.over.Sub(pos).Dot(rest.Unit()); gain <= 0 || blocked && gain < minGain {
+		c.failure, c.blocker, c.blocked = noGround, ahead.Contact, blocked
+		q.trace.Note(step, noGround)
+		return c
 	}
 
-	found := p.findFloor(step, try.over, try.top.Z-p.pos.Z+p.maxStep+p.maxGap, &try.floor)
-	// To meet a face up there and slide down it into a wedge is to walk into a wall, by as little as that leans back.
-	slidDownWall := found && blocked && try.floor.wedge && ahead.Normal.Dot(try.floor.first.Normal) > samePlane
-	if !found || slidDownWall || !p.isLanding(&try, rest) {
-		try.failure, try.culprit, try.met = noFloor, try.floor.first.Contact, try.floor.met
-		if try.met && p.isFloorShaped(&try.culprit) {
-			try.failure = aboveMaxStep
-			p.noteHeight(aboveMaxStep, &try.culprit)
-		} else {
-			p.trace.Note(step, noFloor)
-		}
+	var found bool
+	c.floor, found = q.findFloor(step, c.over, top.Z-pos.Z+q.cfg.maxStep+q.cfg.maxGap)
+	// A wall that leans back a little lets a raised pawn gain some ground, and slide down into the wedge at its foot.
+	// That is walking into the wall, not a step.
+	slidDownWall := found && blocked && c.floor.wedge && ahead.Normal.Dot(c.floor.first.Normal) > samePlane
+	if found && !slidDownWall && q.isLanding(&c, rest) {
+		return c
 	}
-	return try
+	c.failure, c.blocker, c.blocked = noFloor, c.floor.first.Contact, c.floor.met
+	if c.blocked && q.cfg.isFloorShaped(&c.blocker) {
+		c.failure = aboveMaxStep
+		q.noteHeight(step, aboveMaxStep, &c.blocker)
+	} else {
+		q.trace.Note(step, noFloor)
+	}
+	return c
 }
 
 // isLanding refuses a floor that a step only comes to by sliding back down the obstacle, or that it hangs over.
-func (p *motion) isLanding(try *climb, rest geom.Vec3) bool {
-	const mostSlipBack = 0.1
-	f := &try.floor
+func (q *probe) isLanding(c *climb, rest geom.Vec3) bool {
+	const maxSlipBack = 0.1 // of the move
+	f := &c.floor
 	if f.wedge {
-		gain := f.rest.Sub(p.pos).Dot(rest)
-		return f.height <= p.stepLimit() && gain >= (1-mostSlipBack)*try.share*rest.Dot(rest)
+		gain := f.rest.Sub(q.pawn.pos).Dot(rest)
+		return f.height <= q.stepLimit() && gain >= (1-maxSlipBack)*c.share*rest.Dot(rest)
 	}
-	return !f.slid && f.restGap <= p.meanGap()+leastMove
+	return !f.slid && f.restGap <= q.cfg.meanGap()+minMove
 }
 
-// takeStep goes straight from floor to floor, unless the step is so long that this would cut through what it passed.
-func (p *motion) takeStep(try *climb) {
-	if try.over.Dist(try.top) >= p.radius {
-		p.advance(try.top)
-		p.advance(try.over)
-	}
-	p.standOn(p.steps.stepUp, &try.floor, true)
-}
-
-func (p *motion) noteHeight(text string, c *collide.Contact) {
-	if p.trace != nil {
-		p.trace.Note(p.steps.stepUp, text, sim.Number("height", c.Point.Z-p.floorZ), sim.Number("max_step", p.maxStep))
+func (q *probe) noteHeight(step, text string, c *collide.Contact) {
+	if q.trace != nil {
+		q.trace.Note(step, text, sim.Number("height", c.Point.Z-q.pawn.floorZ), sim.Number("max_step", q.cfg.maxStep))
 	}
 }

@@ -28,10 +28,10 @@ const (
 	stepPushOut           = "push out"
 )
 
-func (p *motion) noteSweep(step, text string, from, delta geom.Vec3, hit *collide.Hit, blocked bool) {
+func noteSweep(trace *sim.Trace, step, text string, from, delta geom.Vec3, hit *collide.Hit, blocked bool) {
 	line := sim.Sweep{From: from, To: from.Add(delta), End: from.AddScaled(delta, hit.Fraction), Triangle: -1}
 	if blocked {
 		line.Shape, line.Triangle, line.Point, line.Normal = hit.Shape(), hit.Triangle(), hit.Point, hit.Normal
 	}
-	p.trace.NoteSweep(step, text, line)
+	trace.NoteSweep(step, text, line)
 }

@@ -12,52 +12,56 @@ import (
 
 // touch raises begin-touch and end-touch for a stretch of the path, in the order in which the triggers are met. A proxy
 // has no memory of where it was, and a pawn that collides with nothing touches nothing.
-func (p *motion) touch(from, to geom.Vec3) {
-	if p.hasTriggers && !p.proxy && (!p.player.PassesWorld || !p.player.PassesActors) {
-		p.touches = p.scene.Touches(p.touches[:0], p.capsuleAt(from), to.Sub(from))
-		p.reportTouches()
+func (m *motion) touch(from, to geom.Vec3) {
+	w := m.world
+	if w.hasTriggers && !m.proxy && (!m.player.PassesWorld || !m.player.PassesActors) {
+		w.touches = w.scene.Touches(w.touches[:0], m.probe.capsuleAt(from), to.Sub(from))
+		w.triggers = parseTouching(w.triggers[:0], m.pawn.touching, len(w.level.Boxes))
+		m.reportTouches(w.triggers, w.touches)
 	}
 }
 
-func (p *motion) reportTouches() {
-	p.readTouching()
-	before := len(p.move.Notices)
-	for _, box := range p.triggers {
-		if !slices.ContainsFunc(p.touches, func(t collide.Touch) bool { return t.Box == box }) {
-			p.notice(sim.EndTouch, p.level.BoxName(box))
+// reportTouches compares the triggers that the pawn was in with those that a stretch of its path touches.
+func (m *motion) reportTouches(wasIn []int, touches []collide.Touch) {
+	level, before := m.world.level, len(m.move.Notices)
+	for _, box := range wasIn {
+		if !slices.ContainsFunc(touches, func(t collide.Touch) bool { return t.Box == box }) {
+			m.notice(sim.EndTouch, level.BoxName(box))
 		}
 	}
-	for _, t := range p.touches {
-		if !slices.Contains(p.triggers, t.Box) {
-			p.notice(sim.BeginTouch, p.level.BoxName(t.Box))
+	for _, t := range touches {
+		if !slices.Contains(wasIn, t.Box) {
+			m.notice(sim.BeginTouch, level.BoxName(t.Box))
 		}
 	}
-	for _, t := range p.touches {
+	for _, t := range touches {
 		if !t.Stays {
-			p.notice(sim.EndTouch, p.level.BoxName(t.Box))
+			m.notice(sim.EndTouch, level.BoxName(t.Box))
 		}
 	}
-	if len(p.move.Notices) > before {
-		p.writeTouching()
+	if len(m.move.Notices) > before {
+		m.pawn.touching = formatTouching(touches)
 	}
 }
 
-// readTouching parses the state's list, which counts boxes from one. It is text, so that the state stays a plain value.
-func (p *motion) readTouching() {
-	p.triggers = p.triggers[:0]
-	for word := range strings.FieldsSeq(p.touching) {
-		if n, err := strconv.Atoi(word); err == nil && n >= 1 && n <= len(p.level.Boxes) {
-			p.triggers = append(p.triggers, n-1)
+// parseTouching appends the indexes of the boxes in a state's list, which counts them from one. The list is text, so that
+// the state stays a plain value.
+func parseTouching(dst []int, list string, boxes int) []int {
+	for word := range strings.FieldsSeq(list) {
+		if n, err := strconv.Atoi(word); err == nil && n >= 1 && n <= boxes {
+			dst = append(dst, n-1)
 		}
 	}
+	return dst
 }
 
-func (p *motion) writeTouching() {
+// formatTouching lists the triggers that the pawn is still in.
+func formatTouching(touches []collide.Touch) string {
 	var words []string
-	for _, t := range p.touches {
+	for _, t := range touches {
 		if t.Stays {
 			words = append(words, strconv.Itoa(t.Box+1))
 		}
 	}
-	p.touching = strings.Join(words, " ")
+	return strings.Join(words, " ")
 }

@@ -25,16 +25,16 @@ type tuning struct {
 	maxSlice                                     float64
 }
 
-// knob ties a setting to its field.
-type knob struct {
-	field           *float64
-	name            string
-	usual, from, to float64
-	doc             string
+// settingField ties a setting to its field.
+type settingField struct {
+	field               *float64
+	name                string
+	byDefault, min, max float64
+	doc                 string
 }
 
-func (t *tuning) knobs() []knob {
-	return []knob{
+func (t *tuning) fields() []settingField {
+	return []settingField{
 		{&t.radius, "radius", 34, 1, 1000, "radius of the capsule, in cm"},
 		{&t.height, "height", 176, 2, 5000, "standing height, in cm; at least twice the radius"},
 		{&t.crouchHeight, "crouch_height", 100, 2, 5000, "crouched height, in cm; kept between twice the radius and the height"},
@@ -67,8 +67,8 @@ func (t *tuning) knobs() []knob {
 func settings() []sim.Setting {
 	var t tuning
 	var list []sim.Setting
-	for _, k := range t.knobs() {
-		setting := sim.Setting{Name: k.name, Doc: k.doc, Default: k.usual, Min: k.from, Max: k.to}
+	for _, k := range t.fields() {
+		setting := sim.Setting{Name: k.name, Doc: k.doc, Default: k.byDefault, Min: k.min, Max: k.max}
 		if k.field == &t.maxSlice {
 			setting.Names = map[string]float64{"pvp": pvpSlice, "pve": pveSlice}
 		}
@@ -80,8 +80,8 @@ func settings() []sim.Setting {
 // tuningOf gives a setting that is absent its default.
 func tuningOf(settings sim.Settings) tuning {
 	var t tuning
-	for _, k := range t.knobs() {
-		*k.field = k.usual
+	for _, k := range t.fields() {
+		*k.field = k.byDefault
 		if value, ok := settings[k.name]; ok {
 			*k.field = value
 		}
@@ -101,6 +101,13 @@ func (t *tuning) check() error {
 		return fmt.Errorf("skin (%v) must not be over min_floor_gap (%v), which includes it", t.skin, t.minGap)
 	}
 	return nil
+}
+
+func (t *tuning) heightOf(s *State) float64 {
+	if s.crouched {
+		return t.crouchHeight
+	}
+	return t.height
 }
 
 func (t *tuning) meanGap() float64 { return float64((t.minGap + t.maxGap) / 2) }

@@ -2,48 +2,118 @@ package pawn
 
 import (
 	"github.com/retick/retick/sim"
-	"github.com/retick/retick/sim/collide"
 	"github.com/retick/retick/sim/geom"
 )
 
 // walk runs steps 2 to 5 for a slice of h seconds.
-func (p *motion) walk(h float64) {
-	from := stance{p.pos, p.vel, p.floorZ, p.base}
+func (m *motion) walk(p propulsion, h float64) {
+	s, cfg := m.pawn, m.cfg
+	from := stance{s.pos, s.vel, s.floorZ, s.base}
 
-	// Step 2: this slice's velocity, and how it will decay.
-	p.vel = p.vel.AddScaled(p.accel, h).Flat().Limit(p.cap)
-	kept, travel := p.build.decays.over(h, p.decay)
-	delta := p.vel.Scale(travel)
-	if p.trace != nil {
-		p.trace.NoteVec(stepVelocity, "accelerated", "u", p.vel, sim.Number("cap", p.cap), sim.Number("kept", kept))
+	// Step 2: this slice's velocity, and the move that it makes while it decays.
+	s.vel = s.vel.AddScaled(p.accel, h).Flat().Limit(p.cap)
+	kept, travel := s.cache.decay.over(h, cfg.decay)
+	delta := s.vel.Scale(travel)
+	if m.trace != nil {
+		m.trace.NoteVec(stepVelocity, "accelerated", "u", s.vel, sim.Number("cap", p.cap), sim.Number("kept", kept))
 	}
 
-	// Steps 3 and 4, which adjust the velocity as they do the move.
-	p.moveOnFloor(delta)
+	// Steps 3 and 4: move, and step up or slide where blocked. A wall turns the velocity as it does the move.
+	hitWall := m.moveOnFloor(delta, p)
 
-	// The rest of step 2: the velocity that is stored.
-	if p.vel = p.vel.Scale(kept); p.coastsToStop() {
-		p.vel = geom.Vec3{}
+	// The rest of step 2: the velocity that is stored for the next slice.
+	if s.vel = s.vel.Scale(kept); cfg.coastsToStop(s.vel, p.accel) {
+		s.vel = geom.Vec3{}
 	}
-	p.trace.NoteVec(stepVelocity, "decayed", "v", p.vel)
+	m.trace.NoteVec(stepVelocity, "decayed", "v", s.vel)
 
-	// Step 5.
-	moved := p.pos
-	p.findBase(false)
-	p.followSlide(from.pos, delta)
-	gaveWay := p.pos.Z > moved.Z && p.pos.Flat() != moved.Flat() // to a leaning wall, as it rose to the mean gap
-	if p.walls.count > 0 || gaveWay {
-		p.holdGround(&from, gaveWay)
+	// Step 5: stand on the floor below, or fall.
+	moved := s.pos
+	m.findBase(keepGap, p.cap)
+	m.followSlide(from.pos, delta)
+
+	// Rising to the floor gap under a leaning wall pushes the pawn aside, so that counts as a wall too.
+	pushedAside := s.pos.Z > moved.Z && s.pos.Flat() != moved.Flat()
+	if (hitWall || pushedAside) && m.probe.wasTurnedBack(m.steps.hitWall, &from, p, pushedAside) {
+		m.advance(from.pos)
+		s.vel, s.floorZ, s.base = geom.Vec3{}, from.floorZ, from.base
+		m.trace.Note(m.steps.hitWall, "dead end: held its ground")
+	}
+}
+
+// moveOnFloor is steps 3 and 4, repeated until the move is used up. It reports whether the pawn hit a wall.
+func (m *motion) moveOnFloor(delta geom.Vec3, p propulsion) (hitWall bool) {
+	s := m.pawn
+	met := walls{move: delta, vel: s.vel}
+	for i := 0; i < maxBumps && !negligible(delta); i++ {
+		// Step 3: move as far as the way is free.
+		hit, blocked := m.moveBy(m.steps.move, delta)
+		if !blocked {
+			break
+		}
+		delta = met.remainder(delta, hit.Fraction).Flat()
+
+		// Step 4: step up onto the obstacle, or else slide along the wall.
+		if climb, wall, ok := m.probe.planStepUp(m.steps.stepUp, delta, &hit.Contact); ok {
+			m.stepUp(&climb, p.cap)
+			delta = met.remainder(delta, climb.share)
+		} else {
+			delta = m.hitWall(&met, &wall, delta, p.accel)
+		}
+	}
+	return met.count > 0
+}
+
+// findBase is step 5.
+func (m *motion) findBase(gap gapRule, speedCap float64) {
+	s := m.pawn
+	if f, found := m.probe.findFloor(m.steps.base, s.pos, m.cfg.maxStep+m.cfg.maxGap); found {
+		m.standOn(m.steps.base, &f, gap, speedCap)
+		return
+	}
+	m.world.leaveFloor(s, sim.Falling)
+	m.trace.NoteVec(m.steps.base, "no floor: falls", "vel", s.vel)
+}
+
+// gapRule says when a pawn that takes a floor is moved to the mean floor gap.
+type gapRule bool
+
+const (
+	keepGap  gapRule = false // only if its gap is out of bounds
+	resetGap gapRule = true  // always
+)
+
+// standOn takes the floor as the pawn's base, and sets its height above it.
+func (m *motion) standOn(step string, f *floor, gap gapRule, speedCap float64) {
+	s, cfg := m.pawn, m.cfg
+	s.floorZ = f.height
+	if f.shape != s.base {
+		m.world.changeBase(s, f.shape, f.normal, speedCap)
+		m.trace.NoteVec(step, "new base", "normal", f.normal, sim.Text("base", f.shape))
+	}
+	text := "on a floor: the gap is kept"
+	if gap == resetGap || f.gap < cfg.minGap-minMove || f.gap > cfg.maxGap+minMove {
+		text = "on a floor: moved to the mean gap"
+		to := f.rest
+		if lift := cfg.meanGap() - f.restGap; lift > minMove {
+			to = m.probe.rise(step, "rise to the mean gap", to, lift)
+		}
+		m.advance(to)
+	}
+	if m.trace != nil {
+		m.trace.Note(step, text, sim.Text("base", s.base), sim.Number("gap", f.gap), sim.Number("z", s.pos.Z),
+			sim.Number("floor_z", s.floorZ))
 	}
 }
 
 // followSlide turns the velocity the way that the pawn really went, if sliding down a steep face took it further than it
 // meant to go. Running down a gully at an angle would otherwise be faster than running.
-func (p *motion) followSlide(from, meant geom.Vec3) {
+func (m *motion) followSlide(from, meant geom.Vec3) {
 	const rounding = 1 + 1e-4
-	if went := p.pos.Sub(from).Flat(); p.mode == sim.Walking && went.Dot(went) > rounding*meant.Dot(meant) && !negligible(went) {
-		p.vel = along(p.vel, went.Unit())
-		p.trace.NoteVec(p.steps.base, "slid aside: the velocity follows", "vel", p.vel)
+	s := m.pawn
+	if went := s.pos.Sub(from).Flat(); s.mode == sim.Walking && went.Dot(went) > rounding*meant.Dot(meant) && !negligible(went) {
+		s.vel = along(s.vel, went.Unit())
+		m.trace.NoteVec(m.steps.base, "slid aside: the velocity follows", "vel", s.vel)
 	}
 }
 
@@ -54,62 +124,16 @@ type stance struct {
 	base     string
 }
 
-// holdGround undoes a slice in which walls sent a walker that was all but still back against its input. Where several
-// surfaces meet, it could otherwise go round between them for ever.
-func (p *motion) holdGround(from *stance, gaveWay bool) {
-	const allButStill = 0.1 // of the cap
-	if p.mode != sim.Walking || p.pos.Sub(from.pos).Dot(p.accel) >= 0 || from.vel.Len() > allButStill*p.cap {
-		return
+// wasTurnedBack reports whether walls have sent a nearly still walker back against its input. Such a slice is undone:
+// where several surfaces meet, the pawn would otherwise jitter between them for ever.
+func (q *probe) wasTurnedBack(step string, from *stance, p propulsion, pushedAside bool) bool {
+	const nearlyStill = 0.1 // of the cap
+	s, cfg := q.pawn, q.cfg
+	if s.mode != sim.Walking || s.pos.Sub(from.pos).Dot(p.accel) >= 0 || from.vel.Len() > nearlyStill*p.cap {
+		return false
 	}
-	// The floor there may have moved away since it was last looked for.
-	var f floor
-	if !p.findFloor(p.steps.hitWall, from.pos, p.maxGap, &f) || f.gap > p.maxGap+leastMove {
-		return
-	}
-	// Giving way to a leaning wall, to open a gap that was too small, happens only once.
-	if gaveWay && f.gap < p.minGap && p.pos.Z > from.pos.Z+heightSlack {
-		return
-	}
-	p.advance(from.pos)
-	p.vel, p.floorZ, p.base = geom.Vec3{}, from.floorZ, from.base
-	p.trace.Note(p.steps.hitWall, "dead end: held its ground")
-}
-
-func (p *motion) coastsToStop() bool {
-	return p.accel == (geom.Vec3{}) && p.vel.Len() < p.stopSpeed
-}
-
-// moveOnFloor moves a walker (step 3) and, each time that it is blocked, steps up or hits the wall (step 4).
-func (p *motion) moveOnFloor(delta geom.Vec3) {
-	p.walls.reset(delta, p.vel)
-	for range mostBumps {
-		if negligible(delta) {
-			return
-		}
-		var hit collide.Hit
-		if !p.moveBy(&hit, p.steps.move, delta) {
-			return
-		}
-		delta = p.walls.spend(delta, hit.Fraction).Flat()
-		if share, wall := p.stepUp(delta, hit.Contact); share > 0 {
-			delta = p.walls.spend(delta, share)
-		} else {
-			delta = p.hitWall(delta, &wall)
-		}
-	}
-}
-
-// decayOver remembers the latest answer, since slices are nearly always alike.
-type decayOver struct{ h, kept, travel float64 }
-
-// over returns the share of a velocity that is left after h seconds, and the seconds' worth of it that was travelled.
-func (d *decayOver) over(h, rate float64) (kept, travel float64) {
-	if h != d.h || d.kept == 0 {
-		x := float64(rate * h)
-		*d = decayOver{h: h, kept: geom.Exp(-x), travel: h}
-		if x > 1e-8 {
-			d.travel = (1 - d.kept) / rate
-		}
-	}
-	return d.kept, d.travel
+	// The floor that it came from may have moved away.
+	f, found := q.floorInGap(step, from.pos)
+	// A pawn that was too near its floor may be pushed aside as it rises. That happens once, so it is no jitter.
+	return found && !(pushedAside && f.gap < cfg.minGap && s.pos.Z > from.pos.Z+heightSlack)
 }
