@@ -16,19 +16,19 @@ var agedStrategy = Define[aged](Description{Name: "aged", Simulates: true, Forec
 	return sim.Replica{Method: sim.Forecasts, Collides: true, Smoothing: closing, SnapDistance: settings["aged_snap_distance"]}
 }})
 
-// The sizes of error at which aged changes its ways, in centimetres. A turn counts as its degrees or as its arc at the
+// The sizes of error at which aged behaves differently, in centimetres. A turn counts as its degrees or as its arc at the
 // body's rim, whichever is less.
 const (
-	// slight is an error that a moving body may keep without being thought blocked.
-	slight = 10
+	// toleratedError is an error that a moving body may keep without being thought blocked.
+	toleratedError = 10
 	// nearRest is an error small enough for friction to hold against steering, so the body is eased in instead.
 	nearRest = 5
 	// atRest is too small to see.
 	atRest = 0.05
 )
 
-// gentle is the largest jump in a velocity, in cm/s or degrees a second, that is put down to noise and not to an impact.
-const gentle = 60
+// maxNoise is the largest jump in a velocity, in cm/s or degrees a second, that is put down to noise and not to an impact.
+const maxNoise = 60
 
 // closingTimes, over the rate, is the time in which the spring leaves a two-thousandth of an error.
 const closingTimes = 10
@@ -54,7 +54,7 @@ func (s *aged) Follow(body *State, tick *Tick) Outcome {
 
 	// A packet moves the goal, so its tick says nothing of whether the body is gaining.
 	if !tick.Fresh {
-		tolerated := float64(slight)
+		tolerated := float64(toleratedError)
 		if goal.Asleep {
 			tolerated = nearRest
 		}
@@ -114,7 +114,7 @@ func (s *spring) pull(err geom.Vec3, rate, dt float64) geom.Vec3 {
 
 // absorb takes over a small jump in the goal's velocity, so that the body's own stays smooth.
 func (s *spring) absorb(own, goal geom.Vec3) {
-	s.Speed = s.Speed.Add(own.Sub(s.Mean).Sub(goal).Limit(gentle))
+	s.Speed = s.Speed.Add(own.Sub(s.Mean).Sub(goal).Limit(maxNoise))
 }
 
 // stalled reports whether the last tick closed under a quarter of what it should have.

@@ -43,7 +43,7 @@ func (s *blend) Follow(body *State, tick *Tick) Outcome {
 }
 
 func tooFarToBlend(shown, target *State, settings sim.Settings) bool {
-	// Below this speed, in cm/s, a change of direction is too slight to see.
+	// Below this speed, in cm/s, a change of direction is too small to see.
 	const brisk = 100
 	veer := 0.0
 	if shown.Vel.Len() > brisk && target.Vel.Len() > brisk {

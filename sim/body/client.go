@@ -24,8 +24,8 @@ type client struct {
 	world     *physics.World
 	// forecast is nil unless a strategy asks for one.
 	forecast *physics.World
-	// listens is set unless every body is deaf.
-	listens bool
+	// receives is set unless every body is unsent.
+	receives bool
 
 	inbox   [][]byte
 	read    update
@@ -37,9 +37,9 @@ type client struct {
 
 type clientState struct {
 	Physics, Forecast physics.State
-	Crowd             crowd
+	Pawns             pawnSet `retick:"Crowd"`
 	Clock             clock
-	Mail              mail
+	Packets           packetState `retick:"Mail"`
 	// Copies has an entry for each body.
 	Copies  []replica
 	Started bool
@@ -55,9 +55,9 @@ type replica struct {
 	Load          physics.Load
 	Cuts          uint8
 	True, Arrived time.Duration
-	// Doubt is for how long the forecast has been away from a target that sleeps.
-	Doubt    time.Duration
-	Follower json.RawMessage
+	// OffTarget is for how long the forecast has been away from a target that sleeps.
+	OffTarget time.Duration `retick:"Doubt"`
+	Follower  json.RawMessage
 }
 
 // result is what one tick did with a body.
@@ -75,9 +75,9 @@ func newClient(m *match, player *sim.Player) *client {
 	shown.Specs = slices.Clone(shown.Specs)
 	for i, strategy := range m.strategies {
 		f, _ := strategy.newFollower() // newMatch has tried it
-		c.followers, c.Copies = append(c.followers, f), append(c.Copies, replica{Hidden: c.joined > 0 && !strategy.deaf})
+		c.followers, c.Copies = append(c.followers, f), append(c.Copies, replica{Hidden: c.joined > 0 && !strategy.unsent})
 		shown.Specs[i].Held = !strategy.Simulates
-		c.listens = c.listens || !strategy.deaf
+		c.receives = c.receives || !strategy.unsent
 		if strategy.Forecasts && c.forecast == nil {
 			c.forecast = m.newWorld(&m.physics)
 		}
@@ -106,17 +106,17 @@ func (c *client) tick(frame sim.Frame, rows []sim.Row, trace *sim.Trace) ([]sim.
 		c.Started, c.Clock.Offset = true, c.joined-frame.Start
 	}
 	c.Clock.age(dt)
-	c.readMail(frame.Start)
+	c.readPackets(frame.Start)
 
 	now := max(frame.Start+c.Clock.Offset, 0)
-	c.Crowd.observe(c.match, rows, now, now+dt)
+	c.Pawns.observe(c.match, rows, now, now+dt)
 	if c.forecast != nil {
 		c.refreshForecast(frame.Start, now, dt)
 	}
 	for i := range c.Copies {
 		c.follow(i, frame.Start, now, dt)
 	}
-	c.step(c.world, now, now+dt, c.Crowd.pawns)
+	c.step(c.world, now, now+dt, c.Pawns.pawns)
 	if c.forecast != nil {
 		c.step(c.forecast, now, now+dt, c.pawnsOnServer(0))
 	}

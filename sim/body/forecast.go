@@ -7,8 +7,8 @@ import (
 	"github.com/retick/retick/sim/body/internal/physics"
 )
 
-// trusted is for how long after a packet the forecast supposes that the same forces still drive a body.
-const trusted = 500 * time.Millisecond
+// loadTimeout is for how long after a packet the forecast supposes that the same forces still drive a body.
+const loadTimeout = 500 * time.Millisecond
 
 // refreshForecast brings the forecast to the start of a tick, which is given on the client's clock and the server's.
 // Between packets it has been stepped along with the bodies; after one it starts again from the targets.
@@ -16,17 +16,18 @@ func (c *client) refreshForecast(own, now, dt time.Duration) {
 	if slices.ContainsFunc(c.results, func(r result) bool { return r.fresh }) {
 		c.rewindForecast(now, dt)
 	}
-	// A kick that happened only here is never contradicted, since the server says nothing of a body that sleeps.
-	patience := c.Clock.RoundTrip + time.Duration(3*float64(time.Second)/c.Scenario.Server.SnapshotRate())
+	// The server sends nothing for a sleeping body, so no packet would undo a kick that happened only on this client.
+	// After a timeout the forecast goes back to the target.
+	timeout := c.Clock.RoundTrip + time.Duration(3*float64(time.Second)/c.Scenario.Server.SnapshotRate())
 	for i := range c.Copies {
 		known, b := &c.Copies[i], &c.forecast.Bodies[i]
-		if known.Doubt += dt; !known.Target.Asleep || State(b.Motion) == known.Target.State {
-			known.Doubt = 0
+		if known.OffTarget += dt; !known.Target.Asleep || State(b.Motion) == known.Target.State {
+			known.OffTarget = 0
 		}
-		if known.Doubt > patience {
+		if known.OffTarget > timeout {
 			*b = physics.Body{Motion: physics.Motion(known.Target.State)}
 		}
-		if own-known.Arrived > trusted {
+		if own-known.Arrived > loadTimeout {
 			b.Load = physics.Load{}
 		}
 	}
@@ -46,7 +47,7 @@ func (c *client) rewindForecast(now, dt time.Duration) {
 		*b = physics.Body{Motion: physics.Motion(known.Target.State), Load: known.Load}
 		if known.True < from {
 			// Its part of the update was lost, or is still to come.
-			b.Motion = physics.Motion(known.Target.after(min(from-known.True, trusted).Seconds()))
+			b.Motion = physics.Motion(known.Target.after(min(from-known.True, loadTimeout).Seconds()))
 		}
 	}
 	c.step(c.forecast, max(from, 0), max(now, from), c.pawnsOnServer(-dt))
@@ -55,10 +56,10 @@ func (c *client) rewindForecast(now, dt time.Duration) {
 // pawnsOnServer guesses where the server has the pawns, some time after the end of this tick. The client's own is
 // ahead of the server's copy by the way up, and the others are behind theirs by the way down.
 func (c *client) pawnsOnServer(after time.Duration) []physics.Pawn {
-	c.shifted = append(c.shifted[:0], c.Crowd.pawns...)
+	c.shifted = append(c.shifted[:0], c.Pawns.pawns...)
 	for i := range c.shifted {
 		transit := c.Clock.RoundTrip / 2
-		if i == c.Crowd.own {
+		if i == c.Pawns.own {
 			transit = -transit
 		}
 		pawn := &c.shifted[i]

@@ -10,23 +10,23 @@ import (
 	"github.com/retick/retick/sim/geom"
 )
 
-// crowd is the pawns that can push bodies, as the inner node's rows tell of them.
-type crowd struct {
+// pawnSet is the pawns that can push bodies, as the inner node's rows tell of them.
+type pawnSet struct {
 	// Seen is where each was in the last tick. It is kept only for rows that have no velocity.
-	Seen []sighting
+	Seen []lastSeen
 
 	pawns []physics.Pawn `retick:"-"`
 	// own is the index among pawns of the client's own, or −1.
 	own int `retick:"-"`
 }
 
-type sighting struct {
+type lastSeen struct {
 	Entity string
 	Pos    geom.Vec3
 }
 
 // observe reads the rows of a tick that runs between two match times.
-func (c *crowd) observe(m *match, rows []sim.Row, from, to time.Duration) {
+func (c *pawnSet) observe(m *match, rows []sim.Row, from, to time.Duration) {
 	before := c.Seen
 	c.pawns, c.own, c.Seen = c.pawns[:0], -1, nil
 	for i := range rows {
@@ -39,8 +39,8 @@ func (c *crowd) observe(m *match, rows []sim.Row, from, to time.Duration) {
 			Radius: m.pawnShape.Radius, Height: cmp.Or(row.Height, m.pawnShape.Height), Box: m.pawnShape.Box,
 		}
 		if !row.Has.All(sim.HasVel) {
-			c.Seen = append(c.Seen, sighting{row.Entity, row.Pos})
-			if j := slices.IndexFunc(before, func(s sighting) bool { return s.Entity == row.Entity }); j >= 0 && !row.Cut {
+			c.Seen = append(c.Seen, lastSeen{row.Entity, row.Pos})
+			if j := slices.IndexFunc(before, func(s lastSeen) bool { return s.Entity == row.Entity }); j >= 0 && !row.Cut {
 				pawn.Vel = row.Pos.Sub(before[j].Pos).Scale(1 / (to - from).Seconds())
 			}
 		}

@@ -24,15 +24,15 @@ type server struct {
 
 type serverState struct {
 	Physics physics.State
-	Crowd   crowd
-	// Ledger has an entry for each body.
-	Ledger []ledger
-	// Audience is in order of joining.
-	Audience []listener
+	Pawns   pawnSet `retick:"Crowd"`
+	// Records has an entry for each body.
+	Records []bodyRecord `retick:"Ledger"`
+	// Clients is in order of joining.
+	Clients  []clientRecord `retick:"Audience"`
 	NextSlot int64
 }
 
-type ledger struct {
+type bodyRecord struct {
 	// Changed is the start of the last tick in which the body was awake.
 	Changed time.Duration
 	Cuts    uint8
@@ -41,8 +41,8 @@ type ledger struct {
 	notices []sim.Notice `retick:"-"`
 }
 
-// listener is a client that is told of the bodies.
-type listener struct {
+// clientRecord is a client that is told of the bodies.
+type clientRecord struct {
 	Name string
 	// Knows is the start of the last tick of which it is known to have every body's state. It starts before the match.
 	Knows time.Duration
@@ -52,7 +52,7 @@ type listener struct {
 }
 
 func newServer(m *match) *server {
-	return &server{match: m, world: m.newWorld(&m.physics), serverState: serverState{Ledger: make([]ledger, len(m.strategies))}}
+	return &server{match: m, world: m.newWorld(&m.physics), serverState: serverState{Records: make([]bodyRecord, len(m.strategies))}}
 }
 
 func (s *server) bodies() []physics.Body { return s.world.Bodies }
@@ -63,18 +63,18 @@ func (s *server) apply(event sim.Event) (bool, error) {
 		s.seat(event)
 		return false, nil
 	}
-	b, book := &s.world.Bodies[i], &s.Ledger[i]
+	b, record := &s.world.Bodies[i], &s.Records[i]
 	switch event.Kind {
 	case sim.Teleport:
 		s.world.Teleport(i, event.Vector)
-		book.Cuts, book.Placed = (book.Cuts+1)%(1<<cutBits), false
+		record.Cuts, record.Placed = (record.Cuts+1)%(1<<cutBits), false
 	case sim.Impulse:
 		b.Vel = b.Vel.Add(event.Vector)
 		b.Wake()
 	default:
 		return true, fmt.Errorf("the event %q is for players, and %q is a body", event.Kind, event.Entity)
 	}
-	book.notices = append(book.notices, sim.Notice{Kind: event.Kind})
+	record.notices = append(record.notices, sim.Notice{Kind: event.Kind})
 	return true, nil
 }
 
@@ -82,9 +82,9 @@ func (s *server) seat(event sim.Event) {
 	if event.Kind != sim.Join && event.Kind != sim.Leave {
 		return
 	}
-	s.Audience = slices.DeleteFunc(s.Audience, func(l listener) bool { return l.Name == event.Entity })
+	s.Clients = slices.DeleteFunc(s.Clients, func(l clientRecord) bool { return l.Name == event.Entity })
 	if player := s.Scenario.Player(event.Entity); event.Kind == sim.Join && (player == nil || !player.Blind) {
-		s.Audience = append(s.Audience, listener{Name: event.Entity, Knows: -time.Hour})
+		s.Clients = append(s.Clients, clientRecord{Name: event.Entity, Knows: -time.Hour})
 	}
 }
 
@@ -92,17 +92,17 @@ func (s *server) receive(p sim.Packet) { s.inbox = append(s.inbox, p) }
 
 func (s *server) tick(frame sim.Frame, rows []sim.Row, trace *sim.Trace) ([]sim.Row, error) {
 	for _, p := range s.inbox {
-		if err := s.hear(p, frame.Start); err != nil {
+		if err := s.takeReceipt(p, frame.Start); err != nil {
 			return rows, err
 		}
 	}
 	s.inbox = s.inbox[:0]
-	s.Crowd.observe(s.match, rows, frame.Start, frame.End)
+	s.Pawns.observe(s.match, rows, frame.Start, frame.End)
 	for i := range s.world.Bodies {
 		s.world.Bodies[i].Load = s.loadOn(i, frame.Start, rows)
 		s.noteChange(i, frame.Start)
 	}
-	s.world.Step(frame.Start, frame.End, s.Crowd.pawns)
+	s.world.Step(frame.Start, frame.End, s.Pawns.pawns)
 	for i := range s.world.Bodies {
 		s.noteChange(i, frame.Start)
 		row := s.row(i)
@@ -119,15 +119,15 @@ func (s *server) tick(frame sim.Frame, rows []sim.Row, trace *sim.Trace) ([]sim.
 
 func (s *server) noteChange(i int, now time.Duration) {
 	if !s.world.Bodies[i].Asleep {
-		s.Ledger[i].Changed = now.Truncate(time.Microsecond)
+		s.Records[i].Changed = now.Truncate(time.Microsecond)
 	}
 }
 
 func (s *server) row(i int) sim.Row {
-	book := &s.Ledger[i]
+	record := &s.Records[i]
 	row := s.rowOf(i, &s.world.Bodies[i], sim.Authority)
-	row.Cut, row.Via, row.Events = !book.Placed, s.world.Detour(i), book.notices
-	book.Placed, book.notices = true, nil
+	row.Cut, row.Via, row.Events = !record.Placed, s.world.Detour(i), record.notices
+	record.Placed, record.notices = true, nil
 	return row
 }
 
@@ -149,13 +149,13 @@ func (s *server) loadOn(i int, now time.Duration, rows []sim.Row) (load physics.
 	return load
 }
 
-func (s *server) hear(p sim.Packet, now time.Duration) error {
+func (s *server) takeReceipt(p sim.Packet, now time.Duration) error {
 	got, ok := readReceipt(p.Data)
-	i := slices.IndexFunc(s.Audience, func(l listener) bool { return l.Name == p.Peer })
-	if !ok || i < 0 || s.Audience[i].Heard && !wire.Newer(got.sent, s.Audience[i].Newest) {
+	i := slices.IndexFunc(s.Clients, func(l clientRecord) bool { return l.Name == p.Peer })
+	if !ok || i < 0 || s.Clients[i].Heard && !wire.Newer(got.sent, s.Clients[i].Newest) {
 		return nil
 	}
-	l := &s.Audience[i]
+	l := &s.Clients[i]
 	l.Heard, l.Newest = true, got.sent
 	// An acknowledgement of half an hour ago has wrapped into the future.
 	if whole := s.format.unstamp(got.whole, now); got.acks && whole < now {
@@ -173,8 +173,8 @@ func (s *server) broadcast(frame sim.Frame) error {
 		return nil
 	}
 	s.NextSlot = slot + 1
-	for i := range s.Audience {
-		if err := s.update(&s.Audience[i], frame); err != nil {
+	for i := range s.Clients {
+		if err := s.update(&s.Clients[i], frame); err != nil {
 			return fmt.Errorf("sending bodies: %w", err)
 		}
 	}
@@ -183,12 +183,12 @@ func (s *server) broadcast(frame sim.Frame) error {
 
 // update sends every body that has changed since the client last had them all. So a resting state is repeated until
 // it has arrived, and then costs nothing.
-func (s *server) update(l *listener, frame sim.Frame) error {
+func (s *server) update(l *clientRecord, frame sim.Frame) error {
 	head := header{sent: s.format.stamp(frame.Start), lead: frame.End - frame.Start}
 	send, worthSending := s.sendTo(l.Name), false
 	head.write(&s.writer)
 	for i := range s.world.Bodies {
-		if s.strategies[i].deaf || s.Ledger[i].Changed <= l.Knows {
+		if s.strategies[i].unsent || s.Records[i].Changed <= l.Knows {
 			continue
 		}
 		if s.writer.Len()+maxEntry > wire.MaxContent {
@@ -210,7 +210,7 @@ func (s *server) update(l *listener, frame sim.Frame) error {
 
 func (s *server) entry(i int) entry {
 	b := &s.world.Bodies[i]
-	e := entry{index: i, Snapshot: Snapshot{State: State(b.Motion)}, cuts: s.Ledger[i].Cuts}
+	e := entry{index: i, Snapshot: Snapshot{State: State(b.Motion)}, cuts: s.Records[i].Cuts}
 	if s.strategies[i].Accelerations {
 		e.Accel, e.SpinAccel = b.Accel, b.SpinAccel
 	}
@@ -230,7 +230,7 @@ func (s *server) restore(saved []byte) error {
 	if err := state.Unmarshal(saved, &restored); err != nil {
 		return err
 	}
-	if err := s.checkSaved(len(restored.Physics.Bodies), len(restored.Ledger)); err != nil {
+	if err := s.checkSaved(len(restored.Physics.Bodies), len(restored.Records)); err != nil {
 		return err
 	}
 	s.serverState, s.world.State, s.inbox = restored, restored.Physics, s.inbox[:0]

@@ -41,8 +41,8 @@ func always(replica sim.Replica) func(sim.Settings) sim.Replica {
 type Strategy struct {
 	Description
 	start func() (follower, error)
-	// deaf bodies are never sent.
-	deaf bool
+	// unsent says that the server never sends the body.
+	unsent bool
 }
 
 // Define returns the strategy that gives each body, on each client, a zero S to follow it. S is saved and restored by

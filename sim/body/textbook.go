@@ -18,7 +18,7 @@ var (
 )
 
 func deafen(s Strategy) Strategy {
-	s.deaf = true
+	s.unsent = true
 	return s
 }
 

@@ -11,14 +11,14 @@ import (
 func (s *Scene) SweepBox(hit *Hit, box geom.Bounds, move geom.Vec3, skin float64) bool {
 	var q query
 	q.move, q.region = move, box.Union(geom.Bounds{Min: box.Min.Add(move), Max: box.Max.Add(move)}).Grow(skin)
-	still := s.stillNear(&q)
-	s.unfixed(&q.region)
+	still := s.staticNear(&q)
+	s.movingNear(&q.region)
 	for i := range still {
 		if meet(&still[i].solid.bounds, &q.region) {
 			s.found = append(s.found, still[i].solid)
 		}
 	}
-	first := lead{t: 1}
+	first := earliest{t: 1}
 	for _, near := range s.found {
 		if t, at, ok := boxMeets(near, box, move, skin); ok {
 			first.offer(&q, near, t, at, nil)
@@ -34,7 +34,7 @@ func (s *Scene) SweepBox(hit *Hit, box geom.Bounds, move geom.Vec3, skin float64
 	return true
 }
 
-// boxMeets tries every plane that could part the two. They overlap only while none does.
+// boxMeets is the separating axis test for a moving box: the two overlap only while no axis separates them.
 func boxMeets(s *solid, box geom.Bounds, move geom.Vec3, skin float64) (t float64, at approach, ok bool) {
 	var room [26]approach
 	sides := appendSides(room[:0], s, box)

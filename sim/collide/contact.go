@@ -78,15 +78,15 @@ func (s *Scene) Contacts(dst []Contact, c *Capsule, margin float64) []Contact {
 	start := len(dst)
 	var q query
 	q.set(c, geom.Vec3{}, margin)
-	still := s.stillNear(&q)
+	still := s.staticNear(&q)
 	for i := range still {
 		if near := &still[i]; !q.staysBehind(near) && meet(&near.solid.bounds, &q.region) {
 			at := near.solid.nearest(c.axis(near.solid.origin))
-			near.fence(at.normal, s.nearby)
+			near.setPlane(at.normal, s.nearby)
 			dst = q.appendContact(dst, near.solid, at)
 		}
 	}
-	for _, near := range s.unfixed(&q.region) {
+	for _, near := range s.movingNear(&q.region) {
 		dst = q.appendContact(dst, near, near.nearest(c.axis(near.origin)))
 	}
 	if len(dst) > start+1 {

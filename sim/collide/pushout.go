@@ -24,16 +24,16 @@ func (s *Scene) PushOut(c *Capsule, skin, reach float64) Push {
 	}
 	deepest := deepestOf(s.contacts)
 	push := Push{Inside: deepest.Distance < -graze, Deepest: deepest}
-	move, ok := s.easeOut(c, skin, reach)
+	move, ok := s.solveOut(c, skin, reach)
 	if !push.Inside {
-		// Only the skin is at stake, which is worth no long way round.
+		// The capsule is only inside the skin, so it takes a short push or none.
 		if ok && move.Len() <= float64(4*skin) {
 			push.Move = move
 		}
 		return push
 	}
 	if !ok {
-		move, ok = s.easeOut(c, 0, reach)
+		move, ok = s.solveOut(c, 0, reach)
 	}
 	if ok {
 		reach = move.Len()
@@ -60,8 +60,9 @@ func deepestOf(contacts []Contact) Contact {
 	return deepest
 }
 
-// easeOut puts a tangent plane in the place of each solid met, and moves to the near side of them all.
-func (s *Scene) easeOut(c *Capsule, skin, reach float64) (move geom.Vec3, ok bool) {
+// solveOut replaces each solid that the capsule overlaps with its tangent plane, and finds the shortest move that clears
+// them all. It repeats that with the solids met in the new place.
+func (s *Scene) solveOut(c *Capsule, skin, reach float64) (move geom.Vec3, ok bool) {
 	const rounds, mostPlanes = 8, 256
 	s.planes = s.planes[:0]
 	for range rounds {

@@ -13,9 +13,9 @@ type Scene struct {
 	// SkipLevel and SkipActors leave those out of every query.
 	SkipLevel, SkipActors bool
 
-	level *sim.Level
-	still *tree
-	time  time.Duration
+	level  *sim.Level
+	static *tree
+	time   time.Duration
 	// moving holds the solid boxes that move, and volumes the boxes that aren't solid.
 	moving, volumes []solid
 	actors          []solid
@@ -42,7 +42,7 @@ const (
 
 // NewScene returns a scene at time zero, with no actors. The level's index is built once, and shared by its scenes.
 func NewScene(level *sim.Level) *Scene {
-	s := &Scene{level: level, still: treeOf(level), nearby: &Nearby{}}
+	s := &Scene{level: level, static: treeOf(level), nearby: &Nearby{}}
 	for i := range level.Boxes {
 		box := &level.Boxes[i]
 		if box.Kind == sim.SolidBox && !box.Moves() {
@@ -102,8 +102,8 @@ func (s *Scene) SetActors(actors []Actor) {
 // Use makes later queries keep their solids in n. A scene that moves many actors is quicker with one for each.
 func (s *Scene) Use(n *Nearby) { s.nearby = n }
 
-// unfixed returns the moving boxes and actors whose bounds meet the region, until the next call.
-func (s *Scene) unfixed(region *geom.Bounds) []*solid {
+// movingNear returns the moving boxes and actors whose bounds meet the region, until the next call.
+func (s *Scene) movingNear(region *geom.Bounds) []*solid {
 	s.found = s.found[:0]
 	if !s.SkipLevel {
 		s.found = appendMeeting(s.found, s.moving, region)

@@ -175,7 +175,7 @@ func across(apart geom.Vec3) approach {
 // positive is max(x, 0) with no branch to mispredict.
 func positive(x float64) float64 { return float64((x + math.Abs(x)) * 0.5) }
 
-// clamp spares the built-in min and max their care for NaN, which is slow.
+// clamp avoids the built-in min and max, whose handling of NaN is slow.
 func clamp(x, least, most float64) float64 {
 	if x < least {
 		return least

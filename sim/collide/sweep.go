@@ -39,21 +39,21 @@ func (s *Scene) Sweep(hit *Hit, c *Capsule, move geom.Vec3, skin float64) bool {
 func (s *Scene) SweepIf(hit *Hit, c *Capsule, move geom.Vec3, skin float64, blocks func(Contact) bool) bool {
 	var q query
 	q.set(c, move, skin)
-	first := lead{t: 1}
-	still := s.stillNear(&q)
+	first := earliest{t: 1}
+	still := s.staticNear(&q)
 	for i := range still {
 		near := &still[i]
 		if q.staysBehind(near) || !meet(&near.solid.bounds, &q.region) {
 			continue
 		}
 		t, at, ok := q.meets(near.solid, first.t)
-		near.fence(at.normal, s.nearby)
+		near.setPlane(at.normal, s.nearby)
 		if ok && first.offer(&q, near.solid, t, at, blocks) && move.Z < 0 {
 			// The floor is likely to be met again, and tried first it rules out the most.
 			still[0], still[i] = still[i], still[0]
 		}
 	}
-	for _, near := range s.unfixed(&q.region) {
+	for _, near := range s.movingNear(&q.region) {
 		if t, at, ok := q.meets(near, first.t); ok {
 			first.offer(&q, near, t, at, blocks)
 		}
@@ -65,14 +65,14 @@ func (s *Scene) SweepIf(hit *Hit, c *Capsule, move geom.Vec3, skin float64, bloc
 	return true
 }
 
-// lead is the earliest hit so far.
-type lead struct {
+// earliest is the earliest hit so far.
+type earliest struct {
 	solid *solid
 	t     float64
 	at    approach
 }
 
-func (l *lead) offer(q *query, s *solid, t float64, at approach, blocks func(Contact) bool) bool {
+func (l *earliest) offer(q *query, s *solid, t float64, at approach, blocks func(Contact) bool) bool {
 	if earlier := l.solid == nil || t < l.t || t == l.t && s.order < l.solid.order; !earlier {
 		return false
 	}

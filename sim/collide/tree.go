@@ -29,11 +29,11 @@ const leafSize = 4
 var trees memo.Cache[sim.Level, *tree]
 
 func treeOf(level *sim.Level) *tree {
-	return trees.Get(level, func() *tree { return newTree(stillSolids(level)) })
+	return trees.Get(level, func() *tree { return newTree(staticSolids(level)) })
 }
 
-// stillSolids takes a box whole, not as twelve triangles: that is quicker, and gives it an inside.
-func stillSolids(level *sim.Level) []solid {
+// staticSolids takes a box whole, not as twelve triangles: that is quicker, and gives it an inside.
+func staticSolids(level *sim.Level) []solid {
 	var solids []solid
 	var of *shape
 	for index, face := range level.Faces() {

@@ -6,7 +6,7 @@ import (
 	"github.com/retick/retick/sim/geom"
 )
 
-// nearestOnTriangle leans on convexity: if the triangle is below the line's lower end as seen from that end, no other
+// nearestOnTriangle relies on convexity: if the triangle is below the line's lower end as seen from that end, no other
 // point of the line is nearer; likewise above the upper end; and otherwise height plays no part.
 func (s *solid) nearestOnTriangle(low geom.Vec3, length float64) approach {
 	found := s.nearestToPoint(low)

@@ -10,7 +10,7 @@ import (
 // Triangles appends the triangles that stand still and whose bounds meet the region, in order of index. It is for
 // shapes that this package can't sweep.
 func (s *Scene) Triangles(dst []geom.Triangle, region geom.Bounds) []geom.Triangle {
-	s.found = s.still.gather(s.found[:0], &region)
+	s.found = s.static.gather(s.found[:0], &region)
 	slices.SortFunc(s.found, func(a, b *solid) int { return cmp.Compare(a.order, b.order) })
 	for _, near := range s.found {
 		if !near.block {

@@ -11,16 +11,16 @@ import (
 // viaTolerance is how far, in cm, a row's path may be from the one really taken.
 const viaTolerance = 0.25
 
-// actor is any copy of a player, and the story of its present tick.
+// actor is any copy of a player, and what has happened to it in this tick.
 type actor struct {
 	Pose   sim.Pose
 	player *sim.Player `retick:"-"`
-	tick   story       `retick:"-"`
+	tick   tickLog     `retick:"-"`
 	row    sim.Row     `retick:"-"`
 }
 
-// story is what has happened to an actor since its last row.
-type story struct {
+// tickLog is what has happened to an actor since its last row.
+type tickLog struct {
 	cut bool
 	// path is every point passed, from the one where the tick began or was cut.
 	path       []geom.Vec3
@@ -43,8 +43,8 @@ func (a *actor) begin() {
 	}
 }
 
-// follow adds a step that has just run to the story. A repeated one adds only its notices. One that tells of a
-// teleport took no path to its end.
+// follow adds a step that has just run to the tick's log. A replayed one adds only its notices. One that reports
+// a teleport has no path.
 func (a *actor) follow(m *sim.Move, repeat bool) {
 	for _, n := range m.Notices {
 		n.Repeat = repeat
@@ -71,7 +71,7 @@ func (a *actor) notice(n sim.Notice) {
 	}
 }
 
-// finish turns the story into the actor's row, and starts an empty one.
+// finish turns the tick's log into the actor's row, and starts an empty one.
 func (a *actor) finish(role sim.Role, boxesMove bool) *sim.Row {
 	pose, tick := &a.Pose, &a.tick
 	a.row = sim.Row{
@@ -93,12 +93,12 @@ func (a *actor) finish(role sim.Role, boxesMove bool) *sim.Row {
 		a.row.Has |= sim.HasBaseTime
 		a.row.BaseTime = pose.BaseTime
 	}
-	*tick = story{path: tick.path[:0]}
+	*tick = tickLog{path: tick.path[:0]}
 	return &a.row
 }
 
 // via returns the corners of the path, after the point that it was cut to, if it was and then moved on.
-func (s *story) via() []geom.Vec3 {
+func (s *tickLog) via() []geom.Vec3 {
 	if len(s.path) < 2 {
 		return nil
 	}

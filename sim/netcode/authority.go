@@ -23,7 +23,7 @@ func (s *server[W, S]) serve(seat *seat[S], frame sim.Frame) {
 	}
 	seat.Guard.advance(frame.Start)
 	seat.begin()
-	s.lookAround(seat)
+	s.collectOthers(seat)
 	for _, packet := range seat.inbox {
 		r := wire.Open(packet)
 		if r.Bits(8) != kindMoves {
@@ -39,12 +39,12 @@ func (s *server[W, S]) serve(seat *seat[S], frame sim.Frame) {
 	}
 }
 
-func (s *server[W, S]) lookAround(seat *seat[S]) {
+func (s *server[W, S]) collectOthers(seat *seat[S]) {
 	s.others = s.others[:0]
 	if s.blocks(seat.player) {
 		for _, other := range s.Seats {
 			if other != seat {
-				s.see(&other.actor)
+				s.addOther(&other.actor)
 			}
 		}
 	}
@@ -79,7 +79,7 @@ func (s *server[W, S]) runBatch(seat *seat[S], frame sim.Frame) {
 
 func (s *server[W, S]) run(seat *seat[S], m *move, frame sim.Frame) {
 	seat.Moves++
-	s.about(seat.Name, seat.Moves, false)
+	s.traceFor(seat.Name, seat.Moves, false)
 	dt := s.dtOf(m)
 	if refusal := seat.Guard.admit(m.Stamp, dt); refusal != "" {
 		seat.Dropped++
@@ -104,7 +104,7 @@ func (e *engine[W, S]) dtOf(m *move) time.Duration {
 }
 
 func (s *server[W, S]) idle(seat *seat[S], frame sim.Frame) {
-	s.about(seat.Name, 0, false)
+	s.traceFor(seat.Name, 0, false)
 	steps, dt := s.stepsIn(frame.Start, frame.Start+frame.Dt)
 	for range steps {
 		s.trace.Note("netcode, clock guard", "no move came in time: stepped with no input")

@@ -31,7 +31,7 @@ func (c *client[W, S]) predict(frame sim.Frame, now int64) {
 		return
 	}
 	c.Waiting = packedInput{}
-	c.lookAround()
+	c.collectOthers()
 	end := min(c.Elapsed.Microseconds(), start.Microseconds()+steps*dt.Microseconds())
 	for left := steps - 1; left >= 0; left-- {
 		early := left * dt.Microseconds()
@@ -46,17 +46,17 @@ func (c *client[W, S]) predict(frame sim.Frame, now int64) {
 
 func (c *client[W, S]) run(m *move, number int64, repeat bool) {
 	if c.hasWorld {
-		c.about(c.Name, number, repeat)
+		c.traceFor(c.Name, number, repeat)
 		c.step(&c.Own, m.Input, c.dtOf(m), microseconds(m.Time), repeat)
 	}
 }
 
-// lookAround makes the proxies obstacles for the client's own pawn.
-func (c *client[W, S]) lookAround() {
+// collectOthers makes the proxies obstacles for the client's own pawn.
+func (c *client[W, S]) collectOthers() {
 	c.others = c.others[:0]
 	if c.hasWorld && c.blocks(c.Own.player) {
 		for _, p := range c.Proxies {
-			c.see(&p.actor)
+			c.addOther(&p.actor)
 		}
 	}
 }
@@ -123,16 +123,16 @@ func (c *client[W, S]) correct(encoded []byte, number, afterMove int64) {
 		return
 	}
 	c.Applied = number
-	c.about(c.Name, afterMove, true)
+	c.traceFor(c.Name, afterMove, true)
 	c.trace.Note("netcode, correction", "took the server's state", sim.Number("moves_to_replay", float64(len(c.Saved))))
-	c.lookAround()
-	c.rehearse(c.repeatSaved)
-	c.repeatSaved()
+	c.collectOthers()
+	c.announceMoves(c.replaySaved)
+	c.replaySaved()
 	c.Own.place(c.Own.Pose)
 	c.Own.tick.correction = &sim.Correction{Number: number, Move: afterMove, Error: c.Own.Pose.Pos.Sub(predicted)}
 }
 
-func (c *client[W, S]) repeatSaved() {
+func (c *client[W, S]) replaySaved() {
 	for i := range c.Saved {
 		c.run(&c.Saved[i].Move, c.firstSaved()+int64(i), true)
 	}

@@ -68,13 +68,13 @@ func (s *callServer[W, S]) repeatStep(seat *seat[S]) {
 		}
 		s.others = append(s.others, other.Neighbour)
 	}
-	s.about(seat.Name, seat.Moves+1, false)
+	s.traceFor(seat.Name, seat.Moves+1, false)
 	m := s.newMove(seat.player, s.call.Input, s.call.Dt, s.call.Time)
 	s.mover.Step(s.world, &seat.state, m)
 	s.wasStepped(seat, s.call.Input, m)
 }
 
-// wasStepped adds to a pawn's story the step that has just changed its state.
+// wasStepped adds to a pawn's log the step that has just changed its state.
 func (s *callServer[W, S]) wasStepped(seat *seat[S], input sim.Input, m *sim.Move) {
 	seat.begin()
 	seat.Pose = s.mover.Pose(s.world, &seat.state)
@@ -84,7 +84,7 @@ func (s *callServer[W, S]) wasStepped(seat *seat[S], input sim.Input, m *sim.Mov
 	s.inputs[seat.Name] = input
 }
 
-// wasSet tells of a state that came from outside the mover as the event that it amounts to, so that no rule blames the
+// wasSet reports a state that was set from outside the mover as a teleport or an impulse, so that no rule blames the
 // mover for it.
 func (s *callServer[W, S]) wasSet(seat *seat[S], before geom.Vec3) {
 	if seat.Pose = s.mover.Pose(s.world, &seat.state); seat.Pose.Pos != before {

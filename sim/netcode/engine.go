@@ -13,7 +13,7 @@ import (
 	"github.com/retick/retick/sim/wire"
 )
 
-// engine is the part that server and client share: the mover, its world, and the way out.
+// engine is the part that server and client share: the mover, its world, and the sending of packets.
 type engine[W, S any] struct {
 	sim.NodeConfig
 	mover  *sim.Mover[W, S]
@@ -25,8 +25,8 @@ type engine[W, S any] struct {
 	opaqueState bool
 	// hasWorld is false on a client that only sends input.
 	hasWorld bool
-	// rehearsing makes steps announce their moves, and run none.
-	rehearsing bool
+	// announcing makes steps announce their moves, and run none.
+	announcing bool
 
 	trace *sim.Trace
 	// err is the first failure, which ends the match.
@@ -126,8 +126,8 @@ func (e *engine[W, S]) count(counter uint32, near int64) int64 {
 	return near + int64(int32(counter-e.counter(near)))
 }
 
-// about says whose doing the next trace lines are.
-func (e *engine[W, S]) about(entity string, move int64, repeat bool) {
+// traceFor says which entity and move the next trace lines belong to.
+func (e *engine[W, S]) traceFor(entity string, move int64, repeat bool) {
 	if e.trace != nil {
 		e.trace.Entity, e.trace.Move, e.trace.Repeat = entity, move, repeat
 	}
@@ -147,8 +147,8 @@ func (e *engine[W, S]) blocks(player *sim.Player) bool {
 	return e.traits.Accepts.Has(sim.SolidPawns) && !player.PassesActors
 }
 
-// see adds an actor to those that the next steps can run into.
-func (e *engine[W, S]) see(a *actor) {
+// addOther adds an actor to those that the next steps can run into.
+func (e *engine[W, S]) addOther(a *actor) {
 	if e.blocks(a.player) {
 		e.others = append(e.others, e.neighbour(a))
 	}

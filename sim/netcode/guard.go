@@ -23,13 +23,14 @@ type guard struct {
 	Now, Heard time.Duration
 	// Spent is the client's stamp up to which the pawn has been stepped, by either side.
 	Spent uint32
-	// Owing says that the server has stepped the pawn itself, and Resumed when moves came again.
+	// Owing says that the server has stepped the pawn itself, so the client's moves for that time must be dropped.
+	// Resumed is when moves came again.
 	Owing   bool
 	Resumed time.Duration
 }
 
-// advance grants the time since the last tick. What was left over is first cut down, so that idling saves nothing up;
-// only the wait for moves that may be on their way is kept.
+// advance grants the time since the last tick. The unused budget is capped first, so that an idle client saves nothing
+// up. The cap grows while the server waits, since late moves may still be on their way.
 func (g *guard) advance(now time.Duration) {
 	elapsed := now - g.Now
 	g.Budget = min(g.Budget, allowance+min(g.Now-g.Heard, patience)) + elapsed + elapsed/driftShare
@@ -39,7 +40,8 @@ func (g *guard) advance(now time.Duration) {
 // admit takes a new move, and returns why it must be dropped, or "" if it may run.
 func (g *guard) admit(stamp uint32, dt time.Duration) string {
 	g.Heard, g.Resumed = g.Now, min(g.Resumed, g.Now)
-	// A client whose clock stood still, or whose link got slower for good, would never catch up: forgive it.
+	// A client whose clock stood still, or whose link got slower for good, would never catch up, so the dropping
+	// ends after a while.
 	if g.Owing && !wire.Newer(stamp, g.Spent) && g.Now-g.Resumed < patience {
 		return "dropped: its time is already spent"
 	}

@@ -38,7 +38,7 @@ func (e *engine[W, S]) spawn(p *pawn[S], player *sim.Player) {
 // step runs one move, which ends at the given match time.
 func (e *engine[W, S]) step(p *pawn[S], input packedInput, dt, end time.Duration, repeat bool) (teleported bool) {
 	m := e.newMove(p.player, input.unpack(), dt, end)
-	if e.rehearsing {
+	if e.announcing {
 		e.mover.Announce(e.world, &p.state, m)
 		return false
 	}

@@ -21,7 +21,7 @@ const (
 type proxy struct {
 	actor `retick:"Actor"`
 	Name  string
-	// Counter, Cuts and Moves are from the latest snapshot, which came at Heard.
+	// Counter, Cuts (a count of teleports) and Moves are from the latest snapshot, which came at Heard.
 	Counter uint32
 	Cuts    uint8
 	Moves   int64
@@ -38,7 +38,7 @@ func (c *client[W, S]) findProxy(name string) (int, bool) {
 // updateProxies applies the part of a snapshot that has just been read.
 func (c *client[W, S]) updateProxies(frame sim.Frame) {
 	c.Proxies = slices.DeleteFunc(c.Proxies, func(p *proxy) bool { return c.part.lacks(p.Name) })
-	for _, seen := range c.part.sightings {
+	for _, seen := range c.part.entries {
 		if seen.name == c.Name {
 			continue
 		}
@@ -58,7 +58,7 @@ func (c *client[W, S]) updateProxies(frame sim.Frame) {
 		p.Counter, p.Cuts, p.Moves, p.Heard = c.part.counter, seen.cuts, seen.moves, frame.Start
 		p.place(seen.pose)
 		if c.trace != nil {
-			c.about(p.Name, 0, false)
+			c.traceFor(p.Name, 0, false)
 			c.trace.Note("netcode, snapshot", "took the server's state", sim.Number("move", float64(seen.moves)),
 				sim.Number("pos.x", p.Pose.Pos.X), sim.Number("pos.y", p.Pose.Pos.Y), sim.Number("pos.z", p.Pose.Pos.Z))
 		}
@@ -78,7 +78,8 @@ func (c *client[W, S]) carried(pose *sim.Pose, to time.Duration) geom.Vec3 {
 	return pose.Pos
 }
 
-// smooth hides a jump. One that is only the wire's rounding lets the last one go on closing.
+// smooth hides a snapshot's jump by adding it to the lag. A jump that is only the wire's rounding is ignored, so that it
+// doesn't restart the smoothing.
 func (p *proxy) smooth(jump geom.Vec3) {
 	if jump.Len() <= wireStep {
 		return
@@ -100,7 +101,7 @@ func (c *client[W, S]) stepProxies(frame sim.Frame, dt, now time.Duration) {
 		row := p.finish(sim.Simulated, c.boxesMove)
 		row.Has |= sim.HasMove
 		row.Move = p.Moves
-		if p.close(frame.End - frame.Start); p.Closing > 0 {
+		if p.shrinkLag(frame.End - frame.Start); p.Closing > 0 {
 			row.Has |= sim.HasShown
 			row.Shown = p.Pose.Pos.Add(p.Lag)
 		}
@@ -113,16 +114,16 @@ func (c *client[W, S]) stepProxy(p *proxy, dt, now time.Duration) {
 	c.others = c.others[:0]
 	for _, other := range c.Proxies {
 		if other != p && c.blocks(p.player) {
-			c.see(&other.actor)
+			c.addOther(&other.actor)
 		}
 	}
-	c.about(p.Name, 0, false)
+	c.traceFor(p.Name, 0, false)
 	m := c.newMove(p.player, sim.Input{}, dt, now)
 	c.mover.Proxy(c.world, &p.Pose, m)
 	p.follow(m, false)
 }
 
-func (p *proxy) close(dt time.Duration) {
+func (p *proxy) shrinkLag(dt time.Duration) {
 	if dt >= p.Closing {
 		p.Lag, p.Closing = geom.Vec3{}, 0
 		return

@@ -20,7 +20,7 @@ type server[W, S any] struct {
 
 	batch       batch
 	body, entry wire.Writer
-	watchers    []string
+	observers   []string
 }
 
 type serverState[S any] struct {
@@ -96,7 +96,7 @@ func (s *server[W, S]) playerIn(seat *seat[S]) *sim.Player {
 
 // handle corrects the client at once, since an event such as a buff changes nothing that a claim would show.
 func (s *server[W, S]) handle(seat *seat[S], event sim.Event, handle func(W, *S, sim.Event)) {
-	s.about(seat.Name, 0, false)
+	s.traceFor(seat.Name, 0, false)
 	s.trace.Note("netcode, event", string(event.Kind))
 	handle(s.world, &seat.state, event)
 	if pose := s.mover.Pose(s.world, &seat.state); pose.Pos != seat.Pose.Pos {

@@ -9,8 +9,8 @@ import (
 	"github.com/retick/retick/sim/wire"
 )
 
-// sighting is one pawn in a snapshot.
-type sighting struct {
+// snapshotEntry is one pawn in a snapshot.
+type snapshotEntry struct {
 	name string
 	// cuts counts teleports, and wraps.
 	cuts  uint8
@@ -21,15 +21,15 @@ type sighting struct {
 // A snapshot holds every pawn in order of name, so the state of one at rest keeps coming. Each of its packets stands
 // alone and says which names it covers, so that a client can tell who has left:
 //
-//	kind, counter, last (1 bit), the name before the first here, sightings...
+//	kind, counter, last (1 bit), the name before the first here, entries...
 func (s *server[W, S]) sendSnapshot() {
-	s.watchers = s.watchers[:0]
+	s.observers = s.observers[:0]
 	for _, seat := range s.Seats {
 		if !seat.player.Blind {
-			s.watchers = append(s.watchers, seat.Name)
+			s.observers = append(s.observers, seat.Name)
 		}
 	}
-	if len(s.watchers) == 0 {
+	if len(s.observers) == 0 {
 		return
 	}
 	const headRoom = 16
@@ -39,7 +39,7 @@ func (s *server[W, S]) sendSnapshot() {
 		// A pose that isn't finite is left out, for the finite rule to report from the row.
 		if pose := seat.Pose; len(s.Seats) > 1 && pose.Pos.IsFinite() && pose.Vel.IsFinite() && pose.Accel.IsFinite() {
 			s.entry.Reset()
-			sighting{seat.Name, seat.Cuts, seat.Moves, pose}.write(&s.entry, s.boxesMove)
+			snapshotEntry{seat.Name, seat.Cuts, seat.Moves, pose}.write(&s.entry, s.boxesMove)
 			if s.body.Len()+s.entry.Len() > wire.MaxContent-headRoom-len(after) {
 				s.sendSnapshotPart(after, false)
 				after = latest
@@ -57,33 +57,33 @@ func (s *server[W, S]) sendSnapshotPart(after string, last bool) {
 	w.Bool(last)
 	w.Text(after)
 	w.Append(&s.body)
-	s.sendPacket(s.watchers...)
+	s.sendPacket(s.observers...)
 	s.body.Reset()
 }
 
 // snapshotPart is one packet of a snapshot.
 type snapshotPart struct {
-	counter   uint32
-	last      bool
-	after     string
-	sightings []sighting
+	counter uint32
+	last    bool
+	after   string
+	entries []snapshotEntry
 }
 
 func (p *snapshotPart) read(r *wire.Reader, boxesMove bool) {
 	p.counter, p.last, p.after = uint32(r.Bits(32)), r.Bool(), r.Text()
-	p.sightings = p.sightings[:0]
+	p.entries = p.entries[:0]
 	for r.More() {
-		p.sightings = append(p.sightings, readSighting(r, boxesMove))
+		p.entries = append(p.entries, readSnapshotEntry(r, boxesMove))
 	}
 }
 
-// lacks reports whether the part covers a name and doesn't hold it.
+// lacks reports whether a name is in the part's range but not in the part, which means that the player has left.
 func (p *snapshotPart) lacks(name string) bool {
-	covered := name > p.after && (p.last || len(p.sightings) > 0 && name < p.sightings[len(p.sightings)-1].name)
-	return covered && !slices.ContainsFunc(p.sightings, func(s sighting) bool { return s.name == name })
+	covered := name > p.after && (p.last || len(p.entries) > 0 && name < p.entries[len(p.entries)-1].name)
+	return covered && !slices.ContainsFunc(p.entries, func(s snapshotEntry) bool { return s.name == name })
 }
 
-func (s sighting) write(w *wire.Writer, boxesMove bool) {
+func (s snapshotEntry) write(w *wire.Writer, boxesMove bool) {
 	w.Text(s.name)
 	w.Bits(uint64(s.cuts), 8)
 	w.Uint(uint64(s.moves))
@@ -100,8 +100,8 @@ func (s sighting) write(w *wire.Writer, boxesMove bool) {
 	w.Vec(s.pose.Accel.Limit(wire.Reach/2), 0)
 }
 
-func readSighting(r *wire.Reader, boxesMove bool) sighting {
-	s := sighting{name: r.Text(), cuts: uint8(r.Bits(8)), moves: int64(r.Uint())}
+func readSnapshotEntry(r *wire.Reader, boxesMove bool) snapshotEntry {
+	s := snapshotEntry{name: r.Text(), cuts: uint8(r.Bits(8)), moves: int64(r.Uint())}
 	s.pose.Height, s.pose.Cap = float64(r.Uint())/100, float64(r.Uint())/100
 	s.pose.Yaw = wire.UnpackAngle(r.Bits(yawBits), yawBits)
 	if boxesMove {

@@ -42,19 +42,19 @@ func NewWitness[W, S any](mover sim.Mover[W, S], world W, sc *sim.Scenario, tap 
 		return nil, fmt.Errorf("mover %q: %w", mover.Name, err)
 	}
 	w := &Witness[W, S]{s: newCallServer(e)}
-	if w.log, err = tap(onlooker{w.s}); err != nil {
+	if w.log, err = tap(passiveNode{w.s}); err != nil {
 		return nil, err
 	}
 	return w, nil
 }
 
-// onlooker is a node that takes no notice of calls, because they are made on it some other way.
-type onlooker struct{ sim.Node }
+// passiveNode is a node that takes no notice of calls, because they are made on it some other way.
+type passiveNode struct{ sim.Node }
 
-func (onlooker) Apply(sim.Event) error { return nil }
-func (onlooker) Receive(sim.Packet)    {}
+func (passiveNode) Apply(sim.Event) error { return nil }
+func (passiveNode) Receive(sim.Packet)    {}
 
-func (w *Witness[W, S]) tell(name string, call movercall.Call) {
+func (w *Witness[W, S]) record(name string, call movercall.Call) {
 	w.s.call = call
 	w.packet = w.s.call.Append(w.packet[:0])
 	w.log.Receive(sim.Packet{Peer: name, Data: w.packet})
@@ -62,10 +62,10 @@ func (w *Witness[W, S]) tell(name string, call movercall.Call) {
 
 // Step calls the mover's Step. It sets the move's Player, and empties its Via and Notices first.
 func (w *Witness[W, S]) Step(name string, state *S, m *sim.Move) {
-	seat := w.meet(name, state, m.Time-m.Dt)
+	seat := w.seatOf(name, state, m.Time-m.Dt)
 	input := m.Input
 	input.Extra = slices.Clone(input.Extra)
-	w.tell(name, movercall.Call{Kind: movercall.Step, Input: input, Dt: m.Dt, Time: m.Time, Others: w.othersOf(m)})
+	w.record(name, movercall.Call{Kind: movercall.Step, Input: input, Dt: m.Dt, Time: m.Time, Others: w.othersOf(m)})
 	m.Player, m.Via, m.Notices = seat.player, m.Via[:0], m.Notices[:0]
 	w.s.mover.Step(w.s.world, state, m)
 	w.copy(seat, state)
@@ -90,7 +90,7 @@ func (w *Witness[W, S]) Apply(state *S, event sim.Event) error {
 	if handle == nil || event.Kind == sim.Join || event.Kind == sim.Leave {
 		return fmt.Errorf("mover %q has no handler for the event %q", w.s.mover.Name, event.Kind)
 	}
-	seat := w.meet(event.Entity, state, event.Time)
+	seat := w.seatOf(event.Entity, state, event.Time)
 	err := w.log.Apply(event)
 	w.s.handle(seat, event, func(world W, _ *S, event sim.Event) {
 		handle(world, state, event)
@@ -102,7 +102,7 @@ func (w *Witness[W, S]) Apply(state *S, event sim.Event) error {
 // Claim notes where a player's client said that its pawn would be after the latest step.
 func (w *Witness[W, S]) Claim(name string, pos geom.Vec3) {
 	if i, seated := w.s.find(name); seated {
-		w.tell(name, movercall.Call{Kind: movercall.Claim, Pos: pos})
+		w.record(name, movercall.Call{Kind: movercall.Claim, Pos: pos})
 		w.s.judgeClaim(w.s.Seats[i])
 	}
 }
@@ -127,8 +127,8 @@ func (w *Witness[W, S]) join(name string, pos geom.Vec3, now time.Duration) *sea
 	return seat
 }
 
-// meet seats a player who is new, and notes a state that is not as the last call left it.
-func (w *Witness[W, S]) meet(name string, state *S, now time.Duration) *seat[S] {
+// seatOf returns a player's seat, which it makes if they are new. It records a state that changed since the last call.
+func (w *Witness[W, S]) seatOf(name string, state *S, now time.Duration) *seat[S] {
 	s := w.s
 	i, seated := s.find(name)
 	if !seated {
@@ -141,7 +141,7 @@ func (w *Witness[W, S]) meet(name string, state *S, now time.Duration) *seat[S] 
 	encoded, err := s.encode(state)
 	s.fail(err)
 	before, pose := seat.Pose, s.mover.Pose(s.world, state)
-	w.tell(name, movercall.Call{
+	w.record(name, movercall.Call{
 		Kind: movercall.Set, State: encoded, Pos: pose.Pos, Moved: pose.Pos != before.Pos, Kick: pose.Vel.Sub(before.Vel),
 	})
 	w.copy(seat, state)

@@ -6,7 +6,7 @@ import (
 	"github.com/retick/retick/sim/geom"
 )
 
-// findContacts lists each body's contacts with the level last, so that the level has the last word in the solver.
+// findContacts lists each body's contacts with the level last, so that the solver satisfies those best.
 func (w *World) findContacts(h float64) {
 	w.contacts = w.contacts[:0]
 	level := w.levelIndex()
@@ -19,7 +19,7 @@ func (w *World) findContacts(h float64) {
 			}
 		}
 		if w.free(i) {
-			for _, s := range w.scenery.touching(&w.masses[i].solid, skin+w.scratch[i].travel) {
+			for _, s := range w.levelQuery.touching(&w.masses[i].solid, skin+w.scratch[i].travel) {
 				w.addContacts(i, level, s.normal, s.points, h)
 			}
 		}
@@ -59,14 +59,14 @@ func (w *World) addContacts(i, j int, normal geom.Vec3, points []point, h float6
 		c.prepare(normal, h)
 		w.contacts = append(w.contacts, c)
 		if j > w.levelIndex() {
-			w.soften(&w.contacts[len(w.contacts)-1], h)
+			w.makePawnContact(&w.contacts[len(w.contacts)-1], h)
 		}
 	}
 }
 
-// soften makes a contact that of a pawn: smooth, and of limited strength, for nothing blocks a pawn and so a body
-// that is trapped in front of one must give way by overlapping it.
-func (w *World) soften(c *contact, h float64) {
+// makePawnContact takes away a contact's friction and limits its force. Bodies don't block pawns, so a body that is
+// trapped in front of one has to overlap it.
+func (w *World) makePawnContact(c *contact, h float64) {
 	// A pawn that has sunk into a body sheds the overlap at this rate, by at most this share of its own speed.
 	const shedRate, shedShare = 10, 0.25
 	speed := max(0, c.b.vel.Dot(c.normal.direction))

@@ -10,15 +10,15 @@ import (
 const (
 	// sameNormal is the cosine within which two touches count as one surface.
 	sameNormal = 0.9999
-	// flush is by how many centimetres a triangle may stand proud of a surface and still be hidden by it.
+	// flush is by how many centimetres a triangle may stick out of a surface and still be hidden by it.
 	flush = 0.01
 )
 
 // Level appends the triangles that may reach into some bounds, in an order that depends on the level alone.
 type Level func(dst []geom.Triangle, within geom.Bounds) []geom.Triangle
 
-// scenery answers questions about a level's triangles.
-type scenery struct {
+// levelQuery answers questions about a level's triangles.
+type levelQuery struct {
 	level     Level
 	triangles []geom.Triangle
 	ranked    []candidate
@@ -40,7 +40,7 @@ type surface struct {
 }
 
 // candidates returns the triangles near a solid, the nearest to its centre first.
-func (s *scenery) candidates(a *solid, margin float64) []candidate {
+func (s *levelQuery) candidates(a *solid, margin float64) []candidate {
 	s.triangles, s.ranked = s.level(s.triangles[:0], a.bounds().Grow(margin)), s.ranked[:0]
 	for i := range s.triangles {
 		if triangle := &s.triangles[i]; triangle.Area() > 0 {
@@ -53,7 +53,7 @@ func (s *scenery) candidates(a *solid, margin float64) []candidate {
 }
 
 // touching returns the surfaces within margin of a solid. They are valid until the next call.
-func (s *scenery) touching(a *solid, margin float64) []surface {
+func (s *levelQuery) touching(a *solid, margin float64) []surface {
 	s.surfaces = s.surfaces[:0]
 	var t touch
 	for _, c := range s.candidates(a, margin) {
@@ -62,14 +62,14 @@ func (s *scenery) touching(a *solid, margin float64) []surface {
 		}
 	}
 	for i := range s.surfaces {
-		s.surfaces[i].thin(a)
+		s.surfaces[i].reducePoints(a)
 	}
 	return s.surfaces
 }
 
 // add keeps a touch, unless its triangle lies behind a nearer surface. That is what lets a body slide over the seams of
 // a flat floor without tripping on them.
-func (s *scenery) add(t *touch, triangle *geom.Triangle) {
+func (s *levelQuery) add(t *touch, triangle *geom.Triangle) {
 	shape := hull{triangle: triangle}
 	for i := range s.surfaces {
 		if known := &s.surfaces[i]; known.normal.Dot(t.normal) >= sameNormal {
@@ -91,8 +91,8 @@ func deepestOf(points []point) point {
 	return slices.MinFunc(points, func(p, q point) int { return cmp.Compare(p.gap, q.gap) })
 }
 
-// thin keeps a sphere's deepest point, or a box's outermost points and its deepest.
-func (s *surface) thin(a *solid) {
+// reducePoints keeps a sphere's deepest point, or a box's outermost points and its deepest.
+func (s *surface) reducePoints(a *solid) {
 	deepest := deepestOf(s.points)
 	if a.round() {
 		s.points = append(s.points[:0], deepest)
@@ -121,7 +121,7 @@ func (s *surface) thin(a *solid) {
 }
 
 // blocks reports whether a straight path meets the level.
-func (s *scenery) blocks(from, to geom.Vec3) bool {
+func (s *levelQuery) blocks(from, to geom.Vec3) bool {
 	s.triangles = s.level(s.triangles[:0], geom.Bounds{Min: from.Min(to), Max: from.Max(to)}.Grow(flush))
 	for i := range s.triangles {
 		if crosses(&s.triangles[i], from, to) {
@@ -132,7 +132,7 @@ func (s *scenery) blocks(from, to geom.Vec3) bool {
 }
 
 // deepest returns the triangle that a solid overlaps most, and how. With no overlap, the touch is zero.
-func (s *scenery) deepest(a *solid) (triangle geom.Triangle, overlap touch) {
+func (s *levelQuery) deepest(a *solid) (triangle geom.Triangle, overlap touch) {
 	var t touch
 	for _, c := range s.candidates(a, 0) {
 		if t.touchTriangle(a, c.triangle, c.nearest, overlap.gap) && t.gap < overlap.gap {

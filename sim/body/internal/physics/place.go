@@ -13,7 +13,7 @@ const tolerated = 5 * slop
 // Detour returns the points that a body passed in the latest step, if the straight way is blocked.
 func (w *World) Detour(i int) []geom.Vec3 {
 	path := w.scratch[i].path
-	if len(path) <= 2 || !w.scenery.blocks(path[0], path[len(path)-1]) {
+	if len(path) <= 2 || !w.levelQuery.blocks(path[0], path[len(path)-1]) {
 		return nil
 	}
 	return append([]geom.Vec3(nil), path[1:len(path)-1]...)
@@ -33,13 +33,13 @@ func (w *World) Teleport(i int, to geom.Vec3) {
 
 // Clear takes a body that the caller has moved or turned out of the level, before the solver has to.
 func (w *World) Clear(i int) {
-	w.unbury(i)
-	w.liftOut(i)
+	w.escapeBlocks(i)
+	w.depenetrate(i)
 }
 
-// unbury takes a body whose centre has been put inside a block to the nearest side of it that is in no other. Its faces
+// escapeBlocks takes a body whose centre has been put inside a block to the nearest side of it that is in no other. Its faces
 // alone would only keep the body in.
-func (w *World) unbury(i int) {
+func (w *World) escapeBlocks(i int) {
 	holder := func(p geom.Vec3) int {
 		return slices.IndexFunc(w.config.Blocks, func(b geom.Bounds) bool { return b.Contains(p) })
 	}
@@ -62,7 +62,7 @@ func (w *World) unbury(i int) {
 // moveTo moves a body's centre, unless that would take it through the level.
 func (w *World) moveTo(i int, to geom.Vec3) bool {
 	b := &w.Bodies[i]
-	if to == b.Pos || w.scenery.blocks(b.Pos, to) {
+	if to == b.Pos || w.levelQuery.blocks(b.Pos, to) {
 		return false
 	}
 	b.Pos = to
@@ -70,12 +70,12 @@ func (w *World) moveTo(i int, to geom.Vec3) bool {
 	return true
 }
 
-// liftOut ends an overlap with the level that the solver has left, as when something heavy presses on the body.
-func (w *World) liftOut(i int) {
+// depenetrate ends an overlap with the level that the solver has left, as when something heavy presses on the body.
+func (w *World) depenetrate(i int) {
 	const tries = 16
 	placed := place(w.config.Specs[i].Shape, w.Bodies[i].Pos, w.Bodies[i].Rot)
 	for try := range tries {
-		triangle, overlap := w.scenery.deepest(&placed)
+		triangle, overlap := w.levelQuery.deepest(&placed)
 		normal, depth := overlap.normal, -overlap.gap
 		if depth <= tolerated {
 			return
@@ -89,18 +89,18 @@ func (w *World) liftOut(i int) {
 		}
 		placed.pos = w.Bodies[i].Pos
 	}
-	w.workFree(i)
+	w.depenetrateByTurning(i)
 }
 
-// workFree pushes at a body's deepest point again and again. That walks it out of a sharp wedge, and turns back a box
+// depenetrateByTurning pushes at a body's deepest point again and again. That walks it out of a sharp wedge, and turns back a box
 // that has turned until it is wider than a gap. A body that this doesn't free is left as it is.
-func (w *World) workFree(i int) {
+func (w *World) depenetrateByTurning(i int) {
 	const tries = 256
 	b, spec := &w.Bodies[i], &w.config.Specs[i]
 	pos, rot := b.Pos, b.Rot
 	for range tries {
 		placed := place(spec.Shape, pos, rot)
-		_, overlap := w.scenery.deepest(&placed)
+		_, overlap := w.levelQuery.deepest(&placed)
 		if -overlap.gap <= tolerated {
 			if pos == b.Pos || w.moveTo(i, pos) {
 				b.Rot = rot

@@ -18,15 +18,15 @@ func (w *World) wakeDisturbed(h float64) {
 func (w *World) disturbed(i int, h float64) bool {
 	var t touch
 	for j := range w.masses {
-		if w.restless(j) && w.near(&t, i, j, h) {
+		if w.wakesOthers(j) && w.near(&t, i, j, h) {
 			return true
 		}
 	}
 	return false
 }
 
-// restless reports whether a mass wakes what it touches.
-func (w *World) restless(j int) bool {
+// wakesOthers reports whether a mass wakes what it touches.
+func (w *World) wakesOthers(j int) bool {
 	if j < len(w.Bodies) && w.free(j) {
 		return w.Bodies[j].Still == 0
 	}

@@ -92,8 +92,8 @@ func (c *contact) wanted(l *line, target float64) float64 {
 	return l.impulse + float64((target-speed)*l.mass)
 }
 
-// give changes the whole impulse along a line.
-func (c *contact) give(l *line, impulse float64) {
+// setImpulse changes the whole impulse along a line.
+func (c *contact) setImpulse(l *line, impulse float64) {
 	more := impulse - l.impulse
 	l.impulse = impulse
 	if a := c.a; a.inverse != 0 {
@@ -104,12 +104,14 @@ func (c *contact) give(l *line, impulse float64) {
 	}
 }
 
-func (c *contact) press() { c.give(&c.normal, max(0, min(c.limit, c.wanted(&c.normal, c.target)))) }
+func (c *contact) solveNormal() {
+	c.setImpulse(&c.normal, max(0, min(c.limit, c.wanted(&c.normal, c.target))))
+}
 
-func (c *contact) rub() {
+func (c *contact) solveFriction() {
 	grip := geom.V(c.wanted(&c.slip, 0), c.wanted(&c.side, 0), 0).Limit(c.friction * c.normal.impulse)
-	c.give(&c.slip, grip.X)
-	c.give(&c.side, grip.Y)
+	c.setImpulse(&c.slip, grip.X)
+	c.setImpulse(&c.side, grip.Y)
 }
 
 func (c *contact) resistRolling() {
@@ -134,9 +136,9 @@ func solve(contacts []contact) {
 				c.resistRolling()
 			}
 			if c.friction > 0 {
-				c.rub()
+				c.solveFriction()
 			}
-			c.press()
+			c.solveNormal()
 			done = done && c.impulses().Dist(before)*(c.a.inverse+c.b.inverse) < settled
 		}
 		if done {
@@ -145,30 +147,30 @@ func solve(contacts []contact) {
 	}
 }
 
-// Support is the force at one contact, from which the next substep starts.
-type Support struct {
+// CachedForce is the force at one contact, from which the next substep starts.
+type CachedForce struct {
 	Body, Other   int
 	Offset, Force geom.Vec3
 }
 
-// warmUp gives a contact the force of the support in its place, if there is one, and uses that support up.
-func (c *contact) warmUp(supports []Support, h float64) {
+// warmStart gives a contact the force that was cached at its place, if there is one, and uses that up.
+func (c *contact) warmStart(cached []CachedForce, h float64) {
 	const samePlace = 0.25 // of the body's size
-	for i := range supports {
-		s := &supports[i]
+	for i := range cached {
+		s := &cached[i]
 		if s.Other != c.other || s.Offset.Dist(c.offset) > samePlace*c.a.inner() || s.Force.Dot(c.normal.direction) <= 0 {
 			continue
 		}
 		for _, l := range [3]*line{&c.normal, &c.slip, &c.side} {
-			c.give(l, float64(s.Force.Dot(l.direction)*h))
+			c.setImpulse(l, float64(s.Force.Dot(l.direction)*h))
 		}
 		s.Force = geom.Vec3{}
 		return
 	}
 }
 
-func (c *contact) support(h float64) Support {
+func (c *contact) cachedForce(h float64) CachedForce {
 	impulse := c.normal.direction.Scale(c.normal.impulse).
 		AddScaled(c.slip.direction, c.slip.impulse).AddScaled(c.side.direction, c.side.impulse)
-	return Support{c.body, c.other, c.offset, impulse.Scale(1 / h)}
+	return CachedForce{c.body, c.other, c.offset, impulse.Scale(1 / h)}
 }

@@ -22,10 +22,10 @@ func (w *World) substep(h float64) {
 			w.accelerate(i, h)
 		}
 	}
-	w.warmUp(h)
+	w.warmStart(h)
 	solve(w.contacts)
 	w.noteImpulses(h)
-	w.partOverlaps(h)
+	w.separateOverlaps(h)
 	for i := range w.Bodies {
 		if w.free(i) {
 			w.advance(i, h)
@@ -84,18 +84,18 @@ func approach(v, axis geom.Vec3, target, rate, h float64) geom.Vec3 {
 	return v.AddScaled(axis, (target-v.Dot(axis))*(1-geom.Exp(float64(-rate*h))))
 }
 
-func (w *World) warmUp(h float64) {
-	supports := w.Supports
+func (w *World) warmStart(h float64) {
+	cached := w.Forces
 	for i := range w.contacts {
 		c := &w.contacts[i]
-		for len(supports) > 0 && supports[0].Body < c.body {
-			supports = supports[1:]
+		for len(cached) > 0 && cached[0].Body < c.body {
+			cached = cached[1:]
 		}
 		own := 0
-		for own < len(supports) && supports[own].Body == c.body {
+		for own < len(cached) && cached[own].Body == c.body {
 			own++
 		}
-		c.warmUp(supports[:own], h)
+		c.warmStart(cached[:own], h)
 	}
 }
 
@@ -106,7 +106,7 @@ func (w *World) impact(c *contact) bool {
 
 // noteImpulses keeps the lasting forces for the next substep, and marks the bodies that took an impulse.
 func (w *World) noteImpulses(h float64) {
-	w.Supports = w.Supports[:0]
+	w.Forces = w.Forces[:0]
 	for i := range w.contacts {
 		c := &w.contacts[i]
 		if c.normal.impulse == 0 {
@@ -125,14 +125,14 @@ func (w *World) noteImpulses(h float64) {
 				b.Wake() // Asleep, it would stay in the air when the pawn left.
 			}
 		case !w.impact(c):
-			w.Supports = append(w.Supports, c.support(h))
+			w.Forces = append(w.Forces, c.cachedForce(h))
 		}
 	}
 }
 
-// partOverlaps works out velocities that ease overlapping shapes apart. They move the bodies and are then dropped, so
+// separateOverlaps works out velocities that ease overlapping shapes apart. They move the bodies and are then dropped, so
 // that an overlap never becomes a launch.
-func (w *World) partOverlaps(h float64) {
+func (w *World) separateOverlaps(h float64) {
 	const share, fastest = 0.4, 300 // of the overlap in each substep; cm/s
 	solid := func(c *contact) bool { return c.other <= w.levelIndex() }
 	overlap := false

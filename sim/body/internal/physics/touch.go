@@ -107,7 +107,7 @@ func (t *touch) touchPawn(a *solid, p *Pawn, pos geom.Vec3, margin float64) bool
 		return false
 	}
 	if !p.Box {
-		shape, centre = Shape{Radius: p.Radius}, nearestOnSpine(a, centre, max(half-p.Radius, 0))
+		shape, centre = Shape{Radius: p.Radius}, nearestOnAxis(a, centre, max(half-p.Radius, 0))
 	}
 	other := place(shape, centre, geom.Quat{W: 1})
 	if centre.Dist(a.nearest(centre)) < tiny || !t.touchSolid(a, &other, margin) {
@@ -120,15 +120,15 @@ func (t *touch) touchPawn(a *solid, p *Pawn, pos geom.Vec3, margin float64) bool
 	return t.normal != geom.Vec3{}
 }
 
-// nearestOnSpine returns the point nearest to a solid on the vertical line that reaches so far either side of centre.
-func nearestOnSpine(a *solid, centre geom.Vec3, reach float64) geom.Vec3 {
+// nearestOnAxis returns the point nearest to a solid on the vertical line that reaches so far either side of centre.
+func nearestOnAxis(a *solid, centre geom.Vec3, reach float64) geom.Vec3 {
 	const rounds = 6
-	spine, onSolid := centre, a.pos
+	onAxis, onSolid := centre, a.pos
 	for range rounds {
-		spine.Z = max(centre.Z-reach, min(centre.Z+reach, onSolid.Z))
-		onSolid = a.nearest(spine)
+		onAxis.Z = max(centre.Z-reach, min(centre.Z+reach, onSolid.Z))
+		onSolid = a.nearest(onAxis)
 	}
-	return spine
+	return onAxis
 }
 
 // nearestOnTriangle returns the point of a triangle that is nearest to p.

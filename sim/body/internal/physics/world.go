@@ -40,21 +40,21 @@ type Config struct {
 
 // State is all that a world carries from step to step.
 type State struct {
-	Bodies   []Body
-	Supports []Support
+	Bodies []Body
+	Forces []CachedForce `retick:"Supports"`
 }
 
 // World is bodies in a level. Between steps, the caller may change the bodies as it likes.
 type World struct {
 	State
-	config  *Config
-	scenery scenery
+	config     *Config
+	levelQuery levelQuery
 	// masses are the bodies, then the movers, then the level, then the pawns.
 	masses   []mass
 	pawns    []Pawn
 	contacts []contact
 	scratch  []scratch
-	// kept and easing are room for partOverlaps.
+	// kept and easing are room for separateOverlaps.
 	kept   []velocity
 	easing []contact
 }
@@ -75,7 +75,7 @@ type scratch struct {
 // NewWorld returns a world with a body for each of the config's specs.
 func NewWorld(config *Config, bodies []Body) *World {
 	w := &World{
-		State: State{Bodies: bodies}, config: config, scenery: scenery{level: config.Level},
+		State: State{Bodies: bodies}, config: config, levelQuery: levelQuery{level: config.Level},
 		scratch: make([]scratch, len(bodies)),
 	}
 	for i := range bodies {
@@ -99,7 +99,7 @@ func (w *World) Step(from, to time.Duration, pawns []Pawn) {
 	}
 	for i := range w.Bodies {
 		if w.free(i) {
-			w.liftOut(i)
+			w.depenetrate(i)
 		}
 	}
 	w.sleep((to - from).Seconds())

@@ -7,8 +7,8 @@ import (
 	"github.com/retick/retick/sim"
 )
 
-// mail is what a client remembers of the packets between it and the server.
-type mail struct {
+// packetState is what a client remembers of the packets between it and the server.
+type packetState struct {
 	// Newest is when the newest update was sent, and Parts has a bit for each part of it that came. Count is the
 	// number of its parts, once the last has come.
 	Newest time.Duration
@@ -23,7 +23,7 @@ type mail struct {
 }
 
 // admit reports whether a part is neither old nor repeated.
-func (m *mail) admit(u *update, sent time.Duration) bool {
+func (m *packetState) admit(u *update, sent time.Duration) bool {
 	if m.Parts == 0 || sent > m.Newest {
 		m.Newest, m.Parts, m.Count = sent, 0, 0
 	}
@@ -40,7 +40,7 @@ func (m *mail) admit(u *update, sent time.Duration) bool {
 	return true
 }
 
-func (c *client) readMail(own time.Duration) {
+func (c *client) readPackets(own time.Duration) {
 	for _, data := range c.inbox {
 		if e, ok := readEcho(data); ok {
 			c.takeEcho(e, own)
@@ -52,14 +52,14 @@ func (c *client) readMail(own time.Duration) {
 }
 
 func (c *client) takeEcho(e echo, own time.Duration) {
-	if asked := c.format.unstamp(e.asked, own); c.Clock.Samples == 0 || asked > c.Mail.Answered {
-		c.Mail.Answered = asked
+	if asked := c.format.unstamp(e.asked, own); c.Clock.Samples == 0 || asked > c.Packets.Answered {
+		c.Packets.Answered = asked
 		c.Clock.sample(asked, c.format.unstamp(e.sent, own+c.Clock.Offset), own)
 	}
 }
 
 func (c *client) takeUpdate(u *update, own time.Duration) {
-	if sent := c.format.unstamp(u.sent, own+c.Clock.Offset); c.Mail.admit(u, sent) {
+	if sent := c.format.unstamp(u.sent, own+c.Clock.Offset); c.Packets.admit(u, sent) {
 		for i := range u.entries {
 			c.take(&u.entries[i], sent+u.lead, own)
 		}
@@ -79,9 +79,9 @@ func (c *client) take(e *entry, trueAt, own time.Duration) {
 }
 
 func (c *client) sendReceipt(own time.Duration) error {
-	m, slot := &c.Mail, c.slot(own)
+	m, slot := &c.Packets, c.slot(own)
 	r := receipt{sent: c.format.stamp(own), ping: own >= m.NextPing, acks: m.HasWhole, whole: m.Whole}
-	if due := r.ping || m.Owed && slot >= m.NextSlot; !due || !c.listens {
+	if due := r.ping || m.Owed && slot >= m.NextSlot; !due || !c.receives {
 		return nil
 	}
 	if m.Owed, m.NextSlot = false, slot+1; r.ping {
