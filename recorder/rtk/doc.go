@@ -34,4 +34,14 @@
 // Each field of each entry and row is coded against the same field in the entry before. A bit in flags says whether it
 // changed. If so, an integer's difference is a varint in numbers, a float's exclusive-or is 8 bytes in words, and a
 // text is a varint that names one seen before or brings a new one. Packets and keyframes go into bytes.
+//
+// Version 2, which only a lean recording needs, adds flag 4: the packets received are then not in bytes, but come first,
+// by peer in order of appearance.
+//
+//	chunk   | peers: varint | for each, a count and that many lengths: varints | fronts | middles | backs | as above |
+//
+// A length is the zigzag difference from the peer's packet before, doubled, plus one if the packet ended in the CRC-32C
+// of the rest, which is then left off. Its front is its first 20 bytes, and its back up to 8 last bytes after those.
+// From each, the same bytes of the packet before are subtracted, as a little-endian number. Backs go by column: all the
+// eighth-last bytes, then all the seventh-last.
 package rtk

@@ -140,7 +140,7 @@ func TestANewerFormatIsRefusedByName(t *testing.T) {
 	must(0, os.WriteFile(path, data, 0o666))
 	_, salvageErr := Salvage(path, nil)
 	for _, err := range []error{Check(path), salvageErr} {
-		if !errors.Is(err, recorder.ErrNewerFormat) || !strings.Contains(err.Error(), "format version 2") {
+		if !errors.Is(err, recorder.ErrNewerFormat) || !strings.Contains(err.Error(), "format version 3") {
 			t.Errorf("got %v", err)
 		}
 	}

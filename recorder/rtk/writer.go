@@ -56,7 +56,7 @@ func newWriter(out io.Writer, h *recorder.Header, reached uint64) (*Writer, erro
 	}
 	w := &Writer{out: out, owner: header.Sum(), index: newIndex(len(h.Nodes))}
 	w.chunker = codec.NewChunker(h, w.owner, w.put)
-	if err := w.write(slices.Concat(codec.Start(magic, codec.Version), codec.Count(reached), header.Bytes)); err != nil {
+	if err := w.write(slices.Concat(codec.Start(magic, codec.VersionFor(h.Lean)), codec.Count(reached), header.Bytes)); err != nil {
 		return nil, err
 	}
 	return w, nil

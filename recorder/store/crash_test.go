@@ -18,7 +18,7 @@ import (
 var (
 	kept     = fixture.Match{Seed: 1, Ticks: 22}
 	doomed   = fixture.Match{Seed: 2, Ticks: 5}
-	fresh    = fixture.Match{Seed: 3, Ticks: 70}
+	fresh    = fixture.Match{Seed: 3, Ticks: 70, Lean: true, Noise: 30}
 	replaced = fixture.Match{Seed: 4, Ticks: 6}
 )
 
@@ -134,8 +134,8 @@ func eachFault(t *testing.T, start session, fault func(n int) func(call, bytes i
 	}
 }
 
-func TestACrashAtEveryWrite(t *testing.T) {
-	t.Parallel()
+// crashAtEveryWrite follows each crash with a kill and with a power cut, and returns how many it judged.
+func crashAtEveryWrite(t *testing.T) int {
 	random, crashes := rand.New(rand.NewPCG(8, 8)), 0
 	for _, empty := range []bool{false, true} {
 		crashes += 2 * eachFault(t, session{empty: empty}, func(writes int) func(_, _ int) error {
@@ -153,7 +153,12 @@ func TestACrashAtEveryWrite(t *testing.T) {
 			n.judge(t, d.afterPowerCut(random))
 		})
 	}
-	if t.Log(crashes, "crashes"); crashes < 200 {
+	return crashes
+}
+
+func TestACrashAtEveryWrite(t *testing.T) {
+	t.Parallel()
+	if crashes := crashAtEveryWrite(t); crashes < 200 {
 		t.Errorf("only %d crashes were tried", crashes)
 	}
 }

@@ -128,7 +128,7 @@ func TestANewerStoreIsRefusedByName(t *testing.T) {
 	_, openErr := storeOn(files.mount()).loaded()
 	_, checkErr := storeOn(files.mount()).check()
 	for _, err := range []error{openErr, checkErr} {
-		if !errors.Is(err, recorder.ErrNewerFormat) || !strings.Contains(err.Error(), "format version 2") {
+		if !errors.Is(err, recorder.ErrNewerFormat) || !strings.Contains(err.Error(), "format version 3") {
 			t.Errorf("got %v", err)
 		}
 	}

@@ -75,3 +75,20 @@ func TestAStoreOfFormat1(t *testing.T) {
 	check(t, record(s, "new", kept))
 	wantText(t, dump(t, must(s.Recording("match"))), "match.jsonl")
 }
+
+// The file in testdata/format2 is the same kind of promise. A lean recording needs that version, and no other does.
+func TestAFileOfFormat2(t *testing.T) {
+	const versionAt = 8
+	m, path := fixture.Match{Seed: 2, Ticks: 25, Noise: 30, Lean: true}, filepath.Join("testdata", "format2", "lean.rtk")
+	file := must(rtk.Open(path))
+	defer file.Close()
+	if ticks, err := m.Within(file); err != nil || ticks != m.Ticks {
+		t.Errorf("%d ticks, and %v", ticks, err)
+	}
+	for version, lean := range map[byte]bool{1: false, 2: true} {
+		m.Lean, path = lean, filepath.Join(t.TempDir(), "new.rtk")
+		if check(t, rtk.Export(path, m, rtk.Options{})); must(os.ReadFile(path))[versionAt] != version {
+			t.Errorf("with lean %v, the version is not %d", lean, version)
+		}
+	}
+}

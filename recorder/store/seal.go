@@ -132,7 +132,8 @@ func (f folder) writeSeals(all *seals) error {
 	if err != nil {
 		return err
 	}
-	return f.replace(sealsName, append(codec.Start(magic, codec.Version), block.Bytes...))
+	version := codec.VersionFor(slices.ContainsFunc(all.Recordings, func(r *seal) bool { return r.Lean }))
+	return f.replace(sealsName, append(codec.Start(magic, version), block.Bytes...))
 }
 
 func parseOpenSeal(data []byte) (*seal, error) {

@@ -53,6 +53,8 @@ type Head struct {
 	Owner uint64
 	// Keyframe and AfterGap are those of the first entry. No later entry of a chunk has either.
 	Keyframe, AfterGap bool
+	// ByPeer says that the packets received come first, as a [packetLog]. Version 1 has no such chunk.
+	ByPeer bool
 	// Node is an index into the header's nodes, and Seq counts that node's chunks from zero.
 	Node    int
 	Seq     uint32
@@ -72,7 +74,7 @@ func (h Head) allowance() int64 { return freeWeight + weightPerByte*int64(h.stor
 func (h Head) put(b []byte) {
 	copy(b, Marker)
 	b[4], b[5] = byte(h.Kind), 0
-	for i, on := range [...]bool{h.Keyframe, h.AfterGap} {
+	for i, on := range [...]bool{h.Keyframe, h.AfterGap, h.ByPeer} {
 		if on {
 			b[5] |= 1 << i
 		}
@@ -96,7 +98,7 @@ func ParseHead(b []byte) (Head, error) {
 		return Head{}, Damaged("the head of a block fails its checksum")
 	}
 	h := Head{
-		Kind: Kind(b[4]), Keyframe: b[5]&1 != 0, AfterGap: b[5]&2 != 0,
+		Kind: Kind(b[4]), Keyframe: b[5]&1 != 0, AfterGap: b[5]&2 != 0, ByPeer: b[5]&4 != 0,
 		Node: int(le.Uint16(b[6:])), Seq: le.Uint32(b[8:]), Entries: le.Uint32(b[12:]),
 		Start: time.Duration(le.Uint64(b[16:])), End: time.Duration(le.Uint64(b[24:])),
 		raw: le.Uint32(b[32:]), stored: le.Uint32(b[36:]), Owner: le.Uint64(b[40:]),

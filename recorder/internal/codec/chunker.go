@@ -38,7 +38,8 @@ type openChunk struct {
 func NewChunker(h *recorder.Header, owner uint64, put func(Block) error) *Chunker {
 	c := &Chunker{lean: h.Lean, put: put, nodes: map[string]*openChunk{}}
 	for i, name := range h.Nodes {
-		chunk := &openChunk{head: Head{Kind: ChunkBlock, Owner: owner, Node: i}}
+		chunk := &openChunk{head: Head{Kind: ChunkBlock, Owner: owner, Node: i, ByPeer: h.Lean}}
+		chunk.byPeer = h.Lean
 		chunk.last.Node, chunk.indexes = name, map[string]int{}
 		c.nodes[name], c.order = chunk, append(c.order, chunk)
 	}
@@ -118,7 +119,11 @@ func (c *Chunker) end(chunk *openChunk) error {
 		front = binary.AppendUvarint(front, uint64(len(stream)))
 	}
 	front = append(append(front, s[flagStream]...), s[numberStream]...)
-	block, err := pack(c.buf, chunk.head, 0, front, s[wordStream], s[byteStream])
+	parts := [][]byte{front, s[wordStream], s[byteStream]}
+	if chunk.byPeer {
+		parts = append(chunk.received.encode(), parts...)
+	}
+	block, err := pack(c.buf, chunk.head, 0, parts...)
 	if err != nil {
 		return err
 	}
@@ -141,7 +146,8 @@ func (c *openChunk) add(e *recorder.Entry) error {
 	return c.err
 }
 
-func (c *coder) size() (total int) {
+func (c *entryCoder) size() int {
+	total := c.received.size
 	for _, stream := range c.streams {
 		total += len(stream)
 	}
@@ -154,6 +160,7 @@ func (c *entryCoder) reset() {
 		c.streams[i] = c.streams[i][:0]
 	}
 	clear(c.indexes)
+	c.received.reset()
 	c.texts, c.lastRead, c.err = c.texts[:0], 0, nil
 	last := &c.last
 	*last = recorder.Entry{Node: last.Node, Calls: last.Calls[:0], Reads: last.Reads[:0], Sent: last.Sent[:0], Rows: last.Rows[:0]}

@@ -16,6 +16,9 @@ type entryCoder struct {
 	last recorder.Entry
 	// lastRead is the latest answer of the host. Clock reads lie close together.
 	lastRead uint64
+	// received takes the packets of calls out of the streams, if byPeer is set.
+	received packetLog
+	byPeer   bool
 }
 
 func (c *entryCoder) entry(e *recorder.Entry) {
@@ -32,7 +35,7 @@ func (c *entryCoder) entry(e *recorder.Entry) {
 	c.frame(&slot.Frame, &e.Frame)
 	c.digest(&slot.Digest, e.Digest)
 	list(&c.coder, &slot.Reads, e.Reads, maxItems, c.read)
-	list(&c.coder, &slot.Calls, e.Calls, maxItems, (*coder).call)
+	list(&c.coder, &slot.Calls, e.Calls, maxItems, c.call)
 	list(&c.coder, &slot.Sent, e.Sent, maxItems, (*coder).packet)
 	list(&c.coder, &slot.Rows, e.Rows, maxRows, c.row)
 }
@@ -69,9 +72,21 @@ func (c *entryCoder) read(_ *coder, slot, v *uint64) {
 	*slot = c.lastRead
 }
 
-func (c *coder) call(slot, v *recorder.Call) {
-	slot.Event = optional(c, v.Event, (*coder).event)
-	c.packet(&slot.Packet, &v.Packet)
+func (c *entryCoder) call(_ *coder, slot, v *recorder.Call) {
+	slot.Event = optional(&c.coder, v.Event, (*coder).event)
+	if !c.byPeer {
+		c.packet(&slot.Packet, &v.Packet)
+		return
+	}
+	if text(&c.coder, &slot.Packet.Peer, v.Packet.Peer); !c.reading {
+		c.received.add(v.Packet.Peer, v.Packet.Data)
+		return
+	}
+	data, err := c.received.take(slot.Packet.Peer)
+	if slot.Packet.Data = data; len(data) == 0 {
+		slot.Packet.Data = nil
+	}
+	c.fail(err)
 }
 
 func (c *coder) packet(slot, p *sim.Packet) {

@@ -95,8 +95,12 @@ func (d *Decoder) Decode(b Block, node string, visit func(*recorder.Entry) bool)
 	}
 	c := &d.c
 	c.reset()
-	c.reading, c.last.Node = true, node
-	c.split(d.raw)
+	c.reading, c.byPeer, c.last.Node = true, b.ByPeer, node
+	raw := d.raw
+	if b.ByPeer {
+		raw, c.err = c.received.decode(raw)
+	}
+	c.split(raw)
 	var entry recorder.Entry
 	for i := uint32(0); i < b.Entries && c.err == nil; i++ {
 		before := c.last.Frame.Start

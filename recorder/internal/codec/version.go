@@ -8,8 +8,16 @@ import (
 	"github.com/zeebo/xxh3"
 )
 
-// Version is the version of the formats that this release writes, and the newest that it reads.
-const Version = 1
+// Version is the newest version of the formats. Version 2 adds the chunks of [Head.ByPeer].
+const Version = 2
+
+// VersionFor returns the oldest version that can hold what is written, so that older builds can read all that they may.
+func VersionFor(lean bool) uint32 {
+	if lean {
+		return 2
+	}
+	return 1
+}
 
 // StartSize is the size of what [Start] returns.
 const StartSize = 16
