@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/binary"
+	"errors"
 	"flag"
 	"fmt"
 	"os"
@@ -29,7 +30,8 @@ import (
 type Search struct {
 	// Seed picks the matches. Zero means 1.
 	Seed uint64
-	// Cases is how many matches Check runs, or how many Fuzz starts from. Zero means 100 and 10.
+	// Cases is how many matches Check runs, or how many Fuzz starts from. Zero means 100 and 10. Under go test -short,
+	// Check runs a fifth of them, and at least one.
 	Cases int
 	// Only, if not empty, names the rules to apply.
 	Only []string
@@ -58,11 +60,25 @@ func (c Config) Check(t *testing.T, search Search) {
 	rapidFlags.Lock()
 	defer rapidFlags.Unlock()
 	defer setRapid("seed", strconv.FormatUint(cmp.Or(search.Seed, 1), 10))()
-	defer setRapid("checks", strconv.Itoa(cmp.Or(search.Cases, 100)))()
+	checks := cmp.Or(search.Cases, 100)
+	if testing.Short() {
+		// rapid then runs a fifth of the checks, rounded down.
+		const shortShare = 5
+		checks = max(checks, shortShare)
+	}
+	defer setRapid("checks", strconv.Itoa(checks))()
 	// The scenario is shrunk here, and unlike a fail file it outlives a change to the generators.
 	defer setRapid("shrinktime", "0s")()
 	defer setRapid("nofailfile", "true")()
 	rapid.Check(t, p.check)
+	if err := p.whyNoPass(); err != nil && !t.Failed() {
+		t.Fatal(err)
+	}
+	if c.Game.Warnings != nil {
+		for _, warning := range c.Game.Warnings() {
+			t.Log("warning:", warning)
+		}
+	}
 }
 
 // Fuzz is the body of a fuzz target. Under go test -fuzz, Go's coverage guides the generators; under plain go test, a
@@ -128,12 +144,20 @@ type property struct {
 	// signature is that of the first finding, and failure its report. rapid tells failures apart by their stack, so
 	// without this it would slip from one rule to another.
 	signature, failure string
+	// judged says of each rule whether it has judged a row. It is nil until a match has run.
+	judged map[string]bool
 }
 
 func (c Config) property(tb testing.TB, search Search) *property {
 	tb.Helper()
 	if c.Game == nil {
 		tb.Fatal("a search needs a game")
+	}
+	if search.Cases < 0 {
+		tb.Fatal("Search.Cases is negative")
+	}
+	if !c.AllRules && len(search.Only) == 0 {
+		tb.Log("the two-sided rules, such as flight and jump, are off: to turn them on, set Config.AllRules")
 	}
 	scenarios, err := fuzz.Scenarios(c.Game, search.Tuning)
 	if err != nil {
@@ -145,9 +169,15 @@ func (c Config) property(tb testing.TB, search Search) *property {
 
 func (p *property) check(t *rapid.T) {
 	sc := p.matches.Draw(t, "match").Scenario
-	report, err := props.Run(p.ctx, p.Game, sc, props.Options{Rules: p.Rules, Only: p.Only})
+	report, err := props.Run(p.ctx, p.Game, sc, props.Options{Rules: p.Rules, Only: p.Only, AllRules: p.AllRules})
 	if err != nil {
 		t.Fatal(err)
+	}
+	if p.judged == nil {
+		p.judged = map[string]bool{}
+	}
+	for _, outcome := range report.Outcomes {
+		p.judged[outcome.Rule] = p.judged[outcome.Rule] || outcome.Status == props.Passed || outcome.Status == props.Failed
 	}
 	for _, f := range report.Findings {
 		if p.signature == "" && !slices.Contains(p.Known, f.Signature()) && !slices.Contains(p.Known, f.Family()) {
@@ -158,6 +188,19 @@ func (p *property) check(t *rapid.T) {
 			t.Fatal(p.signature)
 		}
 	}
+}
+
+// whyNoPass says why a search with no finding proves nothing, or returns nil.
+func (p *property) whyNoPass() error {
+	if p.judged == nil {
+		return errors.New("no match was run: -rapid.checks is too low")
+	}
+	for _, rule := range p.Only {
+		if !p.judged[rule] {
+			return fmt.Errorf("the rule %s had nothing to judge in any match", rule)
+		}
+	}
+	return nil
 }
 
 // describe shrinks a finding, and gives it with its scenario.

@@ -1,5 +1,3 @@
-// Package harness is retick's front door. [Test] runs a folder of scenarios and recordings from go test, and [Main]
-// gives a game a command line with every retick command.
 package harness
 
 import (
@@ -13,12 +11,15 @@ import (
 	"github.com/retick/retick/sim"
 )
 
-// Config is a game with its additions to the harness. [Main] and [Test] are short for a Config with only a game.
+// Config is a game with its additions to the harness. [Open], [Main] and [Test] are short for a Config with only a game.
 type Config struct {
 	// Game is the code under test.
 	Game *sim.Game
 	// Rules are the game's own invariants, applied wherever the built-in ones are.
 	Rules []props.Rule
+	// AllRules makes Test, Check and Fuzz apply the two-sided rules, such as flight and jump. Test also applies them to a
+	// corpus that has a profile.toml, and a [Source] always does.
+	AllRules bool
 }
 
 // Main runs the command that os.Args names on the game, and exits: with 0 if all holds, 1 after a finding, and 2 after

@@ -31,17 +31,16 @@ func (c Config) Test(t *testing.T, dir string) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, orphan := range corpus.Orphans {
-		t.Logf("%s belongs to no case: delete it, or bring its case back", orphan)
+	shared := suite.Runner{Opener: &source.Opener{Game: c.Game, Rules: c.Rules}, AllRules: c.AllRules, Update: golden.Updating()}
+	for _, note := range append(corpus.Notes(), shared.RulesHint(corpus.Cases, "set Config.AllRules")...) {
+		t.Log(note)
 	}
 	for _, k := range corpus.Cases {
 		t.Run(k.Name, func(t *testing.T) {
 			t.Parallel()
 			again := finding.Command("go", "test", "-count=1", "-run", runPattern(t.Name()))
-			runner := suite.Runner{
-				Opener: &source.Opener{Game: c.Game}, Rules: c.Rules, Update: golden.Updating(),
-				See: func(suite.Case, sim.Finding) string { return again }, Accept: "GOLDIE_UPDATE=1 " + again,
-			}
+			runner := shared
+			runner.See, runner.Accept = func(suite.Case, sim.Finding) string { return again }, "GOLDIE_UPDATE=1 "+again
 			report(t, runner.Run(t.Context(), k))
 		})
 	}
@@ -51,7 +50,7 @@ func report(t *testing.T, result suite.Result) {
 	if result.Status == suite.Failed || result.Status == suite.Broken {
 		t.Error("\n" + result.Text())
 	} else {
-		t.Log(result.Summary())
+		t.Log(strings.TrimSpace(result.Text()))
 	}
 }
 

@@ -2,16 +2,20 @@
 package bisect
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
 
+	"github.com/retick/retick/harness/internal/built"
+	"github.com/retick/retick/harness/internal/diff"
 	"github.com/retick/retick/harness/internal/finding"
 	"github.com/retick/retick/harness/internal/lineup"
 	"github.com/retick/retick/harness/internal/revision"
-	"github.com/retick/retick/replay"
+	"github.com/retick/retick/harness/internal/source"
+	"github.com/retick/retick/harness/job"
 	"github.com/retick/retick/sim"
 )
 
@@ -19,54 +23,18 @@ import (
 const OutVariable = revision.OutVariable
 
 // Commit is a revision and its subject.
-type Commit = revision.Commit
+type Commit = job.Commit
 
 // Options say what to search, and for what.
 type Options struct {
-	// Dir is a folder of the user's checkout. Builds run in the same folder of the clone.
-	Dir       string
-	Good, Bad string
-	// Build is a shell command. Without one, the Go package Package is built.
-	Build, Package string
+	job.BisectOptions
 	// Program, if set, plays the source at every commit, in place of what the build wrote.
 	Program string
-	// Source is an absolute path, and Flags are for the run command.
-	Source string
-	Flags  []string
-
-	Filter
-	// Approved is the source's own rows, if it has any: its "recording" or its "golden", with the rule for those.
-	Approved                   lineup.Rows
-	ApprovedName, ApprovedRule string
-	Tolerances                 map[string]float64
-
-	// Prepare, if set, is called once the bad commit is built, with its folder and environment. It may fill in the
-	// source and what goes with it, which only that commit's mover may be able to read.
-	Prepare func(o *Options, dir string, env []string) error
-	// Progress hears of each commit once it is judged.
-	Progress func(Step)
-}
-
-// Step is one commit that was tried.
-type Step struct {
-	Commit
-	// Verdict is "good", "bad" or "skip", and Reason why it was skipped.
-	Verdict string `json:"verdict"`
-	Reason  string `json:"reason,omitempty"`
-}
-
-// Result is the end of a search.
-type Result struct {
-	// Followed is the finding that counted as bad.
-	Followed sim.Finding
-	Steps    []Step
-	// Culprits is the first bad commit or, where skipped ones hide it, all that it may be, oldest first.
-	Culprits []Commit
-	// Across compares Before, the good commit next to them, with the last of them.
-	Before Commit
-	Across replay.Difference
-	// Later says that the bad end differs further from the last of them.
-	Later bool
+	// Flags are for the run command.
+	Flags []string
+	// Open is called once the bad commit is built, with its folder and environment, since only that commit's mover may
+	// be able to read the source. The source must stay open until the search ends.
+	Open func(dir string, env []string) (*source.Source, error)
 }
 
 // commitRun is what one commit made of the source.
@@ -77,15 +45,20 @@ type commitRun struct {
 
 type search struct {
 	*Options
-	Result
-	clone  *revision.Clone
-	target *target
+	job.Bisection
+	subject *subject
+	clone   *revision.Clone
+	target  *target
 	// runs are by hash.
 	runs map[string]*commitRun
 }
 
 // Run searches. It only reads the user's repository, and removes its clone however it ends.
-func Run(ctx context.Context, o Options) (*Result, error) {
+func Run(ctx context.Context, o Options) (*job.Bisection, error) {
+	o.Bad, o.Dir = cmp.Or(o.Bad, "HEAD"), cmp.Or(o.Dir, ".")
+	if o.Package = cmp.Or(o.Package, built.MainPackage()); o.Package+o.Build+o.Program == "" {
+		return nil, errors.New("this program doesn't know which package it was built from: give --build")
+	}
 	clone, err := revision.NewClone(ctx, o.Dir)
 	if err != nil {
 		return nil, err
@@ -103,13 +76,14 @@ func Run(ctx context.Context, o Options) (*Result, error) {
 		return nil, fmt.Errorf("the bad commit (%s) must come after the good one (%s)", bad, good)
 	}
 	s := &search{Options: &o, clone: clone, runs: map[string]*commitRun{}}
+	defer func() { s.subject.close() }()
 	if err := s.tryEnds(ctx, good, bad); err != nil {
 		return nil, err
 	}
 	if err := s.narrow(ctx, good, bad); err != nil {
 		return nil, err
 	}
-	return &s.Result, s.compareAcross(ctx, bad)
+	return &s.Bisection, s.compareAcross(ctx, bad)
 }
 
 func (s *search) tryEnds(ctx context.Context, good, bad Commit) error {
@@ -121,16 +95,16 @@ func (s *search) tryEnds(ctx context.Context, good, bad Commit) error {
 	if err != nil {
 		return fmt.Errorf("the good commit (%s) %w", good, err)
 	}
-	if s.target, err = chooseTarget(s.Options, atGood, atBad); err != nil {
+	if s.target, err = chooseTarget(ctx, s.Options, s.subject, atGood, atBad); err != nil {
 		return err
 	}
 	s.Followed, s.Before = s.target.Finding, good
-	s.note(Step{Commit: bad, Verdict: "bad"})
-	s.note(Step{Commit: good, Verdict: "good"})
+	s.note(job.BisectStep{Commit: bad, Verdict: "bad"})
+	s.note(job.BisectStep{Commit: good, Verdict: "good"})
 	return nil
 }
 
-func (s *search) note(step Step) {
+func (s *search) note(step job.BisectStep) {
 	if s.Steps = append(s.Steps, step); s.Progress != nil {
 		s.Progress(step)
 	}
@@ -139,7 +113,7 @@ func (s *search) note(step Step) {
 func (s *search) narrow(ctx context.Context, good, bad Commit) (err error) {
 	s.Culprits, err = gitBisect(ctx, s.clone, "start", "--no-checkout", bad.Hash, good.Hash)
 	for err == nil && s.Culprits == nil {
-		var step Step
+		var step job.BisectStep
 		if step.Commit, err = s.clone.Commit(ctx, "BISECT_HEAD"); err != nil {
 			return err
 		}
@@ -180,14 +154,13 @@ func (s *search) try(ctx context.Context, c Commit) (*commitRun, error) {
 	if err != nil {
 		return nil, fmt.Errorf("does not build: %w", err)
 	}
-	if prepare := s.Prepare; prepare != nil {
-		s.Prepare = nil
-		if err := prepare(s.Options, program.Dir, program.Env); err != nil {
+	if s.subject == nil {
+		if s.subject, err = openSubject(s.Open(program.Dir, program.Env)); err != nil {
 			return nil, fmt.Errorf("can't play the source: %w", err)
 		}
 	}
 	t := &commitRun{rows: filepath.Join(s.clone.Scratch, c.Hash+".jsonl")}
-	if t.findings, err = program.Run(ctx, s.Source, t.rows, s.Flags...); err != nil {
+	if t.findings, err = program.Run(ctx, s.subject.path, t.rows, s.Flags...); err != nil {
 		return nil, fmt.Errorf("can't play the source: %w", err)
 	}
 	s.runs[c.Hash] = t
@@ -209,11 +182,21 @@ func (s *search) compareAcross(ctx context.Context, bad Commit) error {
 			s.Before = parent
 		}
 	}
-	if s.Across, err = s.compare(s.Before, lastBad); err != nil {
+	what := "those commits"
+	if len(s.Culprits) == 1 {
+		what = fmt.Sprintf("commit %.10s", lastBad.Hash)
+	}
+	across, err := s.compare(s.Before, lastBad, "changes across "+what)
+	if err != nil {
 		return err
 	}
-	rest, err := s.compare(lastBad, bad)
-	s.Later = rest.First != nil
+	s.Change = s.Followed
+	s.Change.Cause = "no row changes across " + what + ", so it is the check that has changed"
+	if len(across) > 0 {
+		s.Change = across[0]
+	}
+	rest, err := s.compare(lastBad, bad, "")
+	s.Later = len(rest) > 0
 	return errors.Join(err, ctx.Err())
 }
 
@@ -224,11 +207,11 @@ func (s *search) sortCulprits(ctx context.Context, lastBad Commit) error {
 	return err
 }
 
-func (s *search) compare(a, b Commit) (replay.Difference, error) {
-	comparer := replay.Comparer{Tolerances: s.Tolerances}
-	err := lineup.ByTime(lineup.File(s.runs[a.Hash].rows), lineup.File(s.runs[b.Hash].rows), func(a, b *sim.Row) bool {
-		comparer.Add(a, b)
-		return true
-	})
-	return comparer.Result(), err
+func (s *search) compare(a, b Commit, message string) ([]sim.Finding, error) {
+	options := diff.Options{DiffOptions: job.DiffOptions{Tolerances: s.subject.tolerances()}}
+	d, err := diff.Rows(lineup.File(s.runs[a.Hash].rows), lineup.File(s.runs[b.Hash].rows), options, diff.Rule, message)
+	if errors.Is(err, diff.ErrNoPairs) {
+		err = nil // both crashed at once
+	}
+	return d.Findings, err
 }

@@ -1,33 +1,24 @@
 package bisect
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
+	"github.com/retick/retick/harness/internal/diff"
 	"github.com/retick/retick/harness/internal/finding"
 	"github.com/retick/retick/harness/internal/lineup"
 	"github.com/retick/retick/replay"
 	"github.com/retick/retick/sim"
 )
 
-// Filter narrows the findings that may be followed. The zero value takes any.
-type Filter struct {
-	Rule, Node, Entity string
-	// Field is a field or its group, such as "pos".
-	Field    string
-	From, To time.Duration
-}
-
-// RuleDifference is the rule of a difference between two commits. As a filter, it passes over broken rules.
-const RuleDifference = "difference"
-
-func (f Filter) takes(found sim.Finding) bool {
-	return (f.Node == "" || f.Node == found.Node) && (f.Entity == "" || f.Entity == found.Entity) &&
-		(f.Field == "" || strings.HasPrefix(found.Field+".", f.Field+".")) &&
-		found.Time >= f.From && (f.To == 0 || found.Time <= f.To)
+// takes reports whether the options let a finding be followed.
+func (o *Options) takes(found sim.Finding) bool {
+	return (o.Node == "" || o.Node == found.Node) && (o.Entity == "" || o.Entity == found.Entity) &&
+		(o.Field == "" || strings.HasPrefix(found.Field+".", o.Field+".")) &&
+		found.Time >= o.From && (o.To == 0 || found.Time <= o.To)
 }
 
 // target is the one finding that makes a commit bad: a broken rule, or else one wrong value.
@@ -40,18 +31,18 @@ type target struct {
 
 // chooseTarget prefers a rule that only the bad commit breaks, then its first difference from the approved rows, then
 // its first difference from the good commit.
-func chooseTarget(o *Options, good, bad *commitRun) (*target, error) {
+func chooseTarget(ctx context.Context, o *Options, subject *subject, good, bad *commitRun) (*target, error) {
 	for _, f := range bad.findings {
 		goal := &target{Finding: f.Finding}
 		if (o.Rule == "" || o.Rule == f.Rule) && o.takes(f.Finding) && !goal.among(good.findings) {
 			return goal, nil
 		}
 	}
-	if !slices.Contains([]string{"", RuleDifference, sim.RuleGolden, sim.RuleReplay}, o.Rule) {
-		return nil, fmt.Errorf("the bad commit has no finding of the rule %goal that the good one lacks", o.Rule)
+	if !slices.Contains([]string{"", diff.Rule, sim.RuleGolden, sim.RuleReplay}, o.Rule) {
+		return nil, fmt.Errorf("the bad commit has no finding of the rule %q that the good one lacks", o.Rule)
 	}
-	if o.Approved != nil {
-		goal, err := firstDifference(o, o.Approved, bad, o.ApprovedRule, "differs from its "+o.ApprovedName)
+	if approved, rule, name := subject.approved(); approved != nil {
+		goal, err := firstDifference(o, subject, approved.Rows(ctx), bad, rule, "differs from its "+name)
 		if err != nil {
 			return nil, err
 		}
@@ -61,7 +52,7 @@ func chooseTarget(o *Options, good, bad *commitRun) (*target, error) {
 			}
 		}
 	}
-	goal, err := firstDifference(o, lineup.File(good.rows), bad, RuleDifference, "differs between the good and the bad commit")
+	goal, err := firstDifference(o, subject, lineup.File(good.rows), bad, diff.Rule, "differs between the good and the bad commit")
 	if err == nil && goal == nil {
 		err = errors.New("there is nothing to follow: the bad commit gives the same rows and findings as the good one")
 		if o.Program != "" {
@@ -71,9 +62,9 @@ func chooseTarget(o *Options, good, bad *commitRun) (*target, error) {
 	return goal, err
 }
 
-func firstDifference(o *Options, want lineup.Rows, bad *commitRun, rule, message string) (*target, error) {
+func firstDifference(o *Options, subject *subject, want lineup.Rows, bad *commitRun, rule, message string) (*target, error) {
 	var goal *target
-	comparer := replay.Comparer{Tolerances: o.Tolerances}
+	comparer := replay.Comparer{Tolerances: subject.tolerances()}
 	err := lineup.ByTime(want, lineup.File(bad.rows), func(want, got *sim.Row) bool {
 		row := want
 		if row == nil {
@@ -127,7 +118,7 @@ func (goal *target) shownBy(t *commitRun) (bool, error) {
 // cutShort returns the crash, if there is one, that ended a run before it could show the finding.
 func (goal *target) cutShort(t *commitRun) error {
 	for _, f := range t.findings {
-		if f.Rule == "finite" && f.Entity == "" && f.Time <= goal.Time {
+		if diff.IsCrash(f.Finding) && f.Time <= goal.Time {
 			return errors.New(f.String())
 		}
 	}

@@ -1,16 +1,11 @@
 package cli
 
 import (
-	"context"
 	"fmt"
-	"math"
-	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/retick/retick/harness/internal/source"
-	"github.com/retick/retick/props"
-	"github.com/retick/retick/recorder"
+	"github.com/retick/retick/harness/job"
 )
 
 type checkFlags struct {
@@ -33,7 +28,12 @@ A recording brings its own scenario, and is checked as it was recorded.`,
 		Example: a.examples("check rows.jsonl --scenario level.toml", "check server.csv a.csv --scenario level.toml --engine unreal --tolerance 0.1"),
 		Args:    cobra.MinimumNArgs(1),
 		RunE: func(cmd *cobra.Command, names []string) error {
-			v, err := a.check(cmd.Context(), names, &flags)
+			src, err := a.openRows(cmd.Context(), names, &flags.logs, job.OpenOptions{Scenario: flags.scenario})
+			if err != nil {
+				return err
+			}
+			defer src.Close()
+			v, err := a.judge(cmd.Context(), src, job.JudgeOptions{Only: flags.rules, Tolerance: flags.tolerance}, flags.viewArgs(names)...)
 			if err != nil {
 				return err
 			}
@@ -49,14 +49,6 @@ func (f *checkFlags) addFlags(cmd *cobra.Command) {
 	cmd.Flags().StringArrayVar(&f.rules, "rule", nil, "apply only the rule `R`; repeatable")
 	cmd.Flags().Float64Var(&f.tolerance, "tolerance", 0, "how far in `CM` a logged position may be from the true one")
 	f.logs.addFlags(cmd)
-}
-
-func (f *checkFlags) options() (props.Options, error) {
-	const widest = 1000
-	if math.IsNaN(f.tolerance) || f.tolerance < 0 || f.tolerance > widest {
-		return props.Options{}, fmt.Errorf("--tolerance must be from 0 to %d cm, not %v", widest, f.tolerance)
-	}
-	return props.Options{Only: f.rules, Slack: f.tolerance}, nil
 }
 
 // viewArgs returns the arguments of a view that judges the same rows in the same way.
@@ -75,37 +67,4 @@ func (f *checkFlags) viewArgs(names []string) []string {
 		args = append(args, "--tolerance", fmt.Sprint(f.tolerance))
 	}
 	return append(args, f.logs.args()...)
-}
-
-func (a *app) check(ctx context.Context, names []string, flags *checkFlags) (verdict, error) {
-	checks, err := flags.options()
-	if err != nil {
-		return verdict{}, err
-	}
-	src, err := a.openRows(names, &flags.logs, flags.scenario)
-	if err != nil {
-		return verdict{}, err
-	}
-	defer src.Close()
-	if src.Scenario == nil && src.Kind != source.Recording {
-		return verdict{}, fmt.Errorf("%s needs --scenario, for the level that it was played in", src.Name)
-	}
-	pace := newPace()
-	trial := source.Trial{AsRecorded: true, Checks: checks, Sinks: []recorder.Sink{source.EachRow(pace.watch)}}
-	v, err := a.judge(ctx, src, trial, flags.viewArgs(names)...)
-	switch {
-	case err != nil:
-		return v, err
-	case v.Rows == 0:
-		return v, fmt.Errorf("nothing could be checked: %s has no rows", src.Name)
-	case !v.failed() && len(v.Rules.With(props.Passed)) == 0:
-		var reasons strings.Builder
-		v.Rules.Print(&reasons)
-		return v, fmt.Errorf("nothing could be checked in %s\n%s", src.Name, strings.TrimRight(reasons.String(), "\n"))
-	case src.Kind != source.Recording:
-		traits, err := a.traitsWith(src.Scenario.Tuning)
-		v.Warning = pace.doubt(traits.MaxSpeed)
-		return v, err
-	}
-	return v, nil
 }

@@ -1,4 +1,5 @@
-// Package cli is the command line. Each command has a file of its own and a line in commands.go.
+// Package cli is the command line. It parses flags, calls a job and prints the result, and decides nothing itself.
+// Each command has a file of its own and a line in commands.go.
 package cli
 
 import (
@@ -104,7 +105,7 @@ Exit status: 0 all holds, 1 a finding, 2 bad usage or input.`,
 	root.SetErr(a.Stderr)
 	root.SetFlagErrorFunc(flagError)
 	flags := root.PersistentFlags()
-	flags.StringVar(&a.store, "store", ".retick", "keep recordings in the store at `DIR`")
+	flags.StringVar(&a.store, "store", source.DefaultStore, "keep recordings in the store at `DIR`")
 	flags.BoolVar(&a.json, "json", false, "print the result as one JSON object")
 	flags.StringArrayVar(&a.sets, "set", nil, "override a `KEY=VALUE` of the scenario, such as tuning.max_speed=650; repeatable")
 	a.mover.addFlags(root)
@@ -126,16 +127,8 @@ func (a *app) prepare(cmd *cobra.Command, _ []string) error {
 // command returns a line that runs this program with the arguments given, and the store, overrides and mover in force.
 func (a *app) command(args ...string) string {
 	args = append([]string{}, args...)
-	if a.store != ".retick" {
+	if a.store != source.DefaultStore {
 		args = append(args, "--store", a.store)
 	}
-	return finding.Command(a.Program, slices.Concat(args, a.setFlags(), a.mover.args())...)
-}
-
-func (a *app) setFlags() []string {
-	var flags []string
-	for _, set := range a.sets {
-		flags = append(flags, "--set", set)
-	}
-	return flags
+	return finding.Command(a.Program, slices.Concat(args, source.SetFlags(a.sets), a.mover.args())...)
 }

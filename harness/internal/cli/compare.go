@@ -3,29 +3,22 @@ package cli
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"io"
-	"reflect"
-	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/retick/retick/harness/internal/compare"
 	"github.com/retick/retick/harness/internal/view"
+	"github.com/retick/retick/harness/job"
 )
 
 type compareResult struct {
 	outcome
 	reported
 	// Of is "bodies" or "proxies".
-	Of       string            `json:"of"`
-	Variants []comparedVariant `json:"variants"`
-}
-
-type comparedVariant struct {
-	Name string   `json:"name"`
-	Set  []string `json:"set"`
-	compare.Measures
+	Of       string        `json:"of"`
+	Variants []job.Variant `json:"variants"`
+	remarks
 }
 
 type compareFlags struct {
@@ -64,14 +57,7 @@ func (a *app) compare(cmd *cobra.Command, path string, flags *compareFlags) erro
 	if len(flags.sweeps) > 1 {
 		return errors.New("give --sweep once; --set fixes the other keys")
 	}
-	sc, err := a.loadScenario(path)
-	if err != nil {
-		return err
-	}
-	if flags.From >= sc.Duration {
-		return fmt.Errorf("--from %v leaves nothing: %s ends at %v s", (*seconds)(&flags.From), path, (*seconds)(&sc.Duration))
-	}
-	variants, err := compare.Variants(a.Game, sc, flags.strategies, append(flags.sweeps, "")[0])
+	src, err := a.opener().OpenScenario(path)
 	if err != nil {
 		return err
 	}
@@ -79,30 +65,20 @@ func (a *app) compare(cmd *cobra.Command, path string, flags *compareFlags) erro
 	if err != nil {
 		return err
 	}
-	bar := a.progress("comparing", int64(len(variants)))
-	results, err := compare.Run(cmd.Context(), a.Game, variants,
-		compare.Options{From: flags.From, To: flags.To, Done: func() { _ = bar.Add(1) }})
-	_ = bar.Finish()
-	if err != nil {
-		return fmt.Errorf("%s: %w", path, err)
+	bar := a.progress("comparing", -1)
+	c, err := compare.Source(cmd.Context(), src, job.CompareOptions{
+		Strategies: flags.strategies, Sweep: append(flags.sweeps, "")[0], From: flags.From, To: flags.To, Progress: func() { _ = bar.Add(1) },
+	})
+	if _ = bar.Finish(); err != nil {
+		return err
 	}
-	res := compareResult{Of: "bodies"}
-	if len(sc.Bodies) == 0 {
-		res.Of = "proxies"
-	}
-	for _, r := range results {
-		res.Variants = append(res.Variants, comparedVariant{r.Name, append([]string{}, r.Sets...), r.Measures})
-	}
+	r := compareResult{Of: c.Of, Variants: c.Variants, remarks: remarks(c.Remarks)}
 	if report != nil {
-		res.Report, err = a.reportComparison(cmd.Context(), report, path, flags.window, results)
+		r.Report, err = a.reportComparison(cmd.Context(), report, path, flags.window, c.Variants)
 	}
-	return cmp.Or(err, a.show(res, func(w io.Writer) {
-		compare.WriteTable(w, results)
-		if len(flags.sweeps) > 0 && len(results) > 1 && !slices.ContainsFunc(results, func(r compare.Result) bool {
-			return !reflect.DeepEqual(r.Measures, results[0].Measures)
-		}) {
-			fmt.Fprintln(w, "The sweep changes no measure. If the setting is for another strategy, name that with --sync.")
-		}
-		res.printReport(w)
+	return cmp.Or(err, a.show(r, func(w io.Writer) {
+		compare.WriteTable(w, c.Variants)
+		r.printRemarks(w)
+		r.printReport(w)
 	}))
 }

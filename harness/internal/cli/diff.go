@@ -14,8 +14,7 @@ import (
 	"github.com/retick/retick/harness/internal/diff"
 	"github.com/retick/retick/harness/internal/finding"
 	"github.com/retick/retick/harness/internal/source"
-	"github.com/retick/retick/internal/nearest"
-	"github.com/retick/retick/internal/rowfield"
+	"github.com/retick/retick/harness/job"
 )
 
 type diffFlags struct {
@@ -27,6 +26,7 @@ type diffFlags struct {
 
 type diffResult struct {
 	outcome
+	remarks
 	A    string `json:"a"`
 	B    string `json:"b"`
 	By   string `json:"by"`
@@ -35,7 +35,7 @@ type diffResult struct {
 	Unpaired int64           `json:"unpaired"`
 	Change   *finding.Change `json:"change,omitempty"`
 	Tracks   []track         `json:"tracks,omitempty"`
-	Growth   []diff.Sample   `json:"growth,omitempty"`
+	Growth   []job.Sample    `json:"growth,omitempty"`
 }
 
 func diffCommand(a *app) *cobra.Command {
@@ -47,7 +47,7 @@ func diffCommand(a *app) *cobra.Command {
 
 With --nodes, compare two nodes' views of the same pawns, from one source or two. Rows are then lined up by move, so
 latency is not taken for error; a proxy is compared at its snapshots. One source with --set is compared with itself
-without. A log is compared in the fields that both sides have.`,
+without. A log is compared in the fields and at the times that both sides have, and must not end early.`,
 		Example: a.examples("diff monday.rtk tuesday.rtk", "diff match.rtk --nodes server,alice", "diff stairs.toml --set tuning.max_step=20",
 			"diff server.csv client.csv --engine unreal --nodes server,client --tolerance 0.01"),
 		Args: cobra.RangeArgs(1, 2),
@@ -79,55 +79,54 @@ func (a *app) diff(ctx context.Context, names []string, flags *diffFlags) (*diff
 	if err != nil {
 		return nil, err
 	}
-	if len(names) == 1 && len(flags.nodes) == 0 && len(a.sets) == 0 {
-		return nil, errors.New("give a second source, two --nodes, or a --set to compare with")
-	}
-	var sides [2]*source.Source
-	order := []int{1, 0}
-	if len(names) == 2 && isLog(names[1]) { // a log is read in the light of the match that it is compared with
-		order = []int{0, 1}
-	}
-	for _, i := range order {
-		if i == 0 && len(names) == 1 && len(flags.nodes) == 0 {
-			sides[0], err = a.openUnchanged(sides[1])
-		} else {
-			sides[i], err = a.openDiffSide(names[min(i, len(names)-1)], flags, i)
-		}
-		if err != nil {
-			return nil, err
-		}
-		defer sides[i].Close()
-		flags.logs.defaultMatch = sides[i].Scenario
-		options.Loose = options.Loose || sides[i].Kind == source.Log
-	}
-	left, right := rowsOf(ctx, sides[0]), rowsOf(ctx, sides[1])
-	if len(names) == 1 && len(a.sets) > 0 && sides[1].Kind == source.Recording {
-		left, right = playerOf(sides[0], true).Rows(ctx), playerOf(sides[1], true).Rows(ctx)
-	}
-	found, err := diff.Run(left, right, options)
+	want, got, err := a.openDiffSides(ctx, names, flags)
 	if err != nil {
 		return nil, err
 	}
-	return a.newDiffResult(names, flags, options, found), nil
-}
-
-// openDiffSide gives the log flags to logs only. A log that names no node is the one that --nodes names for its side.
-func (a *app) openDiffSide(name string, flags *diffFlags, side int) (*source.Source, error) {
-	if !isLog(name) {
-		return a.open(name)
+	defer want.Close()
+	defer got.Close()
+	d, err := diff.Sources(ctx, want, got, options)
+	if err != nil {
+		return nil, err
 	}
-	logs := flags.logs
+	r := &diffResult{
+		remarks: remarks(d.Remarks), A: diff.WantedName(want, options), B: got.Name, By: "time", Rows: d.Compared.Rows, Unpaired: d.Unpaired,
+		Change: finding.ChangeOf(d.Compared), Tracks: differingTracks(d.Compared), Growth: d.Growth,
+	}
+	if options.ByMove {
+		r.By = "move"
+	}
 	if len(flags.nodes) == 2 {
-		logs.defaultNode = flags.nodes[side]
+		r.B += " on " + flags.nodes[1]
 	}
-	return a.openRows([]string{name}, &logs, flags.scenario)
+	r.Findings = finding.Of(r.B, a.command(slices.Concat([]string{"diff"}, names, flags.args())...), d.Findings...)
+	return r, nil
 }
 
-func (f *diffFlags) options() (diff.Options, error) {
-	o := diff.Options{Nodes: [2]string{f.node, f.node}, Entity: f.entity, From: f.From, To: f.To, Tolerances: map[string]float64{}}
+// openDiffSides gives no wanted side for one name.
+func (a *app) openDiffSides(ctx context.Context, names []string, flags *diffFlags) (want, got *source.Source, err error) {
+	if flags.scenario != "" && !slices.ContainsFunc(names, isLog) {
+		return nil, nil, errors.New("--scenario is for a log, and none is given")
+	}
+	var options [2]job.OpenOptions
+	for i, name := range names {
+		if isLog(name) {
+			options[i].Scenario = flags.scenario
+		}
+	}
+	if len(names) == 1 {
+		got, err = a.openRows(ctx, names, &flags.logs, options[0])
+		return nil, got, err
+	}
+	pair, err := a.openPair(ctx, [2][]string{names[:1], names[1:]}, &flags.logs, options)
+	return pair[0], pair[1], err
+}
+
+func (f *diffFlags) options() (job.DiffOptions, error) {
+	o := job.DiffOptions{WantNode: f.node, GotNode: f.node, Entity: f.entity, From: f.From, To: f.To, Tolerances: map[string]float64{}}
 	switch {
 	case len(f.nodes) == 2 && f.node == "":
-		o.Nodes, o.ByMove = [2]string(f.nodes), f.by != "time"
+		o.WantNode, o.GotNode, o.ByMove = f.nodes[0], f.nodes[1], f.by != "time"
 	case len(f.nodes) > 0:
 		return o, errors.New("--nodes takes two names, as in --nodes server,alice, and can't go with --node")
 	default:
@@ -138,55 +137,17 @@ func (f *diffFlags) options() (diff.Options, error) {
 	}
 	for _, given := range f.tolerances {
 		field, number, named := strings.Cut(given, "=")
-		fields := []string{field}
-		if !named {
-			number, fields = given, []string{"pos", "vel", "rot", "shown", "spin", "height", "cap", "extra"}
+		var err error
+		if named {
+			o.Tolerances[field], err = strconv.ParseFloat(number, 64)
+		} else {
+			o.Tolerance, err = strconv.ParseFloat(given, 64)
 		}
-		tolerance, err := strconv.ParseFloat(number, 64)
-		if err != nil || !(tolerance >= 0) {
+		if err != nil {
 			return o, fmt.Errorf("--tolerance %s: give a number that isn't negative, or FIELD=NUMBER", given)
-		}
-		if named && !isRowField(field) {
-			return o, fmt.Errorf("--tolerance %s: a row has no field %q; the nearest is %q", given, field, nearest.Name(field, rowfield.Names()))
-		}
-		for _, field := range fields {
-			o.Tolerances[field] = tolerance
 		}
 	}
 	return o, nil
-}
-
-// isRowField reports whether a name is that of a field, or of a group of them.
-func isRowField(name string) bool {
-	name += "."
-	return strings.HasPrefix(name, rowfield.ExtraPrefix) || strings.HasPrefix(name, rowfield.InputPrefix) ||
-		slices.ContainsFunc(rowfield.Names(), func(field string) bool { return strings.HasPrefix(field+".", name) })
-}
-
-func (a *app) newDiffResult(names []string, flags *diffFlags, options diff.Options, found *diff.Result) *diffResult {
-	r := &diffResult{
-		A: names[0], B: names[len(names)-1], By: "time", Rows: found.Rows, Unpaired: found.Unpaired,
-		Change: finding.ChangeOf(found.Difference), Tracks: differingTracks(found.Difference), Growth: found.Growth,
-	}
-	if options.ByMove {
-		r.By = "move"
-	}
-	if len(flags.nodes) == 2 {
-		r.A, r.B = r.A+" on "+flags.nodes[0], r.B+" on "+flags.nodes[1]
-	}
-	if len(names) == 1 {
-		r.A = "the match without --set"
-		if len(flags.nodes) == 2 {
-			r.A = "its view on " + flags.nodes[0]
-		}
-	}
-	if f, differs := found.Finding(ruleDifference, "differs from "+r.A); differs {
-		if options.ByMove {
-			f.Message += fmt.Sprintf(", after move %d", found.First.Move)
-		}
-		r.Findings = finding.Of(r.B, a.command(slices.Concat([]string{"diff"}, names, flags.args())...), f)
-	}
-	return r
 }
 
 func (f *diffFlags) args() []string {
@@ -217,4 +178,5 @@ func (r *diffResult) print(w io.Writer) {
 	if r.Unpaired > 0 {
 		fmt.Fprintf(w, "note %s had none on the other side to be compared with\n", count(r.Unpaired, "row"))
 	}
+	r.printRemarks(w)
 }

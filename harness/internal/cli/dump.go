@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/retick/retick/harness/internal/source"
+	"github.com/retick/retick/harness/job"
 	"github.com/retick/retick/replay"
 	"github.com/retick/retick/sim"
 	"github.com/retick/retick/sim/rows"
@@ -36,7 +37,7 @@ the rows files of one match, merged and turned into retick's units.`,
 			if err := flags.window.check(cmd); err != nil {
 				return err
 			}
-			src, err := a.openRows(names, &flags.logs, "")
+			src, err := a.openRows(cmd.Context(), names, &flags.logs, job.OpenOptions{})
 			if err != nil {
 				return err
 			}
@@ -44,6 +45,8 @@ the rows files of one match, merged and turned into retick's units.`,
 			if len(a.sets) > 0 && src.Kind != source.Scenario {
 				return fmt.Errorf("dump prints %s as it is, so --set has nothing to change: try replay --dump", src.Name)
 			}
+			// The rows have standard output to themselves.
+			defer func() { remarks(source.Remarks(src)).printRemarks(a.Stderr) }()
 			return a.dump(cmd.Context(), src, &flags)
 		},
 	}
@@ -76,13 +79,13 @@ func (a *app) dump(ctx context.Context, src *source.Source, flags *dumpFlags) er
 
 // each visits the rows asked for. Having none is an error, since it most often comes from a misspelt name.
 func (f *dumpFlags) each(ctx context.Context, src *source.Source, visit func(*sim.Row) error) (n int64, err error) {
-	err = src.Rows(ctx, replay.Options{Node: f.node, From: f.window.From, To: f.window.To}, func(row *sim.Row) error {
+	err = src.Entries(ctx, replay.Options{Node: f.node, From: f.window.From, To: f.window.To}, source.EachRow(func(row *sim.Row) error {
 		if f.entity != "" && row.Entity != f.entity {
 			return nil
 		}
 		n++
 		return visit(row)
-	})
+	}))
 	if err == nil && n == 0 {
 		err = fmt.Errorf("%s has no row of the node, entity and time asked for", src.Name)
 	}
@@ -90,7 +93,7 @@ func (f *dumpFlags) each(ctx context.Context, src *source.Source, visit func(*si
 }
 
 func (a *app) dumpToFile(ctx context.Context, src *source.Source, flags *dumpFlags) error {
-	file, err := createRowsFile(flags.out, src)
+	file, err := createRowsFile("--out", flags.out, src)
 	if err != nil {
 		return err
 	}

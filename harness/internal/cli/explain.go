@@ -1,28 +1,23 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"os"
-	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/retick/retick/harness/internal/explain"
-	"github.com/retick/retick/harness/internal/lineup"
-	"github.com/retick/retick/harness/internal/source"
-	"github.com/retick/retick/props"
-	"github.com/retick/retick/replay"
+	"github.com/retick/retick/harness/internal/finding"
+	"github.com/retick/retick/harness/job"
 	"github.com/retick/retick/sim"
 )
 
 type explainFlags struct {
-	rule, node, entity, against string
-	tick, correction            int64
-	linked, alone               bool
-	logs                        logFlags
+	job.ExplainOptions
+	tick     int64
+	linked   bool
+	scenario string
+	logs     logFlags
 }
 
 func explainCommand(a *app) *cobra.Command {
@@ -42,138 +37,61 @@ With --entity alone it lists that player's corrections and their reasons, for wh
 			"explain match.rtk --entity alice --correction 3", "explain corpus/stairs.toml --against ./movetest-v1.4"),
 		Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if cmd.Flags().Changed("tick") && (flags.tick < 0 || flags.correction != 0) {
-				return errors.New("--tick counts from 0, and can't go with --correction")
+			if cmd.Flags().Changed("tick") {
+				flags.Tick = &flags.tick
+			}
+			if cmd.Flags().Changed("correction") && flags.Correction < 1 {
+				return errors.New("--correction counts from 1")
 			}
 			return a.explain(cmd.Context(), args[0], &flags)
 		},
 	}
 	f := cmd.Flags()
-	f.Int64Var(&flags.tick, "tick", -1, "trace the tick `K`, whether or not it has a finding")
-	f.Lookup("tick").DefValue = "0" // keeps "default -1" out of the help
-	f.StringVar(&flags.node, "node", "", "look only at the node `N`; with --tick, the server by default")
-	f.StringVar(&flags.entity, "entity", "", "look only at the entity `E`; alone, list its corrections")
-	f.StringVar(&flags.rule, "rule", "", "explain a finding of the rule `R`")
-	f.Int64Var(&flags.correction, "correction", 0, "compare server and client before the entity's correction `N`")
-	f.StringVar(&flags.against, "against", "", "compare with another build of this `PROGRAM`, such as a good one")
+	f.Int64Var(&flags.tick, "tick", 0, "trace the tick `K`, whether or not it has a finding")
+	f.StringVar(&flags.Node, "node", "", "look only at the node `N`; with --tick, the server by default")
+	f.StringVar(&flags.Entity, "entity", "", "look only at the entity `E`; alone, list its corrections")
+	f.StringVar(&flags.Rule, "rule", "", "explain a finding of the rule `R`")
+	f.Int64Var(&flags.Correction, "correction", 0, "compare server and client before the entity's correction `N`")
+	f.StringVar(&flags.Against, "against", "", "compare with another build of this `PROGRAM`, such as a good one")
 	f.BoolVar(&flags.linked, "linked", false, "replay a recording linked")
-	f.BoolVar(&flags.alone, "alone", false, "compare with no recording, golden or other settings")
+	f.BoolVar(&flags.Alone, "alone", false, "compare with no recording, golden or other settings")
+	f.StringVar(&flags.scenario, "scenario", "", "the `SCENARIO` that a log was played in, which is played to trace it")
 	flags.logs.addFlags(cmd)
 	return cmd
 }
 
 func (a *app) explain(ctx context.Context, name string, flags *explainFlags) error {
-	src, err := a.openRows([]string{name}, &flags.logs, "")
+	options := job.OpenOptions{Scenario: flags.scenario}
+	if flags.linked {
+		options.Replay = job.AsTested
+	}
+	src, err := a.openRows(ctx, []string{name}, &flags.logs, options)
 	if err != nil {
 		return err
 	}
 	defer src.Close()
-	if flags.entity != "" && flags.tick < 0 && flags.correction == 0 && flags.rule+flags.node+flags.against == "" {
-		list, err := a.complaint(src, flags.entity, rowsOf(ctx, src)).Corrections(ctx)
-		if err != nil {
-			return err
-		}
-		r := correctionsResult{Case: name, Entity: flags.entity, Corrections: list}
+	flags.Corrections = flags.Entity != "" && flags.Tick == nil && flags.Correction == 0 && flags.Rule+flags.Node+flags.Against == ""
+	e, err := explain.Source(ctx, src, flags.ExplainOptions)
+	if err != nil {
+		return err
+	}
+	if flags.Corrections {
+		r := correctionsResult{remarks: remarks(e.Remarks), Case: name, Entity: e.Entity, Corrections: e.Corrections}
 		if src.Playable() == nil {
-			r.next = a.command("explain", name, "--entity", flags.entity, "--correction", "N")
+			r.next = a.command("explain", name, "--entity", e.Entity, "--correction", "N")
 		}
 		return a.show(r, r.print)
 	}
-	if err := src.Playable(); err != nil {
-		return err
+	r := &explainResult{
+		remarks: remarks(e.Remarks), Case: name, Node: e.Node, Role: e.Role, Entity: e.Entity, Tick: e.Tick, Time: finding.Seconds(e.Time),
+		Trace: append([]job.TraceLine{}, e.Trace...), Blame: e.Blame, Drift: e.Drift, at: e.Time,
 	}
-	scratch, err := os.MkdirTemp("", "retick-explain-")
-	if err != nil {
-		return err
+	if e.Finding != nil {
+		again := append([]string{"explain", name}, flags.logs.args()...)
+		if flags.scenario != "" {
+			again = append(again, "--scenario", flags.scenario)
+		}
+		r.outcome = a.found(name, []sim.Finding{*e.Finding}, again...)
 	}
-	defer os.RemoveAll(scratch)
-	options := &explain.Options{
-		Game: a.Game, Scenario: src.Scenario, Play: playerOf(src, flags.linked || flags.against != ""), Judge: a.judgeOf(src),
-		Rule: flags.rule, Node: flags.node, Entity: flags.entity,
-	}
-	closeOther, err := a.findOtherSide(ctx, src, flags, scratch, options)
-	if err != nil {
-		return err
-	}
-	defer closeOther()
-	found, err := a.explainChoice(ctx, src, flags, options)
-	if err != nil {
-		return err
-	}
-	r := a.newExplainResult(name, found)
 	return a.show(r, r.print)
-}
-
-func (a *app) explainChoice(ctx context.Context, src *source.Source, flags *explainFlags, o *explain.Options) (_ *explain.Result, err error) {
-	if o.Node != "" && !slices.Contains(src.Nodes(), o.Node) {
-		return nil, fmt.Errorf("%s has no node %q, only %q", src.Name, o.Node, src.Nodes())
-	}
-	if flags.tick < 0 && flags.correction == 0 {
-		return explain.Finding(ctx, o)
-	}
-	if o.Entity, err = soleEntity(ctx, o); err != nil {
-		return nil, err
-	}
-	if flags.tick >= 0 {
-		o.Node = cmp.Or(o.Node, src.Nodes()[0])
-		return explain.Tick(ctx, o, flags.tick)
-	}
-	list, err := a.complaint(src, o.Entity, o.Play.Rows(ctx)).Corrections(ctx)
-	if err != nil {
-		return nil, err
-	}
-	i := slices.IndexFunc(list, func(c explain.Correction) bool { return c.Number == flags.correction })
-	if i < 0 {
-		return nil, fmt.Errorf("%q has no correction %d; it has %d", o.Entity, flags.correction, len(list))
-	}
-	return explain.Sides(ctx, o, o.Entity, list[i])
-}
-
-// soleEntity returns the entity named, or else the only one that can be meant.
-func soleEntity(ctx context.Context, o *explain.Options) (string, error) {
-	if o.Entity != "" || o.Node != "" && o.Node != sim.ServerName {
-		return cmp.Or(o.Entity, o.Node), nil
-	}
-	// A live match doesn't list its players, so only its rows can tell.
-	sole := ""
-	for row, err := range o.Play.Rows(ctx) {
-		if err != nil {
-			break // explaining the tick will meet it again, or end before it
-		}
-		if sole = cmp.Or(sole, row.Entity); row.Entity != sole {
-			return "", fmt.Errorf("say which entity, with --entity: there are %q, %q and perhaps more", sole, row.Entity)
-		}
-	}
-	return sole, nil
-}
-
-func (a *app) judgeOf(src *source.Source) func(context.Context, ...string) (*props.Report, error) {
-	return func(ctx context.Context, only ...string) (*props.Report, error) {
-		return src.Judge(ctx, source.Trial{Checks: props.Options{Rules: a.Rules, Only: only}})
-	}
-}
-
-// rowsOf streams what a source says happened.
-func rowsOf(ctx context.Context, src *source.Source) lineup.Rows {
-	return lineup.Visited(func(visit func(*sim.Row) error) error { return src.Rows(ctx, replay.Options{}, visit) })
-}
-
-func (a *app) complaint(src *source.Source, entity string, rows lineup.Rows) explain.Complaint {
-	c := explain.Complaint{Entity: entity, Rows: rows}
-	var tuning sim.Settings
-	if src.Scenario != nil {
-		tuning = src.Scenario.Tuning
-	}
-	if traits, err := a.traitsWith(tuning); err == nil && traits.Accepts.Has(sim.SolidPawns) {
-		// A client sees another pawn where it was some tenths of a second ago.
-		const lag = 0.3
-		c.Reach = max(2*traits.Shape.Radius, traits.Shape.Height) + lag*traits.MaxSpeed
-	}
-	if src.Playable() == nil {
-		c.LosesState = func(ctx context.Context) (bool, error) {
-			report, err := a.judgeOf(src)(ctx, "restore")
-			return err == nil && !report.Passed(), err
-		}
-	}
-	return c
 }

@@ -9,60 +9,27 @@ import (
 
 	"github.com/retick/retick/harness/internal/explain"
 	"github.com/retick/retick/harness/internal/finding"
+	"github.com/retick/retick/harness/job"
 	"github.com/retick/retick/sim"
 )
 
 type explainResult struct {
 	outcome
-	Case   string         `json:"case"`
-	Node   string         `json:"node,omitempty"`
-	Role   sim.Role       `json:"role,omitempty"`
-	Entity string         `json:"entity,omitempty"`
-	Tick   int64          `json:"tick"`
-	Time   float64        `json:"time"`
-	Trace  []explain.Line `json:"trace"`
-	Blame  *explain.Blame `json:"blame,omitempty"`
-	Drift  *explain.Drift `json:"drift,omitempty"`
+	remarks
+	Case   string          `json:"case"`
+	Node   string          `json:"node,omitempty"`
+	Role   sim.Role        `json:"role,omitempty"`
+	Entity string          `json:"entity,omitempty"`
+	Tick   int64           `json:"tick"`
+	Time   float64         `json:"time"`
+	Trace  []job.TraceLine `json:"trace"`
+	Blame  *job.Blame      `json:"blame,omitempty"`
+	Drift  *job.Drift      `json:"drift,omitempty"`
 	at     time.Duration
 }
 
-func (a *app) newExplainResult(name string, found *explain.Result) *explainResult {
-	if found == nil {
-		return &explainResult{Case: name, Trace: []explain.Line{}}
-	}
-	r := &explainResult{
-		Case: name, Node: found.Node, Role: found.Role, Entity: found.Entity, Tick: found.Tick, Time: finding.Seconds(found.Time),
-		Trace: append([]explain.Line{}, found.Lines...), Blame: found.Blame, Drift: found.Drift, at: found.Time,
-	}
-	if f := found.Finding; f != nil {
-		if r.Blame != nil {
-			f.Cause = strings.TrimSpace(r.cause() + "\n" + f.Cause)
-		}
-		r.Findings = finding.Of(name, a.see(*f, "explain", name), *f)
-	}
-	return r
-}
-
-func (r *explainResult) cause() string {
-	b := r.Blame
-	cause := b.Step
-	if b.Line < len(r.Trace) && r.Trace[b.Line].Step == b.Step {
-		cause = r.Trace[b.Line].String()
-	}
-	if !b.Certain {
-		return "probably " + cause + "\n(" + b.Reason + ")"
-	}
-	return cause + "\n" + b.Side + ": " + r.otherLine()
-}
-
-func (r *explainResult) otherLine() string {
-	if r.Blame.Other == nil {
-		return "no such step"
-	}
-	return r.Blame.Other.String()
-}
-
 func (r *explainResult) print(w io.Writer) {
+	defer r.printRemarks(w)
 	r.Findings.Print(w)
 	if r.Node == "" {
 		if !r.failed() {
@@ -80,11 +47,11 @@ func (r *explainResult) print(w io.Writer) {
 	fmt.Fprintln(w, finding.Printable(place.Place()))
 	r.printTrace(w)
 	if r.Blame != nil && !r.failed() {
-		fmt.Fprintf(w, "\ncause  %s\n", strings.ReplaceAll(finding.Printable(r.cause()), "\n", "\n       "))
+		fmt.Fprintf(w, "\ncause  %s\n", strings.ReplaceAll(finding.Printable(explain.Cause(r.Blame, r.Trace)), "\n", "\n       "))
 	}
 }
 
-func driftText(d *explain.Drift) string {
+func driftText(d *job.Drift) string {
 	var runs []string
 	listed := int64(0)
 	for _, run := range d.Runs {
@@ -116,7 +83,7 @@ func (r *explainResult) printTrace(w io.Writer) {
 		if i += from; line.Move > 0 && (i == from || line.Move != r.Trace[i-1].Move || line.Repeat != r.Trace[i-1].Repeat) {
 			fmt.Fprintf(table, "  move %d%s\t\n", line.Move, map[bool]string{true: ", replayed"}[line.Repeat])
 		}
-		fmt.Fprint(table, finding.Printable(fmt.Sprintf("  %1s %s\t%s\n", map[bool]string{true: ">"}[i == marked], line.Step, line.Detail())))
+		fmt.Fprint(table, finding.Printable(fmt.Sprintf("  %1s %s\t%s\n", map[bool]string{true: ">"}[i == marked], line.Step, explain.Detail(line))))
 	}
 	_ = table.Flush() // show sees a failed write
 	if left := len(r.Trace) - (to - from); left > 0 {
@@ -126,14 +93,16 @@ func (r *explainResult) printTrace(w io.Writer) {
 
 type correctionsResult struct {
 	outcome
-	Case        string               `json:"case"`
-	Entity      string               `json:"entity"`
-	Corrections []explain.Correction `json:"corrections"`
+	remarks
+	Case        string           `json:"case"`
+	Entity      string           `json:"entity"`
+	Corrections []job.Correction `json:"corrections"`
 	// next is the command that goes into one of them.
 	next string
 }
 
 func (r correctionsResult) print(w io.Writer) {
+	defer r.printRemarks(w)
 	fmt.Fprint(w, finding.Printable(fmt.Sprintf("%s: the server issued %q %s\n", r.Case, r.Entity, count(len(r.Corrections), "correction"))))
 	if len(r.Corrections) == 0 {
 		return

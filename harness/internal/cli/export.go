@@ -15,6 +15,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/retick/retick/harness/internal/finding"
+	"github.com/retick/retick/harness/internal/output"
 	"github.com/retick/retick/harness/internal/source"
 	"github.com/retick/retick/recorder"
 	"github.com/retick/retick/recorder/rtk"
@@ -94,10 +95,13 @@ itself be an .rtk file, to cut a part from it.`,
 }
 
 func (a *app) export(ctx context.Context, name, path string, options rtk.Options) error {
-	if !isRecordingFile(path) {
+	if !source.IsRecordingFile(path) {
 		return fmt.Errorf("%s must end in .rtk, or it would be taken for a name in the store", path)
 	}
-	if isRecordingFile(name) {
+	if err := output.Recording.Check("export", path, name); err != nil {
+		return err
+	}
+	if source.IsRecordingFile(name) {
 		file, err := rtk.Open(name)
 		if err != nil {
 			return err
@@ -145,7 +149,7 @@ func storedName(path string) string {
 }
 
 func (a *app) importFile(ctx context.Context, path, name string, force bool) (listed, error) {
-	if isRecordingFile(name) || source.KindOf(name) != source.Recording {
+	if source.IsRecordingFile(name) || source.KindOf(name) != source.Recording {
 		return listed{}, fmt.Errorf("the name %s would be taken for a file: give --name without an extension", name)
 	}
 	if kind := source.KindOf(path); kind != source.Recording {

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/retick/retick/harness/internal/finding"
+	"github.com/retick/retick/harness/internal/source"
 	"github.com/retick/retick/recorder"
 	"github.com/retick/retick/recorder/rtk"
 	"github.com/retick/retick/recorder/store"
@@ -74,7 +75,7 @@ func (r *fsckResult) addFaults(dir string, report *store.Report) {
 }
 
 func (r *fsckResult) checkStore(dir string) error {
-	if isRecordingFile(r.Into) {
+	if source.IsRecordingFile(r.Into) {
 		return fmt.Errorf("a store is salvaged into a new store, and %s names a file", r.Into)
 	}
 	report, err := store.Check(dir)
@@ -125,7 +126,7 @@ func (r *fsckResult) checkFile(path string) error {
 func (r *fsckResult) salvageFile(path string) error {
 	name, header := storedName(path), new(recorder.Header)
 	summary, err := rtk.Salvage(path, func(rec recorder.Recording) error {
-		if header = rec.Header(); isRecordingFile(r.Into) {
+		if header = rec.Header(); source.IsRecordingFile(r.Into) {
 			name = r.Into
 			return rtk.Export(r.Into, rec, rtk.Options{})
 		}

@@ -20,7 +20,7 @@ import (
 	"github.com/retick/retick/harness/internal/source"
 	"github.com/retick/retick/harness/internal/suite"
 	"github.com/retick/retick/harness/internal/view"
-	"github.com/retick/retick/props"
+	"github.com/retick/retick/harness/job"
 	"github.com/retick/retick/props/fuzz"
 	"github.com/retick/retick/sim"
 	"github.com/retick/retick/sim/scenario"
@@ -155,8 +155,7 @@ func (a *app) overridesAlone() (sim.Settings, map[string]sim.RuleOptions, error)
 
 // knownFindings runs the known cases as they are written. One that has been fixed hides nothing any more.
 func (a *app) knownFindings(ctx context.Context, f *fuzzFlags) (known []sim.Finding, _ error) {
-	opener := &source.Opener{Game: a.Game}
-	defer opener.Close()
+	opener := a.opener().With(nil)
 	for _, dir := range f.known {
 		corpus, err := suite.Find(dir)
 		if err != nil {
@@ -180,16 +179,16 @@ func (a *app) knownFindings(ctx context.Context, f *fuzzFlags) (known []sim.Find
 }
 
 func (a *app) findingsOf(ctx context.Context, opener *source.Opener, path string) ([]sim.Finding, error) {
-	src, err := opener.Open(path)
+	src, err := opener.Open(ctx, path, job.OpenOptions{Replay: job.AsTested})
 	if err != nil {
 		return nil, err
 	}
 	defer src.Close()
-	report, err := src.Judge(ctx, source.Trial{Checks: props.Options{Rules: a.Rules, AllRules: true}})
-	if err != nil {
-		return nil, err
+	found, err := src.Findings(ctx, "", "", "")
+	if errors.Is(err, job.ErrNothingChecked) {
+		err = nil // a case that is only the level of some logs
 	}
-	return report.Findings, nil
+	return found, err
 }
 
 // followFuzz draws the progress line until the function that it returns is called.

@@ -18,6 +18,7 @@ import (
 
 	"github.com/retick/retick/golden"
 	"github.com/retick/retick/harness/internal/finding"
+	"github.com/retick/retick/harness/internal/source"
 	"github.com/retick/retick/harness/internal/suite"
 	"github.com/retick/retick/internal/atomicfile"
 )
@@ -100,7 +101,7 @@ func (a *app) init(ctx context.Context, dir string) (*initResult, error) {
 }
 
 func (a *app) starter() (starter, error) {
-	traits, err := a.traitsWith(nil)
+	traits, err := source.Traits(a.Game, nil)
 	if err != nil {
 		return starter{}, err
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/retick/retick/harness/internal/source"
 	"github.com/retick/retick/harness/internal/survey"
 	"github.com/retick/retick/sim"
 	"github.com/retick/retick/sim/geom"
@@ -99,15 +100,7 @@ func (a *app) tunedTraits() (sim.Traits, error) {
 	if err != nil {
 		return sim.Traits{}, err
 	}
-	return a.traitsWith(sc.Tuning)
-}
-
-func (a *app) traitsWith(tuning sim.Settings) (sim.Traits, error) {
-	settings, err := a.Game.Resolve(tuning)
-	if err != nil || a.Game.Traits == nil {
-		return sim.Traits{}, err
-	}
-	return a.Game.Traits(settings), nil
+	return source.Traits(a.Game, sc)
 }
 
 func (r *levelResult) print(w io.Writer) {

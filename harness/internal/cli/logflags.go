@@ -1,11 +1,8 @@
 package cli
 
 import (
-	"cmp"
-
 	"github.com/spf13/cobra"
 
-	"github.com/retick/retick/sim"
 	"github.com/retick/retick/sim/rows"
 )
 
@@ -14,10 +11,6 @@ type logFlags struct {
 	file string
 	// values holds what was given for each of logOptions.
 	values [len(logOptions)][]string
-	// defaultNode, if set, names the machine of rows that name none, unless a flag does.
-	defaultNode string
-	// defaultMatch, if set, stands in for a scenario that was not named.
-	defaultMatch *sim.Scenario
 }
 
 // logOptions are applied in this order, so that any other flag adjusts the engine's preset.
@@ -46,15 +39,10 @@ func (l *logFlags) addFlags(cmd *cobra.Command) {
 	}
 }
 
-// options returns what the flags say. The game and the scenario, which may be nil, fill in what they leave out.
-func (l *logFlags) options(game *sim.Game, sc *sim.Scenario) (options rows.Options, err error) {
+// options returns what the flags say.
+func (l *logFlags) options() (options rows.Options, err error) {
 	if l.file != "" {
 		if options, err = rows.LoadOptions(l.file); err != nil {
-			return options, err
-		}
-	}
-	if l.defaultNode != "" {
-		if err := options.Set("log-node", l.defaultNode); err != nil {
 			return options, err
 		}
 	}
@@ -65,7 +53,7 @@ func (l *logFlags) options(game *sim.Game, sc *sim.Scenario) (options rows.Optio
 			}
 		}
 	}
-	return options.For(game, cmp.Or(sc, l.defaultMatch)), nil
+	return options, nil
 }
 
 // args returns the flags as they were given, for a command that shows a finding again.

@@ -17,6 +17,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/retick/retick/harness/internal/finding"
+	"github.com/retick/retick/harness/internal/source"
 	"github.com/retick/retick/recorder"
 	"github.com/retick/retick/recorder/rtk"
 	"github.com/retick/retick/recorder/store"
@@ -146,6 +147,10 @@ follows), or a while ago (90m, 7d).`,
 func (a *app) list(paths []string) (*lsResult, error) {
 	r := &lsResult{Recordings: []listed{}}
 	if len(paths) == 0 {
+		// No store yet is usual in the default place, and anywhere else a misspelt name.
+		if _, err := os.Stat(a.store); err != nil && a.store != source.DefaultStore {
+			return nil, fmt.Errorf("there is no store at %s: %w", a.store, errors.Unwrap(err))
+		}
 		st, err := a.opener().Store()
 		if err != nil {
 			return nil, err
@@ -173,8 +178,6 @@ func (a *app) list(paths []string) (*lsResult, error) {
 	return r, nil
 }
 
-func isRecordingFile(path string) bool { return strings.EqualFold(filepath.Ext(path), ".rtk") }
-
 // recordingFiles returns the .rtk files in a folder, or else the path itself.
 func recordingFiles(path string) ([]string, error) {
 	if info, err := os.Stat(path); err != nil || !info.IsDir() {
@@ -186,7 +189,7 @@ func recordingFiles(path string) ([]string, error) {
 		if entry.Name() == "SEALS" {
 			return nil, fmt.Errorf("%s is a store: name it with --store", path)
 		}
-		if !entry.IsDir() && isRecordingFile(entry.Name()) {
+		if !entry.IsDir() && source.IsRecordingFile(entry.Name()) {
 			files = append(files, filepath.Join(path, entry.Name()))
 		}
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/retick/retick/harness/internal/finding"
+	"github.com/retick/retick/harness/internal/output"
 	"github.com/retick/retick/harness/process"
 )
 
@@ -62,6 +63,9 @@ func (a *app) useMover(cmd *cobra.Command) (err error) {
 		return errors.New("the mover's time limits must be above zero")
 	}
 	if m.logPath != "" {
+		if err := output.Text.Check("--mover-log", m.logPath); err != nil {
+			return err
+		}
 		// bisect runs this program again in another folder.
 		if m.logPath, err = filepath.Abs(m.logPath); err != nil {
 			return err

@@ -1,16 +1,16 @@
 package cli
 
 import (
+	"context"
+	"errors"
 	"fmt"
-	"path/filepath"
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/schollz/progressbar/v3"
 
 	"github.com/retick/retick/harness/internal/finding"
 	"github.com/retick/retick/harness/internal/source"
+	"github.com/retick/retick/harness/job"
 	"github.com/retick/retick/recorder"
 	"github.com/retick/retick/sim"
 )
@@ -18,50 +18,44 @@ import (
 // opener returns the one opener of this run, which holds the store until the command ends.
 func (a *app) opener() *source.Opener {
 	if a.sources == nil {
-		a.sources = &source.Opener{Game: a.Game, StoreDir: a.store, Sets: a.sets}
+		a.sources = &source.Opener{Game: a.Game, Rules: a.Rules, StoreDir: a.store, Sets: a.sets}
 	}
 	return a.sources
 }
 
 // open opens any SOURCE. The caller closes it.
-func (a *app) open(name string) (*source.Source, error) { return a.opener().Open(name) }
+func (a *app) open(ctx context.Context, name string, how job.Replay) (*source.Source, error) {
+	return a.opener().Open(ctx, name, job.OpenOptions{Replay: how})
+}
 
-// openRows opens one SOURCE, or the rows files of one match, read as the flags say. For those, the scenario gives the
-// level and may be "".
-func (a *app) openRows(names []string, logs *logFlags, scenarioPath string) (src *source.Source, err error) {
-	var match *source.Source
-	var sc *sim.Scenario
-	if scenarioPath != "" {
-		if match, err = a.opener().OpenScenario(scenarioPath); err != nil {
-			return nil, err
-		}
-		sc = match.Scenario
-	}
-	other := slices.IndexFunc(names, func(name string) bool { return !isLog(name) })
-	switch given := logs.args(); {
-	case other < 0:
-		options, err := logs.options(a.Game, sc)
-		if err != nil {
-			return nil, err
-		}
-		return a.opener().OpenLogs(options, names...).PlayedIn(match), nil
-	case len(names) > 1:
-		return nil, fmt.Errorf("%s is not a rows file, and only those can be read together", names[other])
-	case len(given) > 0:
+// openRows opens one SOURCE, or the rows files of one match, read as the flags say.
+func (a *app) openRows(ctx context.Context, names []string, logs *logFlags, options job.OpenOptions) (_ *source.Source, err error) {
+	if given := logs.args(); len(given) > 0 && len(names) == 1 && !isLog(names[0]) {
 		return nil, fmt.Errorf("%s is for rows files, and %s is not one", given[0], names[0])
-	case match != nil && source.KindOf(names[0]) == source.Scenario:
-		return nil, fmt.Errorf("%s is a scenario itself, so it takes no other", names[0])
 	}
-	if src, err = a.open(names[0]); err != nil {
+	if options.Log, err = logs.options(); err != nil {
 		return nil, err
 	}
-	return src.PlayedIn(match), nil
+	options.With = names[1:]
+	return a.opener().Open(ctx, names[0], options)
 }
 
-// isLog knows the names that engines give their logs, beside those of retick's own rows files.
-func isLog(name string) bool {
-	return source.KindOf(name) == source.Log || slices.Contains([]string{".log", ".txt", ".tsv", ".json"}, strings.ToLower(filepath.Ext(name)))
+// openPair opens the two sides of a comparison. The flags for logs go to whichever of them are logs.
+func (a *app) openPair(ctx context.Context, names [2][]string, logs *logFlags, options [2]job.OpenOptions) (pair [2]*source.Source, err error) {
+	for i := range pair {
+		flags := logs
+		if !isLog(names[i][0]) && isLog(names[1-i][0]) {
+			flags = &logFlags{}
+		}
+		if pair[i], err = a.openRows(ctx, names[i], flags, options[i]); err != nil {
+			return pair, errors.Join(err, pair[0].Close())
+		}
+	}
+	source.ShareOptions(pair[0], pair[1])
+	return pair, nil
 }
+
+func isLog(name string) bool { return source.KindOf(name) == source.Log }
 
 // loadScenario loads a scenario with the overrides. An empty path gives nil.
 func (a *app) loadScenario(path string) (*sim.Scenario, error) {

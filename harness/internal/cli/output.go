@@ -22,6 +22,21 @@ type outcome struct {
 
 func (o outcome) failed() bool { return len(o.Findings) > 0 }
 
+// remarks are the warnings and notes of a result.
+type remarks struct {
+	Warnings []string `json:"warnings,omitempty"`
+	Notes    []string `json:"notes,omitempty"`
+}
+
+func (r remarks) printRemarks(w io.Writer) {
+	for _, warning := range r.Warnings {
+		fmt.Fprintf(w, "  %-12s %s\n", "warning", finding.Printable(warning))
+	}
+	for _, note := range r.Notes {
+		fmt.Fprintf(w, "  %-12s %s\n", "note", finding.Printable(note))
+	}
+}
+
 // result is a struct that embeds an outcome.
 type result interface{ failed() bool }
 

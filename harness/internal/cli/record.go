@@ -12,12 +12,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/retick/retick/harness/internal/finding"
+	"github.com/retick/retick/harness/internal/output"
 	"github.com/retick/retick/harness/internal/source"
-	"github.com/retick/retick/props"
 	"github.com/retick/retick/recorder"
 	"github.com/retick/retick/recorder/rtk"
 	"github.com/retick/retick/recorder/store"
-	"github.com/retick/retick/replay"
 )
 
 type recordFlags struct {
@@ -33,13 +32,6 @@ type recordResult struct {
 	Recording string  `json:"recording"`
 	Seconds   float64 `json:"seconds"`
 	Replay    string  `json:"replay"`
-}
-
-// recordingWriter is a recording under way, in a file or in the store.
-type recordingWriter interface {
-	recorder.Sink
-	io.Closer
-	Commit() error
 }
 
 func recordCommand(a *app) *cobra.Command {
@@ -80,43 +72,38 @@ func (a *app) record(ctx context.Context, path string, flags recordFlags) (*reco
 	if err != nil {
 		return nil, err
 	}
-	// A misspelt rule is found before the store is touched.
-	if _, err := src.NewChecker(props.Options{Rules: a.Rules}); err != nil {
-		return nil, err
-	}
-	header := replay.NewHeader(a.Game, src.Scenario)
-	if header.Labels, err = parseLabels(flags.labels); err != nil {
-		return nil, err
-	}
-	header.Lean = flags.lean
-	writer, err := a.createRecording(header, flags)
+	labels, err := parseLabels(flags.labels)
 	if err != nil {
 		return nil, err
 	}
-	defer writer.Close()
-	if flags.keyframes == source.Keyframes {
-		// The restore rule starts from keyframes, so a short match needs some too.
-		flags.keyframes = min(flags.keyframes, src.Scenario.Duration/2)
-	}
-	trial := source.Trial{Run: replay.Options{Keyframes: flags.keyframes}, Sinks: []recorder.Sink{writer}}
-	v, err := a.judge(ctx, src, trial, "run", path)
+	bar := a.matchBar(src)
+	defer bar.Close()
+	judged, err := src.Record(ctx, flags.keyframes, func(header *recorder.Header) (source.Writer, error) {
+		header.Labels, header.Lean = labels, flags.lean
+		return a.createRecording(header, flags)
+	}, bar)
 	if err != nil {
 		return nil, err
 	}
 	name := cmp.Or(flags.name, flags.out)
 	// The overrides are in the recording now.
 	plain := app{Config: a.Config, store: a.store}
-	r := &recordResult{verdict: v, Recording: name, Seconds: finding.Seconds(src.Scenario.Duration), Replay: plain.command("replay", name)}
-	return r, writer.Commit()
+	return &recordResult{
+		verdict: a.newVerdict(path, judged, "run", path), Recording: name,
+		Seconds: finding.Seconds(src.Scenario.Duration), Replay: plain.command("replay", name),
+	}, nil
 }
 
-func (a *app) createRecording(header *recorder.Header, flags recordFlags) (recordingWriter, error) {
+func (a *app) createRecording(header *recorder.Header, flags recordFlags) (source.Writer, error) {
 	switch {
-	case flags.out != "" && !isRecordingFile(flags.out):
+	case flags.out != "" && !source.IsRecordingFile(flags.out):
 		return nil, fmt.Errorf("--out %s must end in .rtk, or it would be taken for a name in the store", flags.out)
 	case flags.out != "":
+		if err := output.Recording.Check("--out", flags.out); err != nil {
+			return nil, err
+		}
 		return rtk.Create(flags.out, header, rtk.Options{Force: flags.force})
-	case isRecordingFile(flags.name) || isLog(flags.name) || source.KindOf(flags.name) != source.Recording:
+	case source.IsRecordingFile(flags.name) || source.KindOf(flags.name) != source.Recording:
 		return nil, fmt.Errorf("--name %s would be taken for a file: leave out the extension, or use --out", flags.name)
 	}
 	st, err := a.opener().Store()

@@ -1,9 +1,7 @@
 package cli
 
 import (
-	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -11,10 +9,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/retick/retick/harness/internal/diff"
 	"github.com/retick/retick/harness/internal/finding"
-	"github.com/retick/retick/harness/internal/source"
-	"github.com/retick/retick/props"
-	"github.com/retick/retick/recorder"
+	"github.com/retick/retick/harness/job"
 	"github.com/retick/retick/replay"
 	"github.com/retick/retick/sim"
 )
@@ -88,106 +85,40 @@ func (f replayFlags) args(name string) []string {
 }
 
 func (a *app) replay(ctx context.Context, name string, flags replayFlags) (*replayResult, error) {
-	src, err := a.opener().OpenRecorded(ctx, name)
-	if crash := (*replay.Crash)(nil); errors.As(err, &crash) {
-		found, err := a.crashFindings(crash)
-		return &replayResult{outcome: outcome{finding.Of(name, a.command("run", name), found...)}, Case: name}, err
+	how := job.Isolated
+	if flags.linked {
+		how = job.Linked
 	}
+	src, err := a.open(ctx, name, how)
 	if err != nil {
 		return nil, err
 	}
 	defer src.Close()
-	file, err := createRowsFile(flags.dump, src)
+	file, err := createRowsFile("--dump", flags.dump, src)
 	if err != nil {
 		return nil, err
 	}
 	defer file.Close()
 	bar := a.matchBar(src)
 	defer bar.Close()
-	// Tolerances are for goldens: a replay is exact.
-	var comparer replay.Comparer
-	others := source.FanOut(append(file.sinks(), bar))
-	err = src.Replay(ctx, flags.linked, replay.Options{Node: flags.node, From: flags.From, To: flags.To},
-		func(recorded, got *recorder.Entry) error {
-			comparer.AddEntries(recorded, got)
-			return others.Write(got)
-		})
-	findings, err := a.replayFindings(src, comparer.Result(), err)
+	d, err := diff.Recording(ctx, src, replay.Options{Node: flags.node, From: flags.From, To: flags.To}, append(file.sinks(), bar)...)
 	if err != nil {
 		return nil, err
 	}
-	r := newReplayResult(src, flags.linked, comparer.Result())
-	for _, f := range findings {
-		r.Findings = append(r.Findings, finding.Of(name, a.see(f, flags.args(name)...), f)...)
-	}
-	return r, file.Commit()
-}
-
-// replayFindings gives the first difference, and the crash if the replay ended in one.
-func (a *app) replayFindings(src *source.Source, d replay.Difference, ended error) ([]sim.Finding, error) {
-	var findings []sim.Finding
-	if f, differs := d.Finding(sim.RuleReplay, "differs from its recording"); differs {
-		f.Cause = src.Changes()
-		findings = append(findings, f)
-	}
-	if crash := (*replay.Crash)(nil); errors.As(ended, &crash) {
-		crashed, err := a.crashFindings(crash)
-		return append(findings, crashed...), err
-	}
-	if span := src.Summary.Total(); ended == nil && d.Rows == 0 && len(findings) == 0 {
-		ended = fmt.Errorf("no row to compare: %s runs from %.3f s to %.3f s", src.Name, span.From.Seconds(), span.To.Seconds())
-	}
-	return findings, ended
-}
-
-// crashFindings words a crash as run and test would.
-func (a *app) crashFindings(crash *replay.Crash) ([]sim.Finding, error) {
-	checker, err := props.NewChecker(a.Game, &sim.Scenario{Level: &sim.Level{}}, props.Options{Only: []string{"finite"}})
-	if err != nil {
-		return nil, err
-	}
-	report, err := checker.Finish(crash)
-	if err != nil {
-		return nil, err
-	}
-	return report.Findings, nil
-}
-
-func newReplayResult(src *source.Source, linked bool, d replay.Difference) *replayResult {
 	r := &replayResult{
-		Case: src.Name, Mode: "isolated", Rows: d.Rows, Roles: map[sim.Role]int64{},
-		MovedDefaults: []movedDefault{}, Change: finding.ChangeOf(d), Tracks: differingTracks(d),
-	}
-	if linked {
-		r.Mode = "linked"
+		outcome: a.found(name, d.Findings, flags.args(name)...), Case: name, Mode: string(how), Rows: d.Compared.Rows,
+		Roles: map[sim.Role]int64{}, MovedDefaults: []movedDefault{}, Change: finding.ChangeOf(d.Compared), Tracks: differingTracks(d.Compared),
+		Notes: slices.Concat(d.Notes, d.Warnings),
 	}
 	for _, moved := range src.MovedDefaults() {
 		r.MovedDefaults = append(r.MovedDefaults, movedDefault(moved))
 	}
-	for _, t := range d.Tracks {
+	for _, t := range d.Compared.Tracks {
 		if t.Role != "" {
 			r.Roles[t.Role] += t.Rows
 		}
 	}
-	if src.Recording.Header().Lean {
-		r.Notes = append(r.Notes, "the recording is lean, so hashes were compared, which name the tick but not the field")
-	}
-	r.Notes = append(r.Notes, losses(src.Summary)...)
-	return r
-}
-
-// losses says what a recording lacks, and so what a pass on it doesn't cover.
-func losses(summary recorder.Summary) (notes []string) {
-	total := summary.Total()
-	if total.Gaps > 0 {
-		notes = append(notes, fmt.Sprintf("the recording has %s; it goes on from the next keyframe", count(total.Gaps, "gap")))
-	}
-	if summary.Unfinished {
-		first := slices.MinFunc(summary.Nodes, func(a, b recorder.NodeSummary) int { return cmp.Compare(a.To, b.To) })
-		notes = append(notes, fmt.Sprintf("the recording is unfinished: what came after %.3f s on %s is missing",
-			first.To.Seconds(), finding.Printable(first.Name)))
-	}
-	return notes
+	return r, file.Commit()
 }
 
 func (r *replayResult) print(w io.Writer) {
@@ -202,7 +133,7 @@ func (r *replayResult) print(w io.Writer) {
 		}
 	}
 	for _, note := range r.Notes {
-		fmt.Fprintln(w, "note", note)
+		fmt.Fprintln(w, "note", finding.Printable(note))
 	}
 }
 

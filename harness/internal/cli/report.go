@@ -9,12 +9,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/retick/retick/harness/internal/compare"
 	"github.com/retick/retick/harness/internal/finding"
 	"github.com/retick/retick/harness/internal/source"
 	"github.com/retick/retick/harness/internal/suite"
 	"github.com/retick/retick/harness/internal/view"
-	"github.com/retick/retick/props"
+	"github.com/retick/retick/harness/job"
 	"github.com/retick/retick/props/fuzz"
 	"github.com/retick/retick/sim"
 )
@@ -51,50 +50,20 @@ func finishReport(report *view.Report, failed error) (string, error) {
 	return index, failed
 }
 
-// savePage judges the subject again. It falls back on the findings given, in case they don't show a second time.
-func (a *app) savePage(ctx context.Context, subject view.Subject, found finding.List, path string) error {
-	subject.Checks.Rules, subject.Command = a.Rules, found[0].Command
-	page, err := view.Inspect(ctx, a.Game, subject)
-	if err != nil {
-		return err
-	}
-	at := slices.IndexFunc(page.Findings, func(f finding.Finding) bool { return f.Signature() == found[0].Signature() })
-	if at < 0 {
-		page.Findings = slices.Insert(page.Findings, 0, found[0])
-	} else {
-		page.Findings[0], page.Findings[at] = page.Findings[at], page.Findings[0]
-	}
-	_, err = page.Save(ctx, path)
-	return err
-}
-
-func (a *app) reportCases(ctx context.Context, report *view.Report, root string, cases []suite.Case, results suite.Results) (string, error) {
+func reportCases(ctx context.Context, report *view.Report, runner *suite.Runner, root string, cases []suite.Case, results suite.Results) (string, error) {
 	report.Title, report.Summary = "test "+root, results.Totals()
 	var failed error
 	for i, r := range results {
-		entry := view.Entry{Name: r.Case, Status: string(r.Status), Failed: true, Notes: r.Notes, Findings: r.Findings}
+		entry := view.Entry{Name: r.Case, Status: string(r.Status), Failed: true, Notes: slices.Concat(r.Warnings, r.Notes), Findings: r.Findings}
 		switch r.Status {
 		case suite.Failed:
-			failed = cmp.Or(failed, report.Add(entry, func(path string) error { return a.saveCase(ctx, cases[i], r.Findings, path) }))
+			failed = cmp.Or(failed, report.AddSource(ctx, entry, func() (*source.Source, error) { return runner.Open(ctx, cases[i]) }))
 		case suite.Broken:
 			entry.Notes = []string{r.Error}
 			report.Entries = append(report.Entries, entry)
 		}
 	}
 	return finishReport(report, failed)
-}
-
-func (a *app) saveCase(ctx context.Context, c suite.Case, found finding.List, path string) error {
-	src, err := (&suite.Runner{Opener: a.opener()}).Open(c)
-	if err != nil {
-		return err
-	}
-	defer src.Close()
-	subject := view.Subject{Source: src, Replay: true, Golden: c.Golden()}
-	if len(c.Logs) > 0 {
-		subject.Checks = props.Options{Slack: src.Scenario.Tolerances["pos"]}
-	}
-	return a.savePage(ctx, subject, found, path)
 }
 
 func (a *app) reportFuzz(ctx context.Context, report *view.Report, r *fuzzResult, path string, level *sim.Scenario, found *fuzz.Result) (string, error) {
@@ -108,13 +77,13 @@ func (a *app) reportFuzz(ctx context.Context, report *view.Report, r *fuzzResult
 	}
 	for i, g := range found.Groups {
 		entry := view.Entry{Name: g.Finding.Signature(), Status: "in " + count(g.Count, "case"), Failed: true, Findings: r.Findings[i : i+1]}
-		subject := view.Subject{Source: (&source.Opener{Game: a.Game}).FromScenario(r.Groups[i].File, g.Scenario)}
-		failed = cmp.Or(failed, report.Add(entry, func(path string) error { return a.savePage(ctx, subject, entry.Findings, path) }))
+		src := a.opener().With(nil).FromScenario(r.Groups[i].File, g.Scenario)
+		failed = cmp.Or(failed, report.AddSource(ctx, entry, func() (*source.Source, error) { return src, nil }))
 	}
 	return finishReport(report, failed)
 }
 
-func (a *app) reportComparison(ctx context.Context, report *view.Report, path string, w window, results []compare.Result) (string, error) {
+func (a *app) reportComparison(ctx context.Context, report *view.Report, path string, w window, results []job.Variant) (string, error) {
 	page := view.Overlay(a.Game, path, results)
 	page.Narrow(w.From, w.To)
 	report.Title, report.Summary, report.Table = "compare "+path, count(len(results), "variant"), page.Table

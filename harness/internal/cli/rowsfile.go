@@ -1,10 +1,7 @@
 package cli
 
 import (
-	"fmt"
-	"path/filepath"
-	"strings"
-
+	"github.com/retick/retick/harness/internal/output"
 	"github.com/retick/retick/harness/internal/source"
 	"github.com/retick/retick/internal/atomicfile"
 	"github.com/retick/retick/recorder"
@@ -18,16 +15,12 @@ type rowsFile struct {
 }
 
 // createRowsFile starts the file for the rows of a source.
-func createRowsFile(path string, src *source.Source) (*rowsFile, error) {
+func createRowsFile(flag, path string, src *source.Source) (*rowsFile, error) {
 	if path == "" {
 		return nil, nil
 	}
-	// Swapped arguments must not cost anyone a scenario or a recording.
-	if kind := source.KindOf(path); kind == source.Scenario || kind == source.Golden || strings.EqualFold(filepath.Ext(path), ".rtk") {
-		return nil, fmt.Errorf("%s is not the name of a rows file: end it in .jsonl or .csv", path)
-	}
-	if src.Reads(path) {
-		return nil, fmt.Errorf("%s is what the rows are made from, so it can't be replaced by them: name another file", path)
+	if err := output.Rows.Check(flag, path, src.Files()...); err != nil {
+		return nil, err
 	}
 	file, err := atomicfile.Create(path)
 	if err != nil {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/retick/retick/harness/internal/finding"
 	"github.com/retick/retick/harness/internal/source"
+	"github.com/retick/retick/harness/job"
 	"github.com/retick/retick/props"
 )
 
@@ -22,7 +23,8 @@ type verdict struct {
 	// Omitted counts the findings past the most that are kept.
 	Omitted int           `json:"omitted,omitempty"`
 	Rules   finding.Rules `json:"rules"`
-	// Warning casts doubt on how the rows were read, or says which are missing.
+	remarks
+	// Warning has all the warnings in one line.
 	Warning string `json:"warning,omitempty"`
 }
 
@@ -61,49 +63,46 @@ A recording may stand for a scenario: it is replayed, linked where it can be.`,
 }
 
 func (a *app) run(ctx context.Context, name, dump string) (verdict, error) {
-	src, err := a.open(name)
+	src, err := a.open(ctx, name, job.AsTested)
 	if err != nil {
 		return verdict{}, err
 	}
 	defer src.Close()
-	if err := src.Playable(); err != nil {
-		return verdict{}, err
-	}
-	file, err := createRowsFile(dump, src)
+	file, err := createRowsFile("--dump", dump, src)
 	if err != nil {
 		return verdict{}, err
 	}
 	defer file.Close()
-	v, err := a.judge(ctx, src, source.Trial{Sinks: file.sinks()}, "run", name)
+	v, err := a.judge(ctx, src, job.JudgeOptions{Sinks: file.sinks()}, "run", name)
 	if err != nil {
 		return v, err
 	}
 	return v, file.Commit()
 }
 
-// judge applies all rules, the user's too. The arguments are those of a command that does so again, for see.
-func (a *app) judge(ctx context.Context, src *source.Source, trial source.Trial, again ...string) (verdict, error) {
+// judge shows progress while it judges. The arguments are those of a command that does so again, for see.
+func (a *app) judge(ctx context.Context, src *source.Source, options job.JudgeOptions, again ...string) (verdict, error) {
 	bar := a.matchBar(src)
 	defer bar.Close()
-	trial.Checks.Rules, trial.Sinks = a.Rules, append(trial.Sinks, bar)
-	report, err := src.Judge(ctx, trial)
+	options.Sinks = append(options.Sinks, bar)
+	judged, err := src.Judge(ctx, options)
 	if err != nil {
 		return verdict{}, err
 	}
-	v := verdict{Case: src.Name, Rows: report.Rows, Omitted: report.Omitted, Rules: finding.RulesOf(report)}
-	v.Warning = strings.Join(losses(src.Summary), "; ")
-	for _, f := range report.Findings {
-		v.Findings = append(v.Findings, finding.Of(src.Name, a.see(f, again...), f)...)
+	return a.newVerdict(src.Name, judged, again...), nil
+}
+
+func (a *app) newVerdict(name string, v *job.Verdict, again ...string) verdict {
+	return verdict{
+		outcome: a.found(name, v.Findings, again...), remarks: remarks(v.Remarks), Warning: strings.Join(v.Warnings, "; "),
+		Case: name, Rows: v.Rows, Omitted: v.Omitted, Rules: finding.RulesOf(&v.Report),
 	}
-	return v, nil
 }
 
 func (v verdict) print(w io.Writer) {
 	v.printBriefly(w)
 	v.Rules.Print(w)
-	if v.Warning != "" {
-		fmt.Fprintf(w, "  %-12s %s\n", "warning", v.Warning)
-	}
+	v.printRemarks(w)
 }
 
 func (v verdict) printBriefly(w io.Writer) {
@@ -114,6 +113,9 @@ func (v verdict) printBriefly(w io.Writer) {
 	word, held := "ok  ", count(len(v.Rules.With(props.Passed)), "rule")+" held"
 	if v.failed() {
 		word, held = "    ", fmt.Sprintf("%s, %d broken", held, len(v.Rules.With(props.Failed)))
+	}
+	if n := len(v.Warnings); n > 0 {
+		held += "; " + count(n, "warning")
 	}
 	fmt.Fprintf(w, "%s %s  %s checked; %s\n", word, finding.Printable(v.Case), count(v.Rows, "row"), held)
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/retick/retick/harness/internal/finding"
 	"github.com/retick/retick/harness/internal/source"
 	"github.com/retick/retick/harness/internal/suite"
+	"github.com/retick/retick/harness/job"
 	"github.com/retick/retick/sim"
 )
 
@@ -21,6 +22,14 @@ func (a *app) see(f sim.Finding, args ...string) string {
 	return a.command(args...)
 }
 
+// found places findings in a case, each with the command that shows it.
+func (a *app) found(name string, findings []sim.Finding, args ...string) (o outcome) {
+	for _, f := range findings {
+		o.Findings = append(o.Findings, finding.Of(name, a.see(f, args...), f)...)
+	}
+	return o
+}
+
 // asView returns nil for a replay of one node or one stretch, since a view of the whole may differ sooner.
 func asView(args []string) []string {
 	verb, name, flags := args[0], args[1], args[2:]
@@ -32,9 +41,9 @@ func asView(args []string) []string {
 	case played:
 		return []string{"view", name, "--replay"}
 	case verb == "replay" && len(flags) == 0:
-		return []string{"view", name, "--replay=" + replayIsolated}
+		return []string{"view", name, "--replay=" + string(job.Isolated)}
 	case verb == "replay" && slices.Equal(flags, []string{"--linked"}):
-		return []string{"view", name, "--replay=" + replayLinked}
+		return []string{"view", name, "--replay=" + string(job.Linked)}
 	}
 	return nil
 }

@@ -7,27 +7,28 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/retick/retick/harness/internal/finding"
+	"github.com/retick/retick/harness/internal/output"
 	"github.com/retick/retick/harness/internal/source"
-	"github.com/retick/retick/props"
+	"github.com/retick/retick/harness/job"
 	"github.com/retick/retick/props/shrink"
-	"github.com/retick/retick/replay"
 	"github.com/retick/retick/sim"
 	"github.com/retick/retick/sim/scenario"
 )
 
 type shrinkFlags struct {
-	out, rule, entity string
-	correction        int64
-	force             bool
+	job.ShrinkOptions
+	out, scenario string
+	force         bool
+	logs          logFlags
 }
 
 type shrinkResult struct {
 	outcome
+	remarks
 	File   string       `json:"file"`
 	Before scenarioSize `json:"before"`
 	After  scenarioSize `json:"after"`
@@ -72,20 +73,22 @@ The exit status is 1 when a scenario was written, since that shows a finding, an
 			if err := f.check(cmd); err != nil {
 				return err
 			}
-			return a.shrink(cmd.Context(), args[0], f)
+			return a.shrink(cmd.Context(), args[0], &f)
 		},
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&f.out, "out", "", "write the scenario to `FILE`")
-	flags.StringVar(&f.rule, "rule", "", "keep the first finding of the rule `NAME`, or of \"expect\" (default the first of all)")
-	flags.StringVar(&f.entity, "entity", "", "keep a finding or a correction of the player or body `NAME`")
-	flags.Int64Var(&f.correction, "correction", 0, "keep the player's `N`-th correction, counting from 1")
+	flags.StringVar(&f.Rule, "rule", "", "keep the first finding of the rule `NAME`, or of \"expect\" (default the first of all)")
+	flags.StringVar(&f.Entity, "entity", "", "keep a finding or a correction of the player or body `NAME`")
+	flags.Int64Var(&f.Correction, "correction", 0, "keep the player's `N`-th correction, counting from 1")
 	flags.BoolVar(&f.force, "force", false, "replace FILE if it exists")
+	flags.StringVar(&f.scenario, "scenario", "", "the `SCENARIO` that a log was played in, which is what is shrunk")
+	f.logs.addFlags(cmd)
 	return cmd
 }
 
 // check refuses now what would otherwise fail after all the work.
-func (f shrinkFlags) check(cmd *cobra.Command) error {
+func (f *shrinkFlags) check(cmd *cobra.Command) error {
 	_, taken := os.Lstat(f.out)
 	folder, missing := os.Stat(filepath.Dir(f.out))
 	switch {
@@ -97,87 +100,40 @@ func (f shrinkFlags) check(cmd *cobra.Command) error {
 		return fmt.Errorf("%s exists; --force replaces it", f.out)
 	case missing != nil || !folder.IsDir():
 		return fmt.Errorf("--out %s: there is no folder %s", f.out, filepath.Dir(f.out))
-	case cmd.Flags().Changed("correction") && f.correction < 1:
+	case cmd.Flags().Changed("correction") && f.Correction < 1:
 		return errors.New("--correction counts from 1")
-	case f.correction > 0 && f.rule != "":
-		return errors.New("give --rule or --correction, not both")
 	}
 	return nil
 }
 
-func (a *app) shrink(ctx context.Context, name string, f shrinkFlags) error {
-	bar := a.progress("running "+finding.Printable(name), -1)
-	defer bar.Close()
-	sc, err := a.scenarioToShrink(ctx, name)
+func (a *app) shrink(ctx context.Context, name string, f *shrinkFlags) error {
+	src, err := a.openRows(ctx, []string{name}, &f.logs, job.OpenOptions{Scenario: f.scenario})
 	if err != nil {
 		return err
 	}
-	small, err := a.shrinkBy(ctx, sc, f, shrink.Options{Rules: a.Rules, Progress: func(best shrink.Result) {
+	defer src.Close()
+	if err := output.Scenario.Check("--out", f.out, append(src.Files(), f.logs.file)...); err != nil {
+		return err
+	}
+	bar := a.progress("running "+finding.Printable(name), -1)
+	defer bar.Close()
+	f.Progress = func(best shrink.Result) {
 		bar.Describe(sizeOf(best.Scenario).String())
 		_ = bar.Add(1) // a bar that can't be drawn is no reason to stop
-	}})
-	if err != nil {
-		return fmt.Errorf("%s: %w", name, err)
 	}
-	small.Scenario.About = fmt.Sprintf("%s: %s.\nShrunk from %s.", small.Finding.Rule, small.Finding.Message, filepath.Base(name))
+	small, err := src.Shrink(ctx, f.ShrinkOptions)
+	if err != nil {
+		return err
+	}
 	if err := scenario.Save(f.out, small.Scenario, a.Game); err != nil {
 		return err
 	}
 	_ = bar.Finish()
-	r := shrinkResult{File: f.out, Before: sizeOf(sc), After: sizeOf(small.Scenario), Runs: small.Runs, Complete: small.Complete}
-	r.Findings = finding.Of(f.out, a.seeSaved(f.out), small.Finding)
+	r := shrinkResult{
+		outcome: outcome{finding.Of(f.out, a.seeSaved(f.out), small.Finding)}, remarks: remarks(small.Remarks),
+		File: f.out, Before: sizeOf(small.Original), After: sizeOf(small.Scenario), Runs: small.Runs, Complete: small.Complete,
+	}
 	return a.show(r, r.print)
-}
-
-func (a *app) scenarioToShrink(ctx context.Context, name string) (*sim.Scenario, error) {
-	src, err := a.open(name)
-	if err != nil {
-		return nil, err
-	}
-	defer src.Close()
-	if err := src.Playable(); err != nil || src.Kind == source.Scenario {
-		return src.Scenario, err
-	}
-	sc, err := replay.ScenarioOf(ctx, a.Game, src.Recording)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", name, err)
-	}
-	sc.Checks = src.Scenario.Checks // the side file's too
-	return scenario.Override(sc, a.Game, a.sets...)
-}
-
-// shrinkBy finds what the flags ask to keep, and shrinks to that.
-func (a *app) shrinkBy(ctx context.Context, sc *sim.Scenario, f shrinkFlags, options shrink.Options) (*shrink.Result, error) {
-	isBody := slices.ContainsFunc(sc.Bodies, func(b sim.Body) bool { return b.Name == f.entity })
-	if f.entity != "" && sc.Player(f.entity) == nil && !isBody {
-		return nil, fmt.Errorf("there is no player or body %q", f.entity)
-	}
-	if f.correction > 0 {
-		if f.entity == "" && len(sc.Players) != 1 {
-			return nil, errors.New("--correction needs --entity, to say whose it is")
-		} else if f.entity == "" {
-			f.entity = sc.Players[0].Name
-		}
-		return shrink.Correction(ctx, a.Game, sc, f.entity, f.correction, options)
-	}
-	checks, sought := props.Options{Rules: a.Rules}, "finding"
-	if f.rule != "" {
-		checks.Only, sought = []string{f.rule}, "finding of "+f.rule
-	}
-	report, err := props.Run(ctx, a.Game, sc, checks)
-	if err != nil {
-		return nil, err
-	}
-	findings := slices.DeleteFunc(report.Findings, func(got sim.Finding) bool {
-		return f.entity != "" && got.Entity != f.entity || f.rule != "" && got.Rule != f.rule
-	})
-	if len(findings) == 0 {
-		if f.entity != "" {
-			sought += fmt.Sprintf(" on %q", f.entity)
-		}
-		return nil, fmt.Errorf("nothing to shrink: run as a scenario with today's code, it gives no %s", sought)
-	}
-	return shrink.Finding(ctx, a.Game, sc, shrink.First(findings), options)
 }
 
 func (r shrinkResult) print(w io.Writer) {
@@ -186,4 +142,5 @@ func (r shrinkResult) print(w io.Writer) {
 	if !r.Complete {
 		fmt.Fprintln(w, "  the search was cut short; shrinking the result may make it smaller still")
 	}
+	r.printRemarks(w)
 }

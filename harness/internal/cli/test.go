@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/retick/retick/harness/internal/finding"
+	"github.com/retick/retick/harness/internal/output"
 	"github.com/retick/retick/harness/internal/suite"
 	"github.com/retick/retick/harness/internal/view"
 	"github.com/retick/retick/internal/atomicfile"
@@ -20,11 +21,11 @@ import (
 const defaultCorpus = "corpus"
 
 type testFlags struct {
-	update bool
-	only   []string
-	shard  shard
-	junit  string
-	report string
+	update, allRules bool
+	only             []string
+	shard            shard
+	junit            string
+	report           string
 }
 
 type testResult struct {
@@ -35,7 +36,9 @@ type testResult struct {
 	Rows    int64         `json:"rows"`
 	Results suite.Results `json:"results"`
 	Orphans []string      `json:"orphans,omitempty"`
-	Error   string        `json:"error,omitempty"`
+	// Notes name the files that are not run, and the rules that are off.
+	Notes []string `json:"notes,omitempty"`
+	Error string   `json:"error,omitempty"`
 }
 
 func testCommand(a *app) *cobra.Command {
@@ -49,14 +52,18 @@ It may also be a single case.`,
 		Example: a.examples("test corpus", "test corpus --only 'stairs-*' --update", "test corpus --shard 2/4 --junit shard2.xml"),
 		Args:    cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
+			if err := output.JUnit.Check("--junit", flags.junit); err != nil {
+				return err
+			}
 			r, err := a.test(cmd.Context(), corpusRoot(args), flags)
 			if err != nil {
-				return err
+				return reportFailure(flags.junit, "test", err)
 			}
 			return cmp.Or(writeJUnit(flags.junit, r.Results), failure(r.Error, a.show(r, r.print)))
 		},
 	}
 	cmd.Flags().BoolVar(&flags.update, "update", false, "approve the rows of each case that breaks no rule or expectation")
+	cmd.Flags().BoolVar(&flags.allRules, "all-rules", false, "apply the two-sided rules, such as flight and jump, even without a profile.toml")
 	cmd.Flags().StringArrayVar(&flags.only, "only", nil, "run only the cases whose name, file or folder matches `GLOB`; repeatable")
 	cmd.Flags().Var(&flags.shard, "shard", "run only the I-th of N parts of the cases, counting from 1")
 	cmd.Flags().StringVar(&flags.junit, "junit", "", "also write the results to `FILE` as JUnit XML")
@@ -85,7 +92,7 @@ func (a *app) test(ctx context.Context, root string, flags testFlags) (*testResu
 	var names []string
 	var cases []suite.Case
 	for i, c := range corpus.Cases {
-		if names = append(names, c.Name); flags.shard.has(i) {
+		if names = append(names, c.Name); flags.shard.Has(i) {
 			cases = append(cases, c)
 		}
 	}
@@ -94,18 +101,17 @@ func (a *app) test(ctx context.Context, root string, flags testFlags) (*testResu
 		return nil, err
 	}
 	bar := a.progress("testing", int64(len(cases)))
-	results := a.runner(root, flags.update, flags.selection()...).RunAll(ctx, cases, func() { _ = bar.Add(1) })
+	runner := a.runner(root, flags.update, flags.selection()...)
+	runner.AllRules = flags.allRules
+	results := runner.RunAll(ctx, cases, func() { _ = bar.Add(1) })
 	_ = bar.Finish()
 	r := &testResult{
-		outcome: outcome{results.Findings()}, sharded: a.sharded("test", flags.shard, names...),
+		outcome: outcome{results.Findings()}, sharded: a.sharded("test", flags.shard, append(names, fmt.Sprint(flags.allRules))...),
 		Cases: len(results), Rows: results.Rows(), Results: results, Orphans: corpus.Orphans,
-	}
-	if n := results.Count(suite.Broken); n > 0 {
-		first := results[slices.IndexFunc(results, func(r suite.Result) bool { return r.Status == suite.Broken })]
-		r.Error = fmt.Sprintf("%s could not be run: %s", count(n, "case"), first.Error)
+		Notes: slices.Concat(corpus.Ignored, runner.RulesHint(corpus.Cases, "give --all-rules")), Error: messageOf(results.Err()),
 	}
 	if report != nil && ctx.Err() == nil {
-		r.Report, err = a.reportCases(ctx, report, root, cases, results)
+		r.Report, err = reportCases(ctx, report, runner, root, cases, results)
 		r.Error = cmp.Or(r.Error, messageOf(err))
 	}
 	return r, ctx.Err()
@@ -124,21 +130,21 @@ func (f testFlags) selection() (args []string) {
 
 func (a *app) runner(root string, update bool, selection ...string) *suite.Runner {
 	return &suite.Runner{
-		Opener: a.opener(), Rules: a.Rules, Update: update,
+		Opener: a.opener(), Update: update,
 		See:    a.seeCase,
 		Accept: a.command(slices.Concat([]string{"test", root}, selection, []string{"--update"})...),
 	}
 }
 
 func (r *testResult) print(w io.Writer) {
-	printOrphans(w, r.Orphans)
+	printNotes(w, r.Orphans, r.Notes)
 	r.Results.Print(w)
 	r.printReport(w)
 }
 
-func printOrphans(w io.Writer, orphans []string) {
-	for _, orphan := range orphans {
-		fmt.Fprintf(w, "note %s belongs to no case: delete it, or bring its case back\n", finding.Printable(orphan))
+func printNotes(w io.Writer, orphans, notes []string) {
+	for _, note := range (&suite.Corpus{Orphans: orphans, Ignored: notes}).Notes() {
+		fmt.Fprintln(w, "note", finding.Printable(note))
 	}
 }
 
@@ -147,6 +153,11 @@ func writeJUnit(path string, results suite.Results) error {
 		return nil
 	}
 	return atomicfile.Write(path, func(w io.Writer) error { return results.WriteJUnit(w, "retick") })
+}
+
+// reportFailure replaces the JUnit file, so that CI doesn't read an earlier one as the result of a job that never ran.
+func reportFailure(junit, command string, err error) error {
+	return errors.Join(err, writeJUnit(junit, suite.Results{{Name: command, Case: command, Status: suite.Broken, Error: err.Error()}}))
 }
 
 // failure lets a case that could not be run outrank the findings of the others.

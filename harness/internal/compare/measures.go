@@ -4,36 +4,12 @@ import (
 	"math"
 	"slices"
 	"time"
+
+	"github.com/retick/retick/harness/job"
 )
 
-// Measures say how well the clients' copies followed the server, taken over all of them. Lengths are centimetres, angles
-// degrees and times seconds. One that is nil could not be taken in this match.
-type Measures struct {
-	// The errors are against the server at the same instant. That of heading is the angle between the orientations.
-	PositionRMS   float64 `json:"position_rms"`
-	PositionWorst float64 `json:"position_worst"`
-	HeadingRMS    float64 `json:"heading_rms"`
-	HeadingWorst  float64 `json:"heading_worst"`
-	// Lag is the delay of the server's path that fits the copies best.
-	Lag *float64 `json:"lag"`
-	// Jitter is the RMS second difference, per tick, of an error.
-	PositionJitter float64 `json:"position_jitter"`
-	HeadingJitter  float64 `json:"heading_jitter"`
-	HardSnaps      int64   `json:"hard_snaps"`
-	// Corrections counts those that clients applied to their own pawns.
-	Corrections int64 `json:"corrections"`
-	// Converged says whether each copy of what ended at rest ended within a wire step of it. If so, Converge is the
-	// longest that one took, from the server's last movement.
-	Converged *bool    `json:"converged"`
-	Converge  *float64 `json:"converge"`
-	// InputDelay is the mean time from a player's first change of input until a copy shows a difference for it.
-	InputDelay *float64 `json:"input_delay"`
-	// Penetration is the deepest that a copy was in the level.
-	Penetration float64 `json:"penetration"`
-	// The bytes are all of the game's, for each second of each client.
-	BytesDown float64 `json:"bytes_down"`
-	BytesUp   float64 `json:"bytes_up"`
-}
+// Measures say how well the clients' copies followed the server.
+type Measures = job.Measures
 
 // The lags that are tried run from a lead of a quarter of a second to a lag of one.
 const (

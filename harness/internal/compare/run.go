@@ -5,12 +5,15 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"reflect"
 	"runtime"
 	"slices"
 	"time"
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/retick/retick/harness/internal/source"
+	"github.com/retick/retick/harness/job"
 	"github.com/retick/retick/props"
 	"github.com/retick/retick/recorder"
 	"github.com/retick/retick/replay"
@@ -30,7 +33,6 @@ type Options struct {
 // Result is what came of one variant.
 type Result struct {
 	Variant
-	Measures
 	// Tracks are the clients' copies, in order of first appearance. They are kept only with [Options.Series].
 	Tracks []Track
 }
@@ -46,6 +48,37 @@ type Point struct {
 	Time          time.Duration
 	Shown, Server Pose
 	HardSnap      bool
+}
+
+// Source plays the variants of a scenario, and measures each.
+func Source(ctx context.Context, src *source.Source, o job.CompareOptions) (*job.Comparison, error) {
+	if src.Kind != source.Scenario {
+		return nil, fmt.Errorf("%s is a %s, and a scenario (.toml) is needed here", src.Name, src.Kind)
+	}
+	sc := src.Scenario
+	if o.From >= sc.Duration {
+		return nil, fmt.Errorf("--from %v leaves nothing: %s ends at %v s", o.From.Seconds(), src.Name, sc.Duration.Seconds())
+	}
+	variants, err := Variants(src.Game(), sc, o.Strategies, o.Sweep)
+	if err != nil {
+		return nil, err
+	}
+	results, err := Run(ctx, src.Game(), variants, Options{From: o.From, To: o.To, Done: o.Progress})
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", src.Name, err)
+	}
+	c := &job.Comparison{Of: "bodies", Remarks: source.Remarks(src)}
+	if len(sc.Bodies) == 0 {
+		c.Of = "proxies"
+	}
+	changes := false
+	for _, r := range results {
+		c.Variants, changes = append(c.Variants, r.Variant), changes || !reflect.DeepEqual(r.Measures, results[0].Measures)
+	}
+	if o.Sweep != "" && len(results) > 1 && !changes {
+		c.Warnings = append(c.Warnings, "The sweep changes no measure. If the setting is for another strategy, name that with --sync.")
+	}
+	return c, nil
 }
 
 // Run plays the variants, on all cores, and returns their results in the same order.
@@ -112,13 +145,9 @@ type meter struct {
 }
 
 func newMeter(game *sim.Game, sc *sim.Scenario, options Options) (*meter, error) {
-	settings, err := game.Resolve(sc.Tuning)
+	traits, err := source.Traits(game, sc)
 	if err != nil {
 		return nil, err
-	}
-	var traits sim.Traits
-	if game.Traits != nil {
-		traits = game.Traits(settings)
 	}
 	options.To = cmp.Or(options.To, sc.Duration)
 	m := &meter{sc: sc, options: options, shape: traits.Shape, truths: map[string]*truth{}, byID: map[copyID]*follower{}}

@@ -72,7 +72,7 @@ func convergence(m *Measures) string {
 }
 
 // WriteTable writes a line for each result, under a heading.
-func WriteTable(w io.Writer, results []Result) {
+func WriteTable(w io.Writer, results []Variant) {
 	columns := Columns(len(results[0].Scenario.Bodies) == 0)
 	lines := make([][]string, 3, 3+len(results))
 	for i := range lines {

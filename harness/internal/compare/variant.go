@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/retick/retick/harness/job"
 	"github.com/retick/retick/sim"
 	"github.com/retick/retick/sim/scenario"
 )
@@ -19,13 +20,7 @@ const maxVariants = 256
 const everySync = "body.*.sync"
 
 // Variant is one way to play the match.
-type Variant struct {
-	// Name is what a table calls it.
-	Name string
-	// Sets are the overrides that make it, as --set takes them.
-	Sets     []string
-	Scenario *sim.Scenario
-}
+type Variant = job.Variant
 
 // Variants returns the match under each of the strategies named, and each value of a sweep such as
 // "tuning.angle_lerp=0.1,0.2". With neither, it is under each of the game's strategies.
@@ -36,7 +31,7 @@ func Variants(game *sim.Game, sc *sim.Scenario, strategies []string, sweep strin
 	case len(sc.Bodies) > 0 && len(strategies) == 0 && sweep == "":
 		strategies = game.Strategies
 	}
-	variants := []Variant{{}}
+	variants := []Variant{{Set: []string{}}}
 	if len(strategies) > 0 {
 		variants = vary(variants, everySync, "", strategies)
 	}
@@ -57,7 +52,7 @@ func Variants(game *sim.Game, sc *sim.Scenario, strategies []string, sweep strin
 	for i := range variants {
 		v := &variants[i]
 		var err error
-		if v.Scenario, err = scenario.Override(sc, game, v.Sets...); err != nil {
+		if v.Scenario, err = scenario.Override(sc, game, v.Set...); err != nil {
 			return nil, errors.New(strings.TrimPrefix(err.Error(), "--set ")) // that flag was not given
 		}
 		if v.Name == "" {
@@ -72,7 +67,7 @@ func vary(variants []Variant, key, label string, values []string) (varied []Vari
 		for _, value := range values {
 			varied = append(varied, Variant{
 				Name: strings.TrimSpace(v.Name + " " + label + value),
-				Sets: append(slices.Clone(v.Sets), key+"="+value),
+				Set:  append(slices.Clone(v.Set), key+"="+value),
 			})
 		}
 	}

@@ -1,4 +1,5 @@
-// Package diff compares two streams of rows that need not come from the same node, clock or engine.
+// Package diff compares the rows of two sources, which need not come from the same node, clock or engine. Every job that
+// compares two runs does it here, on a [replay.Comparer].
 package diff
 
 import (
@@ -10,36 +11,20 @@ import (
 	"time"
 
 	"github.com/retick/retick/harness/internal/lineup"
+	"github.com/retick/retick/harness/job"
 	"github.com/retick/retick/replay"
 	"github.com/retick/retick/sim"
 )
 
-// Options choose the rows, and say how to line them up.
+// Options choose the rows, and say how to pair them. Of the tolerances, only the map counts.
 type Options struct {
-	// Nodes, where set, is the only node of each side.
-	Nodes    [2]string
-	Entity   string
-	From, To time.Duration
-	// ByMove pairs the rows that follow the same move of a pawn, in place of those with the same time.
-	ByMove bool
-	// Loose is for logs: times may be rounded, and what only one side has is passed over.
-	Loose      bool
-	Tolerances map[string]float64
-}
-
-// Result is how the two compare.
-type Result struct {
-	replay.Difference
-	// Unpaired counts the rows that were passed over for want of a partner.
-	Unpaired int64
-	// Growth follows the first entity that differs, at doubling intervals.
-	Growth []Sample
-}
-
-// Sample is how far apart the two are at a time in seconds.
-type Sample struct {
-	Time     float64 `json:"time"`
-	Distance float64 `json:"distance"`
+	job.DiffOptions
+	// Loose is for logs: times may be rounded, and a field, an entity or a tick that only one side has is passed over.
+	Loose bool
+	// NewFieldsPass is for a recording and its replay: a field of the game's own that only the replay has is no difference.
+	NewFieldsPass bool
+	// Keep, if set, chooses among the rows of the side that is not wanted, or of the one that has the row.
+	Keep func(*sim.Row) bool
 }
 
 // logSlack is how far a log's time, rounded to a millisecond, can be from the true one.
@@ -49,52 +34,71 @@ const logSlack = 501 * time.Microsecond
 const snapshotStep = 0.00501
 
 type differ struct {
-	// seen says of each side whether it has the node and the entity asked for.
-	seen [2]struct{ node, entity bool }
 	Options
-	Result
+	job.Difference
+	nodes [2]string
+	// seen says of each side whether it has the node and the entity asked for.
+	seen     [2]struct{ node, entity bool }
 	comparer replay.Comparer
+	ends     ends
 	// followed is the first row that differs, and due when its next sample is.
 	followed *sim.Row
 	due      time.Duration
 }
 
-// Run compares two streams, of which a is the one wanted. It is an error if no two rows can be compared.
-func Run(a, b lineup.Rows, o Options) (*Result, error) {
-	d := &differ{Options: o, comparer: replay.Comparer{Tolerances: o.Tolerances}}
-	a, b = d.chosen(a, 0), d.chosen(b, 1)
+// Rows compares two streams, and gives the first difference as a finding with the rule and message given. It is an error
+// if no two rows can be compared. With an error, the result holds what was compared until then.
+func Rows(want, got lineup.Rows, o Options, rule, message string) (*job.Difference, error) {
+	d := &differ{Options: o, nodes: [2]string{o.WantNode, o.GotNode}, comparer: replay.Comparer{Tolerances: o.Tolerances}}
+	want, got = d.chosen(want, 0), d.chosen(got, 1)
 	var err error
 	switch {
 	case o.ByMove:
-		err = lineup.ByMove(a, b, d.add)
+		err = lineup.ByMove(want, got, d.add)
 	case o.Loose:
-		err = lineup.ByTimeWithin(a, b, logSlack, d.add)
+		err = lineup.ByTimeWithin(want, got, logSlack, d.add)
 	default:
-		err = lineup.ByTime(a, b, d.add)
+		err = lineup.ByTime(want, got, d.add)
 	}
-	if d.Difference = d.comparer.Result(); err == nil && d.Rows == 0 {
+	var cut *track
+	if err == nil && !o.ByMove && !d.crossesNodes() {
+		cut, d.Warnings = d.ends.finish(&d.comparer)
+	}
+	if d.Compared = d.comparer.Result(); err == nil && d.Compared.Rows == 0 {
 		err = d.whyNoRows()
 	}
-	return &d.Result, err
+	if f, differs := d.Compared.Finding(rule, message); differs {
+		if o.ByMove {
+			f.Message += fmt.Sprintf(", after move %d", d.Compared.First.Move)
+		}
+		if cut != nil && f.Field == "row" {
+			f.Then = cut.sequel()
+		}
+		d.Findings = []sim.Finding{f}
+	}
+	return &d.Difference, err
 }
+
+// ErrNoPairs is in the error for two sides that have no row in common.
+var ErrNoPairs = errors.New("no two rows line up")
 
 func (d *differ) whyNoRows() error {
 	for side, seen := range d.seen {
-		if node := d.Nodes[side]; node != "" && !seen.node {
-			return fmt.Errorf("no two rows line up: there is no node %q", node)
+		if node := d.nodes[side]; node != "" && !seen.node {
+			return fmt.Errorf("%w: there is no node %q", ErrNoPairs, node)
 		}
 		if d.Entity != "" && !seen.entity {
-			return fmt.Errorf("no two rows line up: there is no entity %q", d.Entity)
+			return fmt.Errorf("%w: there is no entity %q", ErrNoPairs, d.Entity)
 		}
 	}
-	const check = "no two rows line up: check the names of nodes and entities, the window and the clocks"
+	const check = "%w: check the names of nodes and entities, the window and the clocks"
 	if d.ByMove {
-		return errors.New(check + "; lining up by move needs the field move on both sides, and --by time doesn't")
+		return fmt.Errorf(check+"; lining up by move needs the field move on both sides, and --by time doesn't", ErrNoPairs)
 	}
-	return errors.New(check)
+	return fmt.Errorf(check, ErrNoPairs)
 }
 
-func (d *differ) crossesNodes() bool { return d.Nodes[0] != d.Nodes[1] }
+func (d *differ) crossesNodes() bool { return d.nodes[0] != d.nodes[1] }
 
 // chosen filters one side. Across nodes, both sides' rows take the second's name, so that they pair.
 func (d *differ) chosen(rows lineup.Rows, side int) lineup.Rows {
@@ -105,13 +109,13 @@ func (d *differ) chosen(rows lineup.Rows, side int) lineup.Rows {
 				return
 			}
 			seen := &d.seen[side]
-			seen.node, seen.entity = seen.node || row.Node == d.Nodes[side], seen.entity || row.Entity == d.Entity
-			if node := d.Nodes[side]; node != "" && row.Node != node || d.Entity != "" && row.Entity != d.Entity ||
+			seen.node, seen.entity = seen.node || row.Node == d.nodes[side], seen.entity || row.Entity == d.Entity
+			if node := d.nodes[side]; node != "" && row.Node != node || d.Entity != "" && row.Entity != d.Entity ||
 				d.From != 0 && row.Time < d.From || d.To != 0 && row.Time > d.To {
 				continue
 			}
 			renamed := *row
-			if renamed.Node = cmp.Or(d.Nodes[1], row.Node); !yield(&renamed, nil) {
+			if renamed.Node = cmp.Or(d.nodes[1], row.Node); !yield(&renamed, nil) {
 				return
 			}
 		}
@@ -119,7 +123,13 @@ func (d *differ) chosen(rows lineup.Rows, side int) lineup.Rows {
 }
 
 func (d *differ) add(a, b *sim.Row) bool {
+	if d.Keep != nil && !d.Keep(cmp.Or(b, a)) {
+		return true
+	}
 	views := d.ByMove || d.crossesNodes()
+	if d.Loose {
+		d.ends.add(a, b)
+	}
 	if a == nil || b == nil {
 		if d.Loose || views {
 			d.Unpaired++
@@ -133,6 +143,8 @@ func (d *differ) add(a, b *sim.Row) bool {
 	}
 	if d.Loose || views {
 		keepCommon(a, b)
+	} else if d.NewFieldsPass {
+		b.Extra, b.Input.Extra = shared(b.Extra, a.Extra), shared(b.Input.Extra, a.Input.Extra)
 	}
 	d.comparer.Tolerances = d.Tolerances
 	if d.ByMove && (a.Role == sim.Simulated) != (b.Role == sim.Simulated) {
@@ -146,7 +158,7 @@ func (d *differ) add(a, b *sim.Row) bool {
 	return true
 }
 
-// stateOf keeps what two nodes should agree on, and drops the books that each keeps for itself.
+// stateOf keeps what two nodes should agree on, and drops the counters that each keeps for itself.
 func stateOf(r *sim.Row) *sim.Row {
 	return &sim.Row{
 		Node: r.Node, Tick: r.Tick, Time: r.Time, Entity: r.Entity, Role: r.Role,
@@ -158,13 +170,15 @@ func stateOf(r *sim.Row) *sim.Row {
 func keepCommon(a, b *sim.Row) {
 	common := a.Has & b.Has
 	a.Has, b.Has = common, common
-	shared := func(own, other sim.Fields) sim.Fields {
-		return slices.DeleteFunc(slices.Clone(own), func(f sim.Field) bool { _, has := other.Get(f.Name); return !has })
-	}
 	a.Extra, b.Extra = shared(a.Extra, b.Extra), shared(b.Extra, a.Extra)
 	a.Input.Extra, b.Input.Extra = shared(a.Input.Extra, b.Input.Extra), shared(b.Input.Extra, a.Input.Extra)
 	// These have no flag, so a side that never logs them can't be told from one that has none in this row.
 	a.Base, a.Cut, a.Via, a.Events = b.Base, b.Cut, b.Via, b.Events
+}
+
+// shared returns those of one row's own fields that another row has too.
+func shared(own, other sim.Fields) sim.Fields {
+	return slices.DeleteFunc(slices.Clone(own), func(f sim.Field) bool { _, has := other.Get(f.Name); return !has })
 }
 
 // compareAsSnapshot leaves only the position, which is all that a proxy's row keeps of its snapshot.
@@ -189,7 +203,7 @@ func (d *differ) follow(a, b *sim.Row) {
 		if !(distance <= 1e300) {
 			distance = 1e300
 		}
-		d.Growth = append(d.Growth, Sample{float64(b.Time) / 1e9, distance})
+		d.Growth = append(d.Growth, job.Sample{Time: float64(b.Time) / 1e9, Distance: distance})
 		d.due = f.Time + max(firstInterval, 2*(d.due-f.Time))
 	}
 }

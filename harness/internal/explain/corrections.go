@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/retick/retick/harness/internal/lineup"
+	"github.com/retick/retick/harness/job"
 	"github.com/retick/retick/sim"
 )
 
@@ -19,18 +20,9 @@ const (
 	DifferentCode = "different code or settings"
 )
 
-// Correction is one time that the server overruled a player.
+// Correction is one time that the server overruled a player, with what is needed to trace it.
 type Correction struct {
-	Number int64 `json:"number"`
-	// Tick, Time, Pos and Move are the server's, when it issued it.
-	Tick int64   `json:"tick"`
-	Time float64 `json:"time"`
-	Pos  Point   `json:"pos"`
-	Move int64   `json:"move"`
-	// Size is how far the player was pulled: by its client's rows if it has any, and else by the server's.
-	Size   float64 `json:"size"`
-	Reason string  `json:"reason"`
-	Detail string  `json:"detail,omitempty"`
+	job.Correction
 
 	at time.Duration
 	// afterTick and afterMove are those of the correction before.
@@ -39,8 +31,8 @@ type Correction struct {
 	eventTick int64
 }
 
-// Complaint is a player's rubber-banding, and what is needed to account for it.
-type Complaint struct {
+// History is a player's rows, and what else is needed to account for its corrections.
+type History struct {
 	Entity string
 	// Rows need only hold the server's.
 	Rows lineup.Rows
@@ -51,8 +43,8 @@ type Complaint struct {
 }
 
 // Corrections lists each correction of the player with its reason.
-func (c Complaint) Corrections(ctx context.Context) ([]Correction, error) {
-	l := ledger{Complaint: c, list: []Correction{}, others: map[string]sim.Row{}}
+func (c History) Corrections(ctx context.Context) ([]Correction, error) {
+	l := reasons{History: c, list: []Correction{}, others: map[string]sim.Row{}}
 	for row, err := range c.Rows {
 		if err != nil {
 			return nil, err
@@ -76,9 +68,9 @@ func (c Complaint) Corrections(ctx context.Context) ([]Correction, error) {
 	return l.list, err
 }
 
-// ledger gathers what has happened to a player on the server since its last correction.
-type ledger struct {
-	Complaint
+// reasons gathers what has happened to a player on the server since its last correction.
+type reasons struct {
+	History
 	list   []Correction
 	last   *sim.Row
 	others map[string]sim.Row
@@ -88,7 +80,7 @@ type ledger struct {
 	eventTick     int64
 }
 
-func (l *ledger) add(row *sim.Row) {
+func (l *reasons) add(row *sim.Row) {
 	switch {
 	case row.Role == sim.Authority && row.Entity != l.Entity && row.Has.All(sim.HasMove):
 		l.others[row.Entity] = *row
@@ -102,14 +94,14 @@ func (l *ledger) add(row *sim.Row) {
 		l.last = &kept
 	case row.Correction != nil:
 		if i := slices.IndexFunc(l.list, func(c Correction) bool { return c.Number == row.Correction.Number }); i >= 0 {
-			l.list[i].Size = pointOf(row.Correction.Error).vec().Len()
+			l.list[i].Size = vec(pointOf(row.Correction.Error)).Len()
 		}
 	}
 }
 
 var serverEvents = []sim.EventKind{sim.Teleport, sim.Impulse, sim.WeaponPenalty, sim.Fly, sim.Buff}
 
-func (l *ledger) observe(row *sim.Row) {
+func (l *reasons) observe(row *sim.Row) {
 	if l.last != nil {
 		l.dropped += row.Dropped - l.last.Dropped
 	}
@@ -133,16 +125,16 @@ func (l *ledger) observe(row *sim.Row) {
 	}
 }
 
-func (l *ledger) close(row *sim.Row) {
-	c := Correction{
+func (l *reasons) close(row *sim.Row) {
+	c := Correction{at: row.Time, afterTick: -1, Correction: job.Correction{
 		Number: row.Correction.Number, Tick: row.Tick, Time: float64(row.Time) / 1e9, Pos: pointOf(row.Pos),
-		Move: row.Correction.Move, Size: min(pointOf(row.Correction.Error).vec().Len(), 1e300), at: row.Time, afterTick: -1,
-	}
+		Move: row.Correction.Move, Size: min(vec(pointOf(row.Correction.Error)).Len(), 1e300),
+	}}
 	if len(l.list) > 0 {
 		c.afterTick, c.afterMove = l.list[len(l.list)-1].Tick, l.list[len(l.list)-1].Move
 	}
 	if c.Size == 0 && row.Cut && l.last != nil {
-		c.Size = min(c.Pos.vec().Dist(pointOf(l.last.Pos).vec()), 1e300)
+		c.Size = min(vec(c.Pos).Dist(vec(pointOf(l.last.Pos))), 1e300)
 	}
 	switch {
 	case l.event != "":

@@ -7,24 +7,15 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/retick/retick/harness/job"
 	"github.com/retick/retick/recorder"
 	"github.com/retick/retick/replay"
 	"github.com/retick/retick/sim"
 )
 
-// Drift tells cause from drift for one entity on one node.
-type Drift struct {
-	// Differing counts the ticks that differ in a plain run.
-	Differing int64 `json:"differing"`
-	// Own counts those that differ even when stepped from the other side's state of the tick before.
-	Own int64 `json:"own"`
-	// Runs are the first stretches of those, each as its first and last tick.
-	Runs [][2]int64 `json:"runs"`
-}
-
 const mostRuns = 12
 
-func (d *Drift) add(tick int64) {
+func addOwnTick(d *job.Drift, tick int64) {
 	d.Own++
 	if n := len(d.Runs); n > 0 && d.Runs[n-1][1] == tick-1 {
 		d.Runs[n-1][1] = tick
@@ -35,25 +26,25 @@ func (d *Drift) add(tick int64) {
 
 // measureDrift steps a node once from each of the other side's states. It returns nil for a game that can't take its
 // state from rows.
-func measureDrift(ctx context.Context, o *Options, at Place) (*Drift, error) {
-	solo, err := replay.NewSolo(o.Game, o.Scenario, at.Node)
+func measureDrift(ctx context.Context, o *Options, at Place) (*job.Drift, error) {
+	solo, err := replay.NewSolo(o.Source.Game(), o.Source.Scenario, at.Node)
 	if err != nil {
 		return nil, err
 	}
 	defer solo.Close()
-	s := stepper{solo: solo, at: at, comparer: replay.Comparer{Tolerances: o.Scenario.Tolerances}}
+	s := stepper{solo: solo, at: at, comparer: replay.Comparer{Tolerances: o.Source.Scenario.Tolerances}}
 	var stop func()
-	s.next, stop = iter.Pull2(o.Other.Rows)
+	s.next, stop = iter.Pull2(o.Other.Source.Rows(ctx))
 	defer stop()
 	if s.head, err, _ = s.next(); err != nil {
 		return nil, err
 	}
 	// The other side's packets fit its states, so they are the better input where they can be had.
-	feed := o.Play
-	if o.Other.Entries != nil {
-		feed = o.Other.Entries
+	feed := o.Source
+	if !o.Other.Source.Bare() {
+		feed = o.Other.Source
 	}
-	err = feed(ctx, replay.Options{Node: at.Node}, recorder.SinkFunc(s.step))
+	err = feed.Entries(ctx, replay.Options{Node: at.Node}, recorder.SinkFunc(s.step))
 	if _, crashed := errors.AsType[*replay.Crash](err); crashed || errors.Is(err, errors.ErrUnsupported) {
 		return nil, nil
 	}
@@ -64,7 +55,7 @@ type stepper struct {
 	solo     *replay.Solo
 	at       Place
 	comparer replay.Comparer
-	drift    Drift
+	drift    job.Drift
 	// head is the next of the other side's rows.
 	head *sim.Row
 	next func() (*sim.Row, error, bool)
@@ -91,7 +82,7 @@ func (s *stepper) step(entry *recorder.Entry) error {
 	}
 	if want, row := rowOf(wanted, s.at.Entity), rowOf(got.Rows, s.at.Entity); want != nil && row != nil &&
 		slices.ContainsFunc(s.comparer.Differences(want, row), isMotion) {
-		s.drift.add(entry.Frame.Tick)
+		addOwnTick(&s.drift, entry.Frame.Tick)
 	}
 	adopter, ok := s.solo.Node().(sim.Adopter)
 	if !ok {
@@ -107,7 +98,7 @@ func rowOf(rows []sim.Row, entity string) *sim.Row {
 	return nil
 }
 
-// isMotion leaves out the netcode's books, which rows can't set back.
+// isMotion leaves out the netcode's counters, which rows can't set back.
 func isMotion(d replay.FieldDifference) bool {
 	group, _, _ := strings.Cut(d.Field, ".")
 	return slices.Contains([]string{"pos", "vel", "rot", "mode", "height", "extra"}, group)

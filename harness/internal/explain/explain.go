@@ -8,34 +8,30 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/retick/retick/harness/internal/lineup"
-	"github.com/retick/retick/props"
-	"github.com/retick/retick/recorder"
+	"github.com/retick/retick/harness/internal/diff"
+	"github.com/retick/retick/harness/internal/source"
+	"github.com/retick/retick/harness/job"
 	"github.com/retick/retick/replay"
 	"github.com/retick/retick/sim"
 )
 
 // Options are a match, and what to explain in it.
 type Options struct {
-	Game     *sim.Game
-	Scenario *sim.Scenario
-	Play     Player
-	// Judge applies the named rules, or all.
-	Judge func(ctx context.Context, only ...string) (*props.Report, error)
+	// Source is played on today's code.
+	Source *source.Source
 	// Other, if set, is another run of the same match.
 	Other *Side
 	// Rule, Node and Entity choose among the findings.
 	Rule, Node, Entity string
 }
 
-// Side is another run of the match: its recording, its golden, other settings or another build.
+// Side is another run of the match: its recording, its golden, its log, other settings or another build.
 type Side struct {
 	// Name reads well before a colon, as "the recording". Rule and Message are those of a difference from it.
 	Name, Rule, Message string
-	Rows                lineup.Rows
-	// Entries gives its calls and packets, and Trace its trace. Either may be nil, and Trace may give nil.
-	Entries Player
-	Trace   func(context.Context, Place) ([]Line, error)
+	Source              *source.Source
+	// Trace may be nil, and may give nil.
+	Trace func(context.Context, Place) ([]Line, error)
 }
 
 // Result is one tick, explained.
@@ -46,7 +42,7 @@ type Result struct {
 	Role  sim.Role
 	Lines []Line
 	Blame *Blame
-	Drift *Drift
+	Drift *job.Drift
 }
 
 // Finding explains the earliest finding that the options allow, and returns nil if there is none.
@@ -55,17 +51,18 @@ func Finding(ctx context.Context, o *Options) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	differs, track, err := o.difference(ctx, func(*sim.Row) bool { return true })
+	differs, differing, err := o.difference(ctx, nil)
 	switch {
 	case err != nil:
 		return nil, err
 	case differs != nil && (broken == nil || differs.Time <= broken.Time):
 		r, err := o.explain(ctx, placeOf(differs), differs)
-		if err != nil {
-			return nil, err
+		// A log's rounded rows can't set a node's state.
+		if err != nil || o.Other.Source.Foreign() {
+			return r, err
 		}
 		if r.Drift, err = measureDrift(ctx, o, r.Place); r.Drift != nil {
-			r.Drift.Differing = track.Differing
+			r.Drift.Differing = differing
 		}
 		return r, err
 	case broken == nil:
@@ -91,75 +88,47 @@ func Tick(ctx context.Context, o *Options, number int64) (*Result, error) {
 
 func placeOf(f *sim.Finding) Place { return Place{f.Node, f.Entity, f.Tick, f.Time} }
 
-func (o *Options) takes(node, entity string) bool {
-	return (o.Node == "" || o.Node == node) && (o.Entity == "" || o.Entity == entity)
-}
-
 func (o *Options) wantsDifference() bool {
 	return o.Other != nil && (o.Rule == "" || o.Rule == o.Other.Rule)
 }
 
 func (o *Options) brokenRule(ctx context.Context) (*sim.Finding, error) {
-	var only []string
-	if o.Rule != "" {
-		if only = append(only, o.Rule); o.wantsDifference() {
-			return nil, nil
-		}
-	}
-	report, err := o.Judge(ctx, only...)
-	if err != nil {
-		return nil, err
-	}
-	found := slices.DeleteFunc(report.Findings, func(f sim.Finding) bool { return !o.takes(f.Node, f.Entity) })
-	if len(found) == 0 {
+	if o.Rule != "" && o.wantsDifference() {
 		return nil, nil
 	}
-	first := slices.MinFunc(found, func(a, b sim.Finding) int { return cmp.Compare(a.Time, b.Time) })
-	return &first, nil
+	found, err := o.Source.As(job.AsTested).Findings(ctx, o.Rule, o.Node, o.Entity)
+	return earliest(found), err
 }
 
-// difference compares today's rows with the other side's, and returns the first difference and its track.
-func (o *Options) difference(ctx context.Context, keep func(*sim.Row) bool) (*sim.Finding, replay.Track, error) {
+func earliest(findings []sim.Finding) *sim.Finding {
+	if len(findings) == 0 {
+		return nil
+	}
+	return new(slices.MinFunc(findings, func(a, b sim.Finding) int { return cmp.Compare(a.Time, b.Time) }))
+}
+
+// difference compares today's rows with the other side's, and returns the first difference and how many rows of its
+// entity differ.
+func (o *Options) difference(ctx context.Context, keep func(*sim.Row) bool) (*sim.Finding, int64, error) {
 	if !o.wantsDifference() {
-		return nil, replay.Track{}, nil
+		return nil, 0, nil
 	}
-	comparer := replay.Comparer{Tolerances: o.Scenario.Tolerances}
-	err := lineup.ByTime(o.Other.Rows, o.Play.Rows(ctx), func(want, got *sim.Row) bool {
-		if row := cmp.Or(want, got); o.takes(row.Node, row.Entity) && keep(row) {
-			comparer.Add(want, got)
-		}
-		return true
-	})
-	if _, crashed := errors.AsType[*replay.Crash](err); err != nil && !crashed {
-		return nil, replay.Track{}, err
+	options := diff.Options{DiffOptions: job.DiffOptions{WantNode: o.Node, GotNode: o.Node, Entity: o.Entity}, Keep: keep}
+	d, err := diff.Between(ctx, o.Other.Source, o.Source, options, o.Other.Rule, o.Other.Message)
+	if errors.Is(err, diff.ErrNoPairs) && (keep != nil || o.Node+o.Entity != "") {
+		return nil, 0, nil // the caller says what is wrong with the choice
+	} else if err != nil || d.Compared.First == nil {
+		return nil, 0, err
 	}
-	d := comparer.Result()
-	f, differs := d.Finding(o.Other.Rule, o.Other.Message)
-	if !differs {
-		return nil, replay.Track{}, nil
-	}
-	return &f, d.Tracks[slices.IndexFunc(d.Tracks, func(t replay.Track) bool { return t.Node == f.Node && t.Entity == f.Entity })], nil
-}
-
-// Rows streams the rows of the whole match.
-func (play Player) Rows(ctx context.Context) lineup.Rows {
-	return lineup.Visited(func(visit func(*sim.Row) error) error {
-		return play(ctx, replay.Options{}, recorder.SinkFunc(func(e *recorder.Entry) error {
-			for i := range e.Rows {
-				if err := visit(&e.Rows[i]); err != nil {
-					return err
-				}
-			}
-			return nil
-		}))
-	})
+	f, tracks := &d.Findings[0], d.Compared.Tracks
+	return f, tracks[slices.IndexFunc(tracks, func(t replay.Track) bool { return t.Node == f.Node && t.Entity == f.Entity })].Differing, nil
 }
 
 func (o *Options) explain(ctx context.Context, at Place, f *sim.Finding) (*Result, error) {
 	if at.Node == "" {
 		return &Result{Finding: f}, nil
 	}
-	t, err := o.Play.trace(ctx, at)
+	t, err := traceTick(ctx, o.Source, at)
 	if crash, _ := errors.AsType[*replay.Crash](err); crash != nil && f != nil {
 		return &Result{Finding: f, Place: at}, nil
 	} else if err != nil {
@@ -180,7 +149,7 @@ func (o *Options) explain(ctx context.Context, at Place, f *sim.Finding) (*Resul
 			return nil, err
 		}
 		if other != nil {
-			r.Blame = part(o.Game, t.lines, other, o.Other.Name)
+			r.Blame = part(o.Source.Game(), t.lines, other, o.Other.Name)
 		}
 	}
 	if r.Blame == nil {

@@ -8,10 +8,8 @@ import (
 	"time"
 
 	"github.com/retick/retick/harness/internal/explain"
+	"github.com/retick/retick/harness/internal/source"
 	"github.com/retick/retick/internal/toy"
-	"github.com/retick/retick/props"
-	"github.com/retick/retick/recorder"
-	"github.com/retick/retick/replay"
 	"github.com/retick/retick/sim"
 	"github.com/retick/retick/sim/netcode"
 	"github.com/retick/retick/sim/scenario"
@@ -39,27 +37,22 @@ func gusty(blow func(server bool, step int) float64) *sim.Game {
 
 func calm(bool, int) float64 { return 0 }
 
-func optionsOf(t *testing.T, game *sim.Game, text string) *explain.Options {
+func optionsOf(t *testing.T, game *sim.Game, rule string) *explain.Options {
 	t.Helper()
-	sc, err := scenario.Parse("match.toml", []byte(text), game)
+	sc, err := scenario.Parse("match.toml", []byte(runner), game)
 	if err != nil {
 		t.Fatal(err)
 	}
-	return &explain.Options{
-		Game: game, Scenario: sc,
-		Play: func(ctx context.Context, o replay.Options, sink recorder.Sink) error {
-			return replay.Run(ctx, game, sc, o, sink)
-		},
-		Judge: func(ctx context.Context, _ ...string) (*props.Report, error) {
-			return props.Run(ctx, game, sc, props.Options{Only: []string{"no-false-correction"}})
-		},
-	}
+	return &explain.Options{Source: (&source.Opener{Game: game}).FromScenario("match.toml", sc), Rule: rule}
 }
 
 func TestADifferenceIsTracedToItsStepAndToldFromItsDrift(t *testing.T) {
-	before := optionsOf(t, gusty(calm), runner)
-	o := optionsOf(t, gusty(func(_ bool, step int) float64 { return map[int]float64{30: 1, 31: 1, 100: 1}[step] }), runner)
-	o.Other = &explain.Side{Name: "before", Rule: "difference", Rows: before.Play.Rows(t.Context()), Entries: before.Play, Trace: before.Play.Trace}
+	before := optionsOf(t, gusty(calm), "")
+	o := optionsOf(t, gusty(func(_ bool, step int) float64 { return map[int]float64{30: 1, 31: 1, 100: 1}[step] }), "difference")
+	o.Other = &explain.Side{Name: "before", Rule: "difference", Source: before.Source}
+	o.Other.Trace = func(ctx context.Context, at explain.Place) ([]explain.Line, error) {
+		return explain.Trace(ctx, before.Source, at)
+	}
 	r, err := explain.Finding(t.Context(), o)
 	if err != nil {
 		t.Fatal(err)
@@ -78,7 +71,7 @@ func TestAFalseCorrectionIsTracedBackToWhereTheSidesPart(t *testing.T) {
 			return 0.1
 		}
 		return 0
-	}), runner)
+	}), "no-false-correction")
 	r, err := explain.Finding(t.Context(), o)
 	if err != nil {
 		t.Fatal(err)
@@ -105,7 +98,7 @@ func TestEachReasonForACorrectionIsToldFromTheServersRows(t *testing.T) {
 	add("a", 450, true, 2)
 	add("a", 0, true, 2)
 	for losesState, last := range map[bool]string{false: explain.DifferentCode, true: explain.NotRestored} {
-		list, err := explain.Complaint{
+		list, err := explain.History{
 			Entity: "a", Reach: 100, LosesState: func(context.Context) (bool, error) { return losesState, nil },
 			Rows: func(yield func(*sim.Row, error) bool) {
 				for i := 0; i < len(rows) && yield(&rows[i], nil); i++ {

@@ -7,42 +7,21 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/retick/retick/harness/job"
 	"github.com/retick/retick/sim"
 	"github.com/retick/retick/sim/geom"
 )
 
-// Line is a [sim.TraceLine] in the form that one build hands to another. Values are text, so every bit survives JSON.
-type Line struct {
-	Move   int64   `json:"move,omitempty"`
-	Repeat bool    `json:"repeat,omitempty"`
-	Step   string  `json:"step"`
-	Text   string  `json:"text"`
-	Values []Value `json:"values,omitempty"`
-	Sweep  *Sweep  `json:"sweep,omitempty"`
-}
+// The types of a trace are public, as part of an explanation.
+type (
+	Line  = job.TraceLine
+	Blame = job.Blame
+	point = [3]float64
+)
 
-// Value is one named value of a line.
-type Value struct {
-	Name  string `json:"name"`
-	Value string `json:"value"`
-}
-
-// Sweep is a collision query. The last four fields are set if it hit something; Triangle is −1 for no triangle.
-type Sweep struct {
-	From     Point  `json:"from"`
-	To       Point  `json:"to"`
-	End      Point  `json:"end"`
-	Shape    string `json:"shape,omitempty"`
-	Triangle int    `json:"triangle"`
-	Contact  Point  `json:"contact,omitzero"`
-	Normal   Point  `json:"normal,omitzero"`
-}
-
-// Point is x, y and z, made finite for JSON.
-type Point [3]float64
-
-func pointOf(v geom.Vec3) Point {
-	p := Point{v.X, v.Y, v.Z}
+// pointOf makes a vector finite, for JSON.
+func pointOf(v geom.Vec3) point {
+	p := point{v.X, v.Y, v.Z}
 	for i, x := range p {
 		if math.IsNaN(x) || math.IsInf(x, 0) {
 			p[i] = math.MaxFloat64
@@ -51,9 +30,9 @@ func pointOf(v geom.Vec3) Point {
 	return p
 }
 
-func (p Point) vec() geom.Vec3 { return geom.V(p[0], p[1], p[2]) }
+func vec(p point) geom.Vec3 { return geom.V(p[0], p[1], p[2]) }
 
-func (p Point) String() string {
+func pointText(p point) string {
 	return "(" + short(p[0]) + ", " + short(p[1]) + ", " + short(p[2]) + ")"
 }
 
@@ -73,10 +52,13 @@ func linesOf(trace []sim.TraceLine, entity string) []Line {
 		}
 		line := Line{Move: t.Move, Repeat: t.Repeat, Step: t.Step, Text: t.Text}
 		for _, f := range t.Values {
-			line.Values = append(line.Values, Value{f.Name, f.Value()})
+			line.Values = append(line.Values, job.TraceValue{Name: f.Name, Value: f.Value()})
 		}
 		if s := t.Sweep; s != nil {
-			line.Sweep = &Sweep{pointOf(s.From), pointOf(s.To), pointOf(s.End), s.Shape, s.Triangle, pointOf(s.Point), pointOf(s.Normal)}
+			line.Sweep = &job.TraceSweep{
+				From: pointOf(s.From), To: pointOf(s.To), End: pointOf(s.End),
+				Shape: s.Shape, Triangle: s.Triangle, Contact: pointOf(s.Point), Normal: pointOf(s.Normal),
+			}
 		}
 		lines = append(lines, line)
 	}
@@ -84,23 +66,23 @@ func linesOf(trace []sim.TraceLine, entity string) []Line {
 }
 
 // sameBranch reports whether two lines come from one place in the code.
-func (l Line) sameBranch(m Line) bool { return l.Step == m.Step && l.Text == m.Text }
+func sameBranch(l, m Line) bool { return l.Step == m.Step && l.Text == m.Text }
 
-func (l Line) equal(m Line) bool {
-	return l.sameBranch(m) && slices.Equal(l.Values, m.Values) &&
+func equal(l, m Line) bool {
+	return sameBranch(l, m) && slices.Equal(l.Values, m.Values) &&
 		(l.Sweep == m.Sweep || l.Sweep != nil && m.Sweep != nil && *l.Sweep == *m.Sweep)
 }
 
-func (l Line) hit() bool { return l.Sweep != nil && l.Sweep.Shape != "" }
+func hit(l Line) bool { return l.Sweep != nil && l.Sweep.Shape != "" }
 
-func (l Line) goesAcross() bool {
-	return l.Sweep != nil && l.Sweep.From.vec().Flat() != l.Sweep.To.vec().Flat()
+func goesAcross(l Line) bool {
+	return l.Sweep != nil && vec(l.Sweep.From).Flat() != vec(l.Sweep.To).Flat()
 }
 
-func (l Line) goesDown() bool { return l.Sweep != nil && l.Sweep.To[2] < l.Sweep.From[2] }
+func goesDown(l Line) bool { return l.Sweep != nil && l.Sweep.To[2] < l.Sweep.From[2] }
 
 // velocity returns the line's vector, if that has a usual name for a velocity.
-func (l Line) velocity() (v geom.Vec3, ok bool) {
+func velocity(l Line) (v geom.Vec3, ok bool) {
 	for _, value := range l.Values {
 		name, axis, _ := strings.Cut(strings.ToLower(value.Name), ".")
 		if component := map[string]*float64{"x": &v.X, "y": &v.Y, "z": &v.Z}[axis]; component != nil &&
@@ -112,16 +94,28 @@ func (l Line) velocity() (v geom.Vec3, ok bool) {
 	return v, ok
 }
 
-func (l Line) setsVelocity() bool {
-	_, ok := l.velocity()
+func hasVelocity(l Line) bool {
+	_, ok := velocity(l)
 	return ok
 }
 
-// String gives the step and the detail.
-func (l Line) String() string { return l.Step + ": " + l.Detail() }
+// Cause tells a blame in words, given the trace that it points into.
+func Cause(b *Blame, trace []Line) string {
+	cause := b.Step
+	if b.Line < len(trace) && trace[b.Line].Step == b.Step {
+		cause += ": " + Detail(trace[b.Line])
+	}
+	switch {
+	case !b.Certain:
+		return "probably " + cause + "\n(" + b.Reason + ")"
+	case b.Other == nil:
+		return cause + "\n" + b.Side + ": no such step"
+	}
+	return cause + "\n" + b.Side + ": " + b.Other.Step + ": " + Detail(*b.Other)
+}
 
 // Detail gives the text, the values and the sweep, rounded for reading.
-func (l Line) Detail() string {
+func Detail(l Line) string {
 	parts := []string{l.Text}
 	for values := l.Values; len(values) > 0; {
 		name, value, n := values[0].Name, rounded(values[0].Value), 1
@@ -131,13 +125,13 @@ func (l Line) Detail() string {
 		parts, values = append(parts, name+" "+value), values[n:]
 	}
 	if s := l.Sweep; s != nil {
-		parts[0] += fmt.Sprintf(" from %v by %v", s.From, pointOf(s.To.vec().Sub(s.From.vec())))
-		parts = append(parts, s.outcome())
+		parts[0] += fmt.Sprintf(" from %v by %v", pointText(s.From), pointText(pointOf(vec(s.To).Sub(vec(s.From)))))
+		parts = append(parts, outcome(s))
 	}
 	return strings.Join(parts, ", ")
 }
 
-func (s *Sweep) outcome() string {
+func outcome(s *job.TraceSweep) string {
 	if s.Shape == "" {
 		return "free"
 	}
@@ -145,7 +139,7 @@ func (s *Sweep) outcome() string {
 	if s.Triangle >= 0 {
 		what += fmt.Sprintf(" (triangle %d)", s.Triangle)
 	}
-	return fmt.Sprintf("hit %s after %s cm, normal %v", what, short(s.End.vec().Dist(s.From.vec())), s.Normal)
+	return fmt.Sprintf("hit %s after %s cm, normal %v", what, short(vec(s.End).Dist(vec(s.From))), pointText(s.Normal))
 }
 
 func rounded(value string) string {

@@ -11,18 +11,18 @@ import (
 	"github.com/retick/retick/sim"
 )
 
-// lookBack is how long before a correction the two sides are searched for their parting. An error under the correction
+// lookBack is how long before a correction the two sides are searched for where they diverge. An error under the correction
 // distance can lie still for longer.
 const lookBack = 5 * time.Second
 
 func (o *Options) explainCorrectionFinding(ctx context.Context, f *sim.Finding) (*Result, error) {
-	list, err := Complaint{Entity: f.Entity, Rows: o.Play.Rows(ctx)}.Corrections(ctx)
+	list, err := History{Entity: f.Entity, Rows: o.Source.Rows(ctx)}.Corrections(ctx)
 	if err != nil {
 		return nil, err
 	}
 	for _, c := range slices.Backward(list) {
 		if c.at <= f.Time {
-			r, err := Sides(ctx, o, f.Entity, c)
+			r, err := serverAndClient(ctx, o, f.Entity, c)
 			if err == nil {
 				r.Finding = f
 			}
@@ -32,12 +32,12 @@ func (o *Options) explainCorrectionFinding(ctx context.Context, f *sim.Finding) 
 	return o.explain(ctx, placeOf(f), f)
 }
 
-// Sides traces a player's moves on the server and on its client, up to a correction, and returns the server's tick in
+// serverAndClient traces a player's moves on the server and on its client, up to a correction, and returns the server's tick in
 // which they first part. If they never do, it is the tick of the correction.
-func Sides(ctx context.Context, o *Options, entity string, c Correction) (*Result, error) {
-	s := sides{game: o.Game, entity: entity, correction: c, open: map[string]*sim.Trace{}, predicted: map[int64][]Line{}}
+func serverAndClient(ctx context.Context, o *Options, entity string, c Correction) (*Result, error) {
+	s := sides{game: o.Source.Game(), entity: entity, correction: c, open: map[string]*sim.Trace{}, predicted: map[int64][]Line{}}
 	options := replay.Options{From: max(0, c.at-lookBack), To: c.at, Trace: s.trace}
-	if err := o.Play(ctx, options, recorder.SinkFunc(s.take)); err != nil {
+	if err := o.Source.Entries(ctx, options, recorder.SinkFunc(s.take)); err != nil {
 		return nil, err
 	}
 	if len(s.server) == 0 {
@@ -47,7 +47,7 @@ func Sides(ctx context.Context, o *Options, entity string, c Correction) (*Resul
 		if r.Tick < c.eventTick { // what parted them before the event was too slight to be corrected
 			continue
 		}
-		if r.Blame = s.parting(r); r.Blame != nil {
+		if r.Blame = s.divergence(r); r.Blame != nil {
 			return r, nil
 		}
 	}
@@ -117,15 +117,15 @@ func byMove(lines []Line) [][2]int {
 	return runs
 }
 
-// parting finds the first of a server tick's lines that the client's own run didn't have.
-func (s *sides) parting(r *Result) *Blame {
+// divergence finds the first of a server tick's lines that the client's own run didn't have.
+func (s *sides) divergence(r *Result) *Blame {
 	for _, run := range byMove(r.Lines) {
 		// What the server does between moves, an event or a step of its own, the client can't have foreseen.
 		switch first := r.Lines[run[0]]; {
 		case first.Move == 0 && r.Tick > s.correction.afterTick && (r.Tick == s.correction.Tick || s.correction.Reason == MovesLost):
 			return &Blame{Step: first.Step, Line: run[0], Certain: true, Side: "the client"}
 		case first.Move > max(s.agreed, s.correction.afterMove):
-			if b := s.partingInMove(r.Lines, run); b != nil {
+			if b := s.divergenceInMove(r.Lines, run); b != nil {
 				return b
 			}
 		}
@@ -133,7 +133,7 @@ func (s *sides) parting(r *Result) *Blame {
 	return nil
 }
 
-func (s *sides) partingInMove(lines []Line, run [2]int) *Blame {
+func (s *sides) divergenceInMove(lines []Line, run [2]int) *Blame {
 	predicted, known := s.predicted[lines[run[0]].Move]
 	start, end := run[0], run[1]
 	for start < end && isNetcode(lines[start]) {

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/retick/retick/harness/internal/source"
 	"github.com/retick/retick/props"
 	"github.com/retick/retick/sim"
 )
@@ -22,18 +23,18 @@ var (
 		return slices.IndexFunc(t.lines, func(l Line) bool { return l.Sweep != nil && t.depth(l.Sweep.From) > 0 }) - 1
 	}}
 	newBranch = clue{"the first branch that the tick before didn't take", func(t *tick) int {
-		isNew := func(l Line) bool { return t.before != nil && !slices.ContainsFunc(t.before, l.sameBranch) }
+		isNew := func(l Line) bool { return t.before != nil && !rejoins(t.before, l) }
 		// A verdict says more than the sweeps that led to it.
 		if i := slices.IndexFunc(t.lines, func(l Line) bool { return isNew(l) && l.Sweep == nil && !isNetcode(l) }); i >= 0 {
 			return i
 		}
 		return slices.IndexFunc(t.lines, isNew)
 	}}
-	setsVelocity = clue{"the first step that sets a velocity", func(t *tick) int { return slices.IndexFunc(t.lines, Line.setsVelocity) }}
+	setsVelocity = clue{"the first step that sets a velocity", func(t *tick) int { return slices.IndexFunc(t.lines, hasVelocity) }}
 	overspeeds   = clue{"the first step whose velocity is over the cap", func(t *tick) int {
 		const rounding = 1 + 1e-9
 		return slices.IndexFunc(t.lines, func(l Line) bool {
-			v, _ := l.velocity()
+			v, _ := velocity(l)
 			return t.row != nil && t.row.Cap > 0 && v.Flat().Len() > t.row.Cap*rounding
 		})
 	}}
@@ -41,23 +42,23 @@ var (
 		return slices.IndexFunc(t.lines, func(l Line) bool { return !isNetcode(l) })
 	}}
 	stopsIt = clue{"the step that sets the velocity after the way was blocked", func(t *tick) int {
-		blocked := slices.IndexFunc(t.lines, func(l Line) bool { return l.hit() && l.goesAcross() })
+		blocked := slices.IndexFunc(t.lines, func(l Line) bool { return hit(l) && goesAcross(l) })
 		if blocked < 0 {
 			return -1
 		}
-		return blocked + max(0, slices.IndexFunc(t.lines[blocked:], Line.setsVelocity))
+		return blocked + max(0, slices.IndexFunc(t.lines[blocked:], hasVelocity))
 	}}
 	missesFloor = clue{"the first search for a floor that finds none", func(t *tick) int {
-		return slices.IndexFunc(t.lines, func(l Line) bool { return l.goesDown() && !l.hit() && !l.goesAcross() })
+		return slices.IndexFunc(t.lines, func(l Line) bool { return goesDown(l) && !hit(l) && !goesAcross(l) })
 	}}
 	climbs = clue{"the first sweep that rises", func(t *tick) int {
 		return slices.IndexFunc(t.lines, func(l Line) bool { return l.Sweep != nil && l.Sweep.End[2] > l.Sweep.From[2] })
 	}}
 	seeksFloor = clue{"the last search for a floor", func(t *tick) int {
-		return lastIndex(t.lines, Line.goesDown)
+		return lastIndex(t.lines, goesDown)
 	}}
 	moves = clue{"the first sweep across", func(t *tick) int {
-		return slices.IndexFunc(t.lines, Line.goesAcross)
+		return slices.IndexFunc(t.lines, goesAcross)
 	}}
 	lastStep = clue{"the last step of the tick", func(t *tick) int { return lastIndex(t.lines, func(l Line) bool { return !isNetcode(l) }) }}
 	netcode  = clue{"the netcode's first decision in this tick", func(t *tick) int { return slices.IndexFunc(t.lines, isNetcode) }}
@@ -112,15 +113,15 @@ func lastIndex(lines []Line, match func(Line) bool) int {
 }
 
 // depthGauge tells how far inside the level the entity of a row would be at another place.
-func depthGauge(o *Options, row *sim.Row) func(Point) float64 {
-	settings, err := o.Game.Resolve(o.Scenario.Tuning)
+func depthGauge(o *Options, row *sim.Row) func(point) float64 {
+	traits, err := source.Traits(o.Source.Game(), o.Source.Scenario)
 	if row == nil || err != nil {
-		return func(Point) float64 { return 0 }
+		return func(point) float64 { return 0 }
 	}
-	gauge, moved := props.DepthGauge(o.Scenario, o.Game.Traits(settings).Shape, row.Entity), *row
+	gauge, moved := props.DepthGauge(o.Source.Scenario, traits.Shape, row.Entity), *row
 	moved.Has &^= sim.HasShown
-	return func(p Point) float64 {
-		moved.Pos = p.vec()
+	return func(p point) float64 {
+		moved.Pos = vec(p)
 		return gauge(&moved)
 	}
 }

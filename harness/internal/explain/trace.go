@@ -7,13 +7,11 @@ import (
 	"slices"
 	"time"
 
+	"github.com/retick/retick/harness/internal/source"
 	"github.com/retick/retick/recorder"
 	"github.com/retick/retick/replay"
 	"github.com/retick/retick/sim"
 )
-
-// Player runs a match on today's code.
-type Player func(context.Context, replay.Options, recorder.Sink) error
 
 // Place is one entity in one tick of one node.
 type Place struct {
@@ -30,21 +28,21 @@ type tick struct {
 	time time.Duration
 	// before is the entity's latest trace from the ticks just before.
 	lines, before []Line
-	depth         func(Point) float64
+	depth         func(point) float64
 }
 
 var errDone = errors.New("done")
 
 // Trace returns what an entity did in a tick.
-func (play Player) Trace(ctx context.Context, at Place) ([]Line, error) {
-	t, err := play.trace(ctx, at)
+func Trace(ctx context.Context, src *source.Source, at Place) ([]Line, error) {
+	t, err := traceTick(ctx, src, at)
 	if err != nil {
 		return nil, err
 	}
 	return t.lines, nil
 }
 
-func (play Player) trace(ctx context.Context, at Place) (*tick, error) {
+func traceTick(ctx context.Context, src *source.Source, at Place) (*tick, error) {
 	// A server may run no move of a player for some ticks.
 	const leadTicks, leadTime = 16, 2 * time.Second
 	t, traces := new(tick), map[int64]*sim.Trace{}
@@ -56,7 +54,7 @@ func (play Player) trace(ctx context.Context, at Place) (*tick, error) {
 		traces[frame.Tick], t.time = new(sim.Trace), frame.End
 		return traces[frame.Tick]
 	}
-	err := play(ctx, options, recorder.SinkFunc(func(e *recorder.Entry) error {
+	err := src.Entries(ctx, options, recorder.SinkFunc(func(e *recorder.Entry) error {
 		if e.Frame.Tick < at.Tick {
 			return nil
 		}

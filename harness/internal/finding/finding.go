@@ -39,35 +39,42 @@ func (l List) MarshalJSON() ([]byte, error) { return json.Marshal(append([]Findi
 
 // record is a finding's JSON form.
 type record struct {
-	Case      string      `json:"case,omitempty"`
-	Rule      string      `json:"rule"`
-	Kind      string      `json:"kind,omitempty"`
-	Signature string      `json:"signature"`
-	Message   string      `json:"message"`
-	Node      string      `json:"node"`
-	Role      sim.Role    `json:"role"`
-	Entity    string      `json:"entity"`
-	Tick      int64       `json:"tick"`
-	Time      float64     `json:"time"`
-	Pos       *[3]float64 `json:"pos,omitempty"`
-	Field     string      `json:"field"`
-	Want      string      `json:"want"`
-	Got       string      `json:"got"`
-	Cause     string      `json:"cause,omitempty"`
-	Then      string      `json:"then,omitempty"`
-	Command   string      `json:"command"`
-	Accept    string      `json:"accept,omitempty"`
+	Case         string      `json:"case,omitempty"`
+	Rule         string      `json:"rule"`
+	Kind         string      `json:"kind,omitempty"`
+	Signature    string      `json:"signature"`
+	Message      string      `json:"message"`
+	Circumstance string      `json:"circumstance,omitempty"`
+	Size         *float64    `json:"size,omitempty"`
+	Unit         string      `json:"unit,omitempty"`
+	Node         string      `json:"node"`
+	Role         sim.Role    `json:"role"`
+	Entity       string      `json:"entity"`
+	Tick         int64       `json:"tick"`
+	Time         float64     `json:"time"`
+	Pos          *[3]float64 `json:"pos,omitempty"`
+	Field        string      `json:"field"`
+	Want         string      `json:"want"`
+	Got          string      `json:"got"`
+	Cause        string      `json:"cause,omitempty"`
+	Then         string      `json:"then,omitempty"`
+	Command      string      `json:"command"`
+	Accept       string      `json:"accept,omitempty"`
 }
 
 // MarshalJSON gives the time in seconds, and leaves out a position that JSON has no numbers for.
 func (f Finding) MarshalJSON() ([]byte, error) {
 	r := record{
 		Case: f.Case, Rule: f.Rule, Kind: f.Kind, Signature: f.Signature(), Message: f.Message,
+		Circumstance: f.Circumstance, Unit: f.Unit,
 		Node: f.Node, Role: f.Role, Entity: f.Entity, Tick: f.Tick, Time: Seconds(f.Time),
 		Field: f.Field, Want: f.Want, Got: f.Got, Cause: f.Cause, Then: f.Then, Command: f.Command, Accept: f.Accept,
 	}
 	if sum := f.Pos.X + f.Pos.Y + f.Pos.Z; f.Entity != "" && !math.IsNaN(sum) && !math.IsInf(sum, 0) {
 		r.Pos = &[3]float64{f.Pos.X, f.Pos.Y, f.Pos.Z}
+	}
+	if f.Unit != "" && !math.IsNaN(f.Size) {
+		r.Size = new(max(-math.MaxFloat64, Finite(f.Size)))
 	}
 	return json.Marshal(r)
 }
@@ -80,9 +87,12 @@ func (f *Finding) UnmarshalJSON(data []byte) error {
 	}
 	*f = Finding{Case: r.Case, Accept: r.Accept, Finding: sim.Finding{
 		Rule: r.Rule, Kind: r.Kind, Message: r.Message, Node: r.Node, Role: r.Role, Entity: r.Entity,
-		Tick: r.Tick, Time: time.Duration(math.Round(r.Time * 1e9)),
+		Circumstance: r.Circumstance, Unit: r.Unit, Tick: r.Tick, Time: time.Duration(math.Round(r.Time * 1e9)),
 		Field: r.Field, Want: r.Want, Got: r.Got, Cause: r.Cause, Then: r.Then, Command: r.Command,
 	}}
+	if r.Size != nil {
+		f.Size = *r.Size
+	}
 	if r.Pos != nil {
 		f.Pos = geom.V(r.Pos[0], r.Pos[1], r.Pos[2])
 	}

@@ -17,6 +17,14 @@ type Rule struct {
 	Reason string       `json:"reason,omitempty"`
 	// Rows counts those on which the rule could have failed.
 	Rows int64 `json:"rows"`
+	// PassedOver counts the rows that it applies to but could not judge.
+	PassedOver []PassedOver `json:"passed_over,omitempty"`
+}
+
+// PassedOver counts the rows that a rule left unjudged for one reason.
+type PassedOver struct {
+	Reason string `json:"reason"`
+	Rows   int64  `json:"rows"`
 }
 
 // Rules are the verdicts of one match.
@@ -27,6 +35,11 @@ func RulesOf(report *props.Report) Rules {
 	rules := make(Rules, len(report.Outcomes))
 	for i, o := range report.Outcomes {
 		rules[i] = Rule{Rule: o.Rule, Status: o.Status, Reason: o.Reason, Rows: o.Judged}
+		for _, p := range report.PassedOver {
+			if p.Rule == o.Rule {
+				rules[i].PassedOver = append(rules[i].PassedOver, PassedOver{p.Reason, p.Rows})
+			}
+		}
 	}
 	return rules
 }
@@ -39,20 +52,33 @@ func (rs Rules) With(status props.Status) Rules {
 	return slices.DeleteFunc(slices.Clone(rs), func(r Rule) bool { return r.Status != status })
 }
 
-// Print says which rules held, and why others were not applied. Rules with the same reason share a line.
+// Print says how many rows each rule judged and passed over, and why others were not applied. Rules with the same
+// reason share a line.
 func (rs Rules) Print(w io.Writer) {
-	for _, status := range []props.Status{props.Passed, props.Waived, props.NotChecked} {
+	for _, status := range []props.Status{props.Failed, props.Passed, props.Waived, props.NotChecked} {
 		var reasons []string
 		names := map[string][]string{}
 		for _, r := range rs.With(status) {
 			if names[r.Reason] == nil {
 				reasons = append(reasons, r.Reason)
 			}
+			if r.Rows > 0 {
+				r.Rule += " (" + Grouped(r.Rows) + ")"
+			}
 			names[r.Reason] = append(names[r.Reason], r.Rule)
 		}
 		for _, reason := range reasons {
 			line := strings.TrimSuffix(strings.Join(names[reason], ", ")+": "+reason, ": ")
 			fmt.Fprintf(w, "  %-12s %s\n", status, Printable(line))
+		}
+	}
+	for _, r := range rs {
+		var parts []string
+		for _, p := range r.PassedOver {
+			parts = append(parts, Count(p.Rows, "row")+", "+p.Reason)
+		}
+		if parts != nil {
+			fmt.Fprintf(w, "  %-12s %s\n", "passed over", Printable(r.Rule+": "+strings.Join(parts, "; ")))
 		}
 	}
 }

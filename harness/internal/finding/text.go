@@ -30,13 +30,23 @@ func (f Finding) Text() string {
 		want, got := Contrast(f.Want, f.Got)
 		fmt.Fprintf(&b, "    %s   want %s   got %s\n", Printable(f.Field), Printable(want), Printable(got))
 	}
-	for _, line := range [][2]string{{"cause", f.Cause}, {"then", f.Then}, {"see it", f.Command}, {"accept", f.Accept}} {
+	for _, line := range [][2]string{{"when", f.Circumstance}, {"size", f.size()}, {"cause", f.Cause}, {"then", f.Then}, {"see it", f.Command}, {"accept", f.Accept}} {
 		if line[1] != "" {
 			text := strings.ReplaceAll(Printable(strings.TrimSpace(line[1])), "\n", "\n           ")
 			fmt.Fprintf(&b, "  %-8s %s\n", line[0], text)
 		}
 	}
 	return b.String()
+}
+
+func (f Finding) size() string {
+	if f.Unit == "" {
+		return ""
+	}
+	if math.Abs(f.Size) >= 100 && math.Abs(f.Size) < 1e9 {
+		return fmt.Sprintf("%.0f %s past the limit", f.Size, f.Unit)
+	}
+	return fmt.Sprintf("%.3g %s past the limit", f.Size, f.Unit)
 }
 
 // Headline is the message, after the rule's name where the message alone would not tell it.
@@ -117,4 +127,13 @@ func Grouped(n int64) string {
 		digits = digits[:i] + "," + digits[i:]
 	}
 	return digits
+}
+
+// Some joins the first few names, and counts the rest.
+func Some(names []string) string {
+	const most = 5
+	if len(names) > most {
+		return strings.Join(names[:most], ", ") + " and " + strconv.Itoa(len(names)-most) + " more"
+	}
+	return strings.Join(names, ", ")
 }

@@ -9,16 +9,12 @@ import (
 	"strings"
 
 	"github.com/retick/retick/harness/internal/built"
+	"github.com/retick/retick/harness/job"
 	"github.com/retick/retick/internal/child"
 )
 
 // Commit is a revision and its subject.
-type Commit struct {
-	Hash    string `json:"hash"`
-	Subject string `json:"subject"`
-}
-
-func (c Commit) String() string { return fmt.Sprintf("%.10s %s", c.Hash, c.Subject) }
+type Commit = job.Commit
 
 // repository is a folder in a git checkout, or a git folder itself.
 type repository string

@@ -6,30 +6,43 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
+	"github.com/retick/retick/harness/internal/finding"
+	"github.com/retick/retick/harness/job"
 	"github.com/retick/retick/props"
 	"github.com/retick/retick/recorder"
 	"github.com/retick/retick/replay"
 	"github.com/retick/retick/sim"
 )
 
-// Trial says how to judge a source.
-type Trial struct {
-	Checks props.Options
-	// AsRecorded judges the rows that a recording holds, and not those of today's code.
-	AsRecorded bool
-	// Run is passed on to whatever is played.
-	Run replay.Options
-	// Sinks get each entry too. Of bare rows, they get entries with one row and nothing else.
-	Sinks []recorder.Sink
+// Judge applies the invariants and the scenario's expectations to the source's rows. It never passes a source of which
+// it could check nothing.
+func (s *Source) Judge(ctx context.Context, options job.JudgeOptions) (*job.Verdict, error) {
+	checker, err := s.newChecker(options)
+	if err != nil {
+		return nil, err
+	}
+	return s.judge(ctx, checker, checker.Keyframes(), options.Sinks)
 }
 
-// NewChecker returns a checker for the source's scenario. An error names the file with the rule at fault.
-func (s *Source) NewChecker(options props.Options) (*props.Checker, error) {
-	if s.Scenario == nil {
-		return nil, cmp.Or(s.unplayable, fmt.Errorf("%s can't be judged without a scenario that gives its level", s.Name))
+// newChecker returns a checker for the source's scenario. An error names the file with the rule at fault.
+func (s *Source) newChecker(options job.JudgeOptions) (*props.Checker, error) {
+	const widest = 1000
+	if !(options.Tolerance >= 0 && options.Tolerance <= widest) {
+		return nil, fmt.Errorf("--tolerance must be from 0 to %d cm, not %v", widest, options.Tolerance)
 	}
-	checker, err := props.NewChecker(s.opener.Game, s.Scenario, options)
+	if s.Scenario == nil {
+		return nil, cmp.Or(s.unplayable, fmt.Errorf("%s needs --scenario, for the level that it was played in", s.Name))
+	}
+	checks, err := s.Checks()
+	if err != nil {
+		return nil, err
+	}
+	if checks.Only, checks.Slack = options.Only, options.Tolerance; s.Kind == Log {
+		checks.Slack = cmp.Or(options.Tolerance, s.Scenario.Tolerances["pos"])
+	}
+	checker, err := props.NewChecker(s.Game(), s.Scenario, checks)
 	if err == nil {
 		return checker, nil
 	}
@@ -39,54 +52,78 @@ func (s *Source) NewChecker(options props.Options) (*props.Checker, error) {
 	return nil, fmt.Errorf("%s: %w", s.Name, err)
 }
 
-// Judge applies the invariants and the scenario's expectations to what Play gives, or else to the rows.
-func (s *Source) Judge(ctx context.Context, trial Trial) (*props.Report, error) {
-	checker, err := s.NewChecker(trial.Checks)
+func (s *Source) judge(ctx context.Context, checker *props.Checker, keyframes time.Duration, sinks FanOut) (*job.Verdict, error) {
+	report, err := checker.Finish(s.feed(ctx, checker, replay.Options{Keyframes: keyframes}, sinks))
 	if err != nil {
 		return nil, err
 	}
-	// The sinks come first, so that a recording holds the tick at which a checker stops.
-	all := FanOut(append(slices.Clone(trial.Sinks), checker))
-	if s.Playable() != nil || s.Kind == Recording && trial.AsRecorded {
-		return checker.Finish(s.judgeRows(ctx, trial, checker))
+	if report.Passed() {
+		if err := s.whyNoPass(report); err != nil {
+			return nil, err
+		}
 	}
-	trial.Run.Keyframes = cmp.Or(trial.Run.Keyframes, checker.Keyframes())
-	if s.Mode() != "isolated" {
-		return checker.Finish(s.Play(ctx, trial.Run, all))
+	return &job.Verdict{Report: *report, Remarks: Remarks(s)}, nil
+}
+
+// feed gives the match to the sinks and then to the checker, so that a recording holds the tick at which that stops.
+func (s *Source) feed(ctx context.Context, checker *props.Checker, options replay.Options, sinks FanOut) error {
+	all := append(slices.Clone(sinks), checker)
+	switch {
+	case !s.Played():
+		// Entries would make the restore rule run today's code against rows that it didn't make.
+		return s.Entries(ctx, replay.Options{}, append(slices.Clone(sinks), EachRow(checker.WriteRow)))
+	case s.Mode() != string(job.Isolated):
+		return s.Entries(ctx, options, all)
 	}
-	return checker.Finish(s.Replay(ctx, false, trial.Run, func(recorded, got *recorder.Entry) error {
+	return s.Replay(ctx, options, func(recorded, got *recorder.Entry) error {
 		if !Agree(recorded, got) {
 			checker.Diverged()
 		}
 		return all.Write(got)
-	}))
-}
-
-// Agree reports whether a tick came out as it was recorded.
-func Agree(recorded, got *recorder.Entry) bool {
-	var comparer replay.Comparer
-	comparer.AddEntries(recorded, got)
-	return comparer.Result().First == nil
-}
-
-func (s *Source) judgeRows(ctx context.Context, trial Trial, checker *props.Checker) error {
-	write := asEntries(FanOut(trial.Sinks))
-	return s.Rows(ctx, trial.Run, func(row *sim.Row) error {
-		if err := write(row); err != nil {
-			return err
-		}
-		return checker.WriteRow(row)
 	})
 }
 
-// FanOut is a sink that writes to several, in order.
-type FanOut []recorder.Sink
-
-func (sinks FanOut) Write(e *recorder.Entry) error {
-	for _, sink := range sinks {
-		if err := sink.Write(e); err != nil {
-			return err
-		}
+// whyNoPass says why a report with no finding proves nothing, or returns nil.
+func (s *Source) whyNoPass(report *props.Report) error {
+	switch unjudged := s.logRemarks().Unjudged; {
+	case s.Kind == Scenario && len(s.Scenario.Players)+len(s.Scenario.Bodies) == 0:
+		return fmt.Errorf("%w: %s has no [[player]] and no [[body]]", job.ErrNothingChecked, s.Name)
+	case report.Rows == 0:
+		return fmt.Errorf("%w: %s has no rows", job.ErrNothingChecked, s.Name)
+	case len(unjudged) > 0:
+		return fmt.Errorf("%s can't pass: %s", s.Name, strings.Join(unjudged, "\n"))
+	case report.Count(props.Passed) == 0:
+		var reasons strings.Builder
+		finding.RulesOf(report).Print(&reasons)
+		return fmt.Errorf("%w in %s\n%s", job.ErrNothingChecked, s.Name, strings.TrimRight(reasons.String(), "\n"))
 	}
 	return nil
+}
+
+// CrashFindings words a crash as a verdict would.
+func (s *Source) CrashFindings(crash *replay.Crash) ([]sim.Finding, error) {
+	checker, err := props.NewChecker(s.Game(), &sim.Scenario{Level: &sim.Level{}}, props.Options{Only: []string{"finite"}})
+	if err != nil {
+		return nil, err
+	}
+	report, err := checker.Finish(crash)
+	if err != nil {
+		return nil, err
+	}
+	return report.Findings, nil
+}
+
+// Findings judges the source, and returns those of one rule, node and entity. An empty name takes any.
+func (s *Source) Findings(ctx context.Context, rule, node, entity string) ([]sim.Finding, error) {
+	var options job.JudgeOptions
+	if rule != "" {
+		options.Only = []string{rule}
+	}
+	verdict, err := s.Judge(ctx, options)
+	if err != nil {
+		return nil, err
+	}
+	return slices.DeleteFunc(verdict.Findings, func(f sim.Finding) bool {
+		return node != "" && f.Node != node || entity != "" && f.Entity != entity
+	}), nil
 }

@@ -3,11 +3,11 @@
 package suite
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path"
 	"path/filepath"
@@ -15,17 +15,10 @@ import (
 	"strings"
 
 	"github.com/retick/retick/harness/internal/source"
-	"github.com/retick/retick/internal/textfile"
 )
 
-const (
-	goldenFolder = "golden"
-	goldenSuffix = ".golden"
-	// logOptionsSuffix names the file that says how to read a case's logs.
-	logOptionsSuffix = ".log.toml"
-	// maxScenario bounds a scenario that is searched for the names of its input files.
-	maxScenario = 16 << 20
-)
+// logOptionsSuffix names the file that says how to read a case's logs.
+const logOptionsSuffix = ".log.toml"
 
 // Case is a scenario, a recording, or a scenario with the logs beside it.
 type Case struct {
@@ -36,14 +29,8 @@ type Case struct {
 	Logs []string
 }
 
-// Golden returns where the case's golden is kept: in a folder beside the case, so that it is found from any root.
-func (c Case) Golden() string {
-	name := strings.TrimSuffix(filepath.Base(c.Path), ".toml")
-	if len(c.Logs) > 0 {
-		name += ".log"
-	}
-	return filepath.Join(filepath.Dir(c.Path), goldenFolder, name+goldenSuffix)
-}
+// Golden returns where the case's golden is kept.
+func (c Case) Golden() string { return source.GoldenPath(c.Path, len(c.Logs) > 0) }
 
 // label is what output calls the case.
 func (c Case) label() string { return strings.TrimSuffix(filepath.ToSlash(c.Path), ".toml") }
@@ -55,6 +42,8 @@ type Corpus struct {
 	Cases []Case
 	// Orphans are the goldens and side files that belong to no case.
 	Orphans []string
+	// Ignored says of each file or folder that looks meant as a case, or as part of one, why it is not run.
+	Ignored []string
 }
 
 // ErrNoCases is the error for a folder with nothing to run.
@@ -73,13 +62,14 @@ func Find(root string) (*Corpus, error) {
 		c.Root = filepath.Dir(root)
 		_, err = c.addFolder(c.Root, "")
 		c.Cases = slices.DeleteFunc(c.Cases, func(k Case) bool { return k.Path != filepath.Clean(root) })
-		c.Orphans = nil
+		stem := strings.TrimSuffix(filepath.ToSlash(filepath.Clean(root)), "toml")
+		c.Orphans, c.Ignored = nil, slices.DeleteFunc(c.Ignored, func(note string) bool { return !strings.HasPrefix(note, stem) })
 	}
 	if err != nil {
 		return nil, err
 	}
 	if len(c.Cases) == 0 {
-		return nil, fmt.Errorf("%s: %w", root, ErrNoCases)
+		return nil, fmt.Errorf("%s: %w%s", root, ErrNoCases, strings.Join(append([]string{""}, c.Ignored...), "\n"))
 	}
 	slices.SortFunc(c.Cases, func(a, b Case) int { return cmp.Compare(a.Name, b.Name) })
 	return c, nil
@@ -117,13 +107,14 @@ func (c *Corpus) addFolder(dir, prefix string) ([]fs.DirEntry, error) {
 			owned[k.Golden()], owned[source.SideFile(file)] = true, true
 		}
 	}
-	goldens, _ := os.ReadDir(filepath.Join(dir, goldenFolder)) // with no such folder there are no orphans in it
+	c.noteIgnored(files, logs)
+	goldens, _ := os.ReadDir(filepath.Join(dir, source.GoldenFolder)) // with no such folder there are no orphans in it
 	for _, entry := range goldens {
-		files = append(files, filepath.Join(dir, goldenFolder, entry.Name()))
+		files = append(files, filepath.Join(dir, source.GoldenFolder, entry.Name()))
 	}
 	for _, file := range files {
 		name := strings.TrimSuffix(file, ".zst")
-		isGolden := strings.HasSuffix(name, goldenSuffix) && filepath.Dir(name) != filepath.Clean(dir)
+		isGolden := strings.HasSuffix(name, source.GoldenSuffix) && filepath.Dir(name) != filepath.Clean(dir)
 		if (isGolden || strings.HasSuffix(name, source.SideSuffix)) && !owned[name] {
 			c.Orphans = append(c.Orphans, filepath.ToSlash(file))
 		}
@@ -132,7 +123,8 @@ func (c *Corpus) addFolder(dir, prefix string) ([]fs.DirEntry, error) {
 }
 
 func isScenario(file string) bool {
-	return filepath.Ext(file) == ".toml" && !strings.HasSuffix(file, source.SideSuffix) && !strings.HasSuffix(file, logOptionsSuffix)
+	return filepath.Ext(file) == ".toml" && !strings.HasSuffix(file, source.SideSuffix) && !strings.HasSuffix(file, logOptionsSuffix) &&
+		!source.IsProfile(file)
 }
 
 // logsByScenario gives NAME.toml the rows files NAME.jsonl, NAME.csv, NAME.*.jsonl and NAME.*.csv.
@@ -146,7 +138,7 @@ func logsByScenario(files []string) map[string][]string {
 		for stem := file; filepath.Ext(stem) != ""; {
 			stem = strings.TrimSuffix(stem, filepath.Ext(stem))
 			if slices.Contains(scenarios, stem+".toml") {
-				if !isInput(file, scenarios) {
+				if filepath.Ext(file) != ".csv" || !isInput(file, scenarios) {
 					logs[stem+".toml"] = append(logs[stem+".toml"], file)
 				}
 				break
@@ -156,13 +148,61 @@ func logsByScenario(files []string) map[string][]string {
 	return logs
 }
 
-// isInput reports whether a scenario gives this file as a value, which makes it a player's input and not a log.
+// isInput reports whether a scenario gives this file as a value, which makes it a player's input or a trace, and no log.
 func isInput(file string, scenarios []string) bool {
-	name := filepath.Base(file)
-	return filepath.Ext(file) == ".csv" && slices.ContainsFunc(scenarios, func(scenario string) bool {
-		text, _ := textfile.Read(scenario, maxScenario) // loading it will report the fault
-		return bytes.Contains(text, []byte(name+`"`)) || bytes.Contains(text, []byte(name+`'`))
+	return slices.ContainsFunc(scenarios, func(scenario string) bool {
+		return slices.ContainsFunc(source.NamedBy(scenario), func(path string) bool { return filepath.Base(path) == filepath.Base(file) })
 	})
+}
+
+// noteIgnored goes through the files of a folder, of which logs holds those that were taken, by scenario.
+func (c *Corpus) noteIgnored(files []string, logs map[string][]string) {
+	scenarios := slices.DeleteFunc(slices.Clone(files), func(file string) bool { return !isScenario(file) })
+	taken := slices.Concat(slices.Collect(maps.Values(logs))...)
+	for _, file := range files {
+		var why string
+		switch ext, owner := filepath.Ext(file), scenarioNamedLike(file, scenarios); {
+		case isLinkToFolder(file):
+			why = "it is a link to a folder, and those are not followed"
+		case ext != strings.ToLower(ext) && (source.KindOf(file) == source.Scenario || source.IsRecordingFile(file)):
+			why = "the name of a case ends in " + strings.ToLower(ext) + ", in lower case"
+		case strings.HasSuffix(file, logOptionsSuffix) && logs[strings.TrimSuffix(file, logOptionsSuffix)+".toml"] == nil:
+			why = "it is for reading logs, and its case has none"
+		case source.KindOf(file) != source.Log || slices.Contains(taken, file) || isInput(file, scenarios):
+		case owner != "":
+			stem := strings.TrimSuffix(filepath.Base(owner), ".toml")
+			why = fmt.Sprintf("to be a log of %s, it must be named %[1]s.log.csv or %[1]s.log.jsonl, or with a node as %[1]s.NODE.csv", stem)
+		case strings.Contains(strings.ToLower(filepath.Base(file)), ".log") || strings.EqualFold(ext, ".jsonl"):
+			why = "a log needs a scenario of the same name beside it"
+		}
+		if why != "" {
+			c.Ignored = append(c.Ignored, filepath.ToSlash(file)+" is not tested: "+why)
+		}
+	}
+}
+
+func isLinkToFolder(file string) bool {
+	info, err := os.Stat(file)
+	return err == nil && info.IsDir()
+}
+
+// scenarioNamedLike returns the scenario whose name a file's starts with, in any case, or "".
+func scenarioNamedLike(file string, scenarios []string) string {
+	for _, scenario := range scenarios {
+		if strings.HasPrefix(strings.ToLower(file), strings.ToLower(strings.TrimSuffix(scenario, "toml"))) {
+			return scenario
+		}
+	}
+	return ""
+}
+
+// Notes names what was found in the corpus's folders and is not run.
+func (c *Corpus) Notes() []string {
+	notes := slices.Clone(c.Ignored)
+	for _, orphan := range c.Orphans {
+		notes = append(notes, orphan+" belongs to no case: delete it, or bring its case back")
+	}
+	return notes
 }
 
 // Only keeps the cases that a pattern matches: by name, by file name, or by a folder that holds them.

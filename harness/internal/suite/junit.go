@@ -4,6 +4,7 @@ import (
 	"encoding/xml"
 	"fmt"
 	"io"
+	"strings"
 )
 
 type junitCounts struct {
@@ -70,7 +71,7 @@ func (r *Result) junit(class string) junitCase {
 	case len(r.Findings) > 0:
 		c.Failure = &junitNote{Message: r.Findings[0].Headline(), Type: r.Findings[0].Signature(), Text: r.Text()}
 	default:
-		c.Output = r.Summary()
+		c.Output = strings.Join(append([]string{r.Summary()}, r.Warnings...), "\nwarning: ")
 	}
 	return c
 }

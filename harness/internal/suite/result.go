@@ -3,6 +3,7 @@ package suite
 import (
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"text/tabwriter"
 
@@ -34,9 +35,10 @@ type Result struct {
 	Findings finding.List  `json:"findings"`
 	Rules    finding.Rules `json:"rules"`
 	// Change is set if the rows differ from a golden, whether or not they then replaced it.
-	Change *finding.Change `json:"change,omitempty"`
-	Notes  []string        `json:"notes,omitempty"`
-	Error  string          `json:"error,omitempty"`
+	Change   *finding.Change `json:"change,omitempty"`
+	Notes    []string        `json:"notes,omitempty"`
+	Warnings []string        `json:"warnings,omitempty"`
+	Error    string          `json:"error,omitempty"`
 	// Seconds is the wall time, for JUnit. It is left out of JSON so that equal runs give equal output.
 	Seconds float64 `json:"-"`
 }
@@ -72,6 +74,9 @@ func (r *Result) Text() string {
 		word := map[Status]string{Passed: "ok  ", Updated: "new ", Known: "xfail"}[r.Status]
 		fmt.Fprintf(&b, "%s %s  %s\n", word, name, r.Summary())
 	}
+	for _, warning := range r.Warnings {
+		fmt.Fprintf(&b, "  warning  %s\n", finding.Printable(warning))
+	}
 	return b.String()
 }
 
@@ -96,6 +101,14 @@ func (rs Results) Count(status Status) int {
 		}
 	}
 	return n
+}
+
+// Err returns an error if a case could not be run.
+func (rs Results) Err() error {
+	if i := slices.IndexFunc(rs, func(r Result) bool { return r.Status == Broken }); i >= 0 {
+		return fmt.Errorf("%s could not be run: %s", finding.Count(rs.Count(Broken), "case"), rs[i].Error)
+	}
+	return nil
 }
 
 // Rows returns how many rows were compared or written.
@@ -166,6 +179,9 @@ func (rs Results) Totals() string {
 	}
 	if len(rs) == 0 {
 		return "0 cases"
+	}
+	if n := len(slices.DeleteFunc(slices.Clone(rs), func(r Result) bool { return len(r.Warnings) == 0 })); n > 0 {
+		parts = append(parts, fmt.Sprintf("%d with a warning", n))
 	}
 	verb := "compared"
 	if rs.Count(Updated) > 0 {

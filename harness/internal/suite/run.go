@@ -17,8 +17,10 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/retick/retick/golden"
+	"github.com/retick/retick/harness/internal/diff"
 	"github.com/retick/retick/harness/internal/finding"
 	"github.com/retick/retick/harness/internal/source"
+	"github.com/retick/retick/harness/job"
 	"github.com/retick/retick/props"
 	"github.com/retick/retick/recorder"
 	"github.com/retick/retick/sim"
@@ -28,7 +30,8 @@ import (
 // Runner runs cases. It is safe for concurrent use.
 type Runner struct {
 	Opener *source.Opener
-	Rules  []props.Rule
+	// AllRules applies the two-sided rules even to cases that have no profile.
+	AllRules bool
 	// Update approves the rows of a case that breaks no rule or expectation.
 	Update bool
 	// See returns the command that shows a finding again, and Accept is the one that approves new rows.
@@ -69,6 +72,14 @@ func longestFirst(cases []Case) []int {
 	return order
 }
 
+// RulesHint is the line that tells how to turn on the rules that some of the cases are run without, if any are.
+func (r *Runner) RulesHint(cases []Case, orElse string) []string {
+	if r.AllRules || !slices.ContainsFunc(cases, func(c Case) bool { return source.ProfileFile(c.Path) == "" }) {
+		return nil
+	}
+	return []string{"the two-sided rules, such as flight and jump, are off: to turn them on, write a profile.toml with the command profile --update, or " + orElse}
+}
+
 // Run runs one case.
 func (r *Runner) Run(ctx context.Context, c Case) Result {
 	started := time.Now()
@@ -92,7 +103,7 @@ func (r *Runner) run(ctx context.Context, c Case, result *Result) (err error) {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	src, err := r.Open(c)
+	src, err := r.Open(ctx, c)
 	if err != nil {
 		return err
 	}
@@ -101,19 +112,19 @@ func (r *Runner) run(ctx context.Context, c Case, result *Result) (err error) {
 	return (&attempt{Runner: r, Case: c, source: src, result: result}).run(ctx)
 }
 
-// Open opens a case, as its logs if it has any. The caller closes it.
-func (r *Runner) Open(c Case) (*source.Source, error) {
-	src, err := r.Opener.Open(c.Path)
-	if err != nil {
-		return nil, err
+// Open opens a case as it is tested: as its logs if it has any, and else played on today's code. The caller closes it.
+func (r *Runner) Open(ctx context.Context, c Case) (*source.Source, error) {
+	src, err := r.Opener.Open(ctx, c.Path, job.OpenOptions{Replay: job.AsTested})
+	if err == nil && len(c.Logs) > 0 {
+		src, err = r.openLogs(ctx, c, src)
 	}
-	if err := src.Playable(); err != nil {
-		src.Close()
-		return nil, err
+	if err == nil {
+		src.GoldenFile, src.BasicRules = c.Golden(), !r.AllRules && source.ProfileFile(c.Path) == ""
 	}
-	if len(c.Logs) == 0 {
-		return src, nil
-	}
+	return src, err
+}
+
+func (r *Runner) openLogs(ctx context.Context, c Case, src *source.Source) (*source.Source, error) {
 	stem := strings.TrimSuffix(c.Path, ".toml")
 	options, err := rows.LoadOptions(stem + logOptionsSuffix)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
@@ -132,7 +143,11 @@ func (r *Runner) Open(c Case) (*source.Source, error) {
 	if len(options.Nodes) == 0 {
 		options.Nodes = nodes
 	}
-	return r.Opener.OpenLogs(options.For(r.Opener.Game, src.Scenario), c.Logs...).PlayedIn(src), nil
+	logs, err := r.Opener.Open(ctx, c.Logs[0], job.OpenOptions{With: c.Logs[1:], Log: options})
+	if err != nil {
+		return nil, err
+	}
+	return logs.PlayedIn(src), nil
 }
 
 // attempt is one run of one case.
@@ -143,37 +158,32 @@ type attempt struct {
 	result *Result
 }
 
-func (a *attempt) run(ctx context.Context) error {
+func (a *attempt) run(ctx context.Context) (err error) {
 	known := a.source.Scenario.KnownFailure
-	trial := source.Trial{Checks: props.Options{Rules: a.Rules}}
-	if len(a.Logs) > 0 {
-		trial.Checks.Slack = a.source.Scenario.Tolerances["pos"]
-	}
-	var check *golden.Check
+	update := a.Update && known == nil
+	var options job.JudgeOptions
+	var check *diff.Golden
 	// Rows that break a rule can't be approved, so a case that is known to break one has no use for a golden.
 	if known == nil || known.Rule == sim.RuleGolden {
-		var err error
-		options := golden.Options{Tolerances: a.source.Scenario.Tolerances, Update: a.Update && known == nil}
-		if check, err = golden.NewCheck(a.Golden(), options); err != nil {
+		if check, err = diff.NewGolden(a.source, update); err != nil {
 			return err
 		}
 		defer check.Close()
-		trial.Sinks = []recorder.Sink{check}
+		options.Sinks = []recorder.Sink{check}
 	}
-	report, err := a.source.Judge(ctx, trial)
+	verdict, err := a.source.Judge(ctx, options)
 	if err != nil {
 		return err
 	}
-	a.result.Rules = finding.RulesOf(report)
-	a.add(report.Findings...)
-	a.note(report)
-	if check != nil && (report.Rows > 0 || report.Passed()) {
-		if err := a.compare(check, report, a.Update && known == nil); err != nil {
+	a.add(verdict.Findings...)
+	a.note(verdict)
+	if check != nil {
+		if err := a.compare(check, verdict, update); err != nil {
 			return err
 		}
 	}
 	if known != nil {
-		a.excuse(known)
+		a.allowKnown(known)
 	}
 	return nil
 }
@@ -184,51 +194,49 @@ func (a *attempt) add(findings ...sim.Finding) {
 	}
 }
 
-func (a *attempt) note(report *props.Report) {
-	for _, rule := range a.result.Rules.With(props.Waived) {
-		a.result.Notes = append(a.result.Notes, fmt.Sprintf("%s waived: %s", rule.Rule, rule.Reason))
+func (a *attempt) note(verdict *job.Verdict) {
+	r := a.result
+	r.Rules, r.Warnings, r.Notes = finding.RulesOf(&verdict.Report), verdict.Warnings, verdict.Notes
+	for _, rule := range r.Rules.With(props.Waived) {
+		r.Notes = append(r.Notes, fmt.Sprintf("%s waived: %s", rule.Rule, rule.Reason))
 	}
-	if report.Omitted > 0 {
-		a.result.Notes = append(a.result.Notes, finding.Count(report.Omitted, "more finding")+" not shown")
+	if verdict.Omitted > 0 {
+		r.Notes = append(r.Notes, finding.Count(verdict.Omitted, "more finding")+" not shown")
 	}
 }
 
 // compare adds the golden's finding, or with update approves the rows.
-func (a *attempt) compare(check *golden.Check, report *props.Report, update bool) error {
-	verdict, err := check.Finish()
+func (a *attempt) compare(check *diff.Golden, verdict *job.Verdict, update bool) error {
+	compared, err := check.Result(verdict)
 	if err != nil {
 		return fmt.Errorf("%s: %w", a.Path, err)
 	}
-	a.result.Rows, a.result.Change = verdict.Rows, finding.ChangeOf(verdict.Difference)
+	a.result.Rows, a.result.Change = compared.Rows, finding.ChangeOf(compared.Difference)
+	approvable := verdict.Passed() && !a.source.Doubtful()
 	switch {
-	case verdict.Finding == nil:
+	case compared.Finding == nil:
 		return nil
-	case verdict.Finding.Field == "row" && slices.ContainsFunc(report.Findings, isCrash):
-		a.result.Change = nil // of course the rows after a crash are missing
-		return nil
-	case update && report.Passed():
-		a.result.Status, a.result.Rows = Updated, report.Rows
+	case update && approvable:
+		a.result.Status, a.result.Rows = Updated, verdict.Rows
 		return check.Approve()
-	case update:
+	case update && !verdict.Passed():
 		a.result.Notes = append(a.result.Notes, "its golden was not updated, since it breaks a rule or an expectation")
 		return nil
+	case update:
+		a.result.Notes = append(a.result.Notes, "its golden was not updated, since its log looks misread: give its units in "+
+			strings.TrimSuffix(filepath.ToSlash(a.Path), ".toml")+logOptionsSuffix)
 	}
-	f := finding.Of(a.label(), a.See(a.Case, *verdict.Finding), *verdict.Finding)[0]
-	if report.Passed() {
+	f := finding.Of(a.label(), a.See(a.Case, *compared.Finding), *compared.Finding)[0]
+	if approvable {
 		f.Accept = a.Accept
-	}
-	if f.Cause == "" {
-		f.Cause = a.source.Changes()
 	}
 	// The first difference comes no later than whatever it broke, so it leads.
 	a.result.Findings = slices.Insert(a.result.Findings, 0, f)
 	return nil
 }
 
-func isCrash(f sim.Finding) bool { return f.Rule == "finite" && f.Entity == "" }
-
-// excuse drops the findings that the case is known for, and makes it one if there are none.
-func (a *attempt) excuse(known *sim.KnownFailure) {
+// allowKnown drops the findings that the case is known for, and makes it one if there are none.
+func (a *attempt) allowKnown(known *sim.KnownFailure) {
 	r, before := a.result, len(a.result.Findings)
 	r.Findings = slices.DeleteFunc(r.Findings, func(f finding.Finding) bool {
 		return (known.Rule == "" || f.Rule == known.Rule) && (f.Rule != sim.RuleGolden || f.Field != "")

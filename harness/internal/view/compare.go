@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/retick/retick/harness/internal/compare"
+	"github.com/retick/retick/harness/job"
 	"github.com/retick/retick/recorder"
 	"github.com/retick/retick/replay"
 	"github.com/retick/retick/sim"
@@ -15,7 +16,7 @@ import (
 const maxOverlaid = 8
 
 // Overlay returns a page with the variants of a comparison on top of each other, and their table.
-func Overlay(game *sim.Game, title string, results []compare.Result) *Page {
+func Overlay(game *sim.Game, title string, results []job.Variant) *Page {
 	p := &Page{Title: title, Game: game, Scenario: results[0].Scenario, Table: table(results)}
 	for _, r := range results[:min(len(results), maxOverlaid)] {
 		p.Runs = append(p.Runs, Run{Name: r.Name, Part: Variant, Play: func(ctx context.Context, options replay.Options, sink recorder.Sink) error {
@@ -29,7 +30,7 @@ func Overlay(game *sim.Game, title string, results []compare.Result) *Page {
 }
 
 // table returns a line of headings, and a line of measures for each result.
-func table(results []compare.Result) [][]string {
+func table(results []job.Variant) [][]string {
 	columns := compare.Columns(len(results[0].Scenario.Bodies) == 0)
 	lines, group := [][]string{{""}}, ""
 	for _, c := range columns {

@@ -14,6 +14,8 @@ import (
 	"time"
 
 	"github.com/retick/retick/harness/internal/finding"
+	"github.com/retick/retick/harness/internal/source"
+	"github.com/retick/retick/harness/job"
 	"github.com/retick/retick/internal/atomicfile"
 	"github.com/retick/retick/props/fuzz"
 	"github.com/retick/retick/recorder"
@@ -31,8 +33,8 @@ type Page struct {
 	Findings finding.List
 	// From and To bound the rows shown. A To of zero means the end.
 	From, To time.Duration
-	// Notes say what the page leaves out.
-	Notes []string
+	// The notes also say what the page leaves out.
+	job.Remarks
 	// Table has a line of headings, then a line for each variant.
 	Table [][]string
 	Audit *fuzz.Audit
@@ -61,15 +63,6 @@ type Run struct {
 	Explain func(ctx context.Context, options replay.Options, void func(node string, tick int64)) error `json:"-"`
 }
 
-// Summary says what went into a page.
-type Summary struct {
-	Bytes int64 `json:"bytes"`
-	// Rows counts those of the match, and Kept those on the page.
-	Rows  int64    `json:"rows"`
-	Kept  int64    `json:"kept"`
-	Notes []string `json:"notes"`
-}
-
 // manifest is the page's JSON. The types in data.js describe it to the script.
 type manifest struct {
 	Title    string         `json:"title"`
@@ -92,7 +85,7 @@ type shownFinding struct {
 }
 
 // Save writes the page to a file, all or nothing.
-func (p *Page) Save(ctx context.Context, path string) (summary Summary, err error) {
+func (p *Page) Save(ctx context.Context, path string) (summary *job.Page, err error) {
 	err = atomicfile.Write(path, func(w io.Writer) error {
 		summary, err = p.Write(ctx, w)
 		return err
@@ -101,10 +94,10 @@ func (p *Page) Save(ctx context.Context, path string) (summary Summary, err erro
 }
 
 // Write plays the runs, as often as it takes to make them fit, and writes the page.
-func (p *Page) Write(ctx context.Context, w io.Writer) (Summary, error) {
-	traits, err := p.traits()
+func (p *Page) Write(ctx context.Context, w io.Writer) (*job.Page, error) {
+	traits, err := source.Traits(p.Game, p.Scenario)
 	if err != nil {
-		return Summary{}, err
+		return nil, err
 	}
 	m := &manifest{Title: p.Title, Table: p.Table, Runs: p.Runs}
 	for _, f := range p.Findings {
@@ -116,18 +109,26 @@ func (p *Page) Write(ctx context.Context, w io.Writer) (Summary, error) {
 	level = compress(level)
 	c, err := p.fit(ctx, traits.Shape, len(level))
 	if err != nil {
-		return Summary{}, err
+		return nil, err
 	}
 	if c.rows == 0 && len(p.Findings) == 0 && p.Audit == nil {
-		return Summary{}, fmt.Errorf("%s has no rows to show%s", p.Title, p.window())
+		return nil, fmt.Errorf("%s has no rows to show%s", p.Title, p.window())
 	}
 	if m.Steps, err = p.steps(ctx, c.rows); err != nil {
-		return Summary{}, err
+		return nil, err
 	}
 	m.Tracks, m.Strings, m.Links = c.tracks, c.strings, c.links
-	m.Notes = slices.Concat(p.Notes, m.Stage.notes, c.notes())
+	notes := slices.Concat(p.Notes, m.Stage.notes, c.notes())
+	m.Notes = slices.Concat(p.Warnings, notes)
 	size, err := writeHTML(w, m, level, c.packed)
-	return Summary{Bytes: size, Rows: c.rows, Kept: c.kept, Notes: append([]string{}, m.Notes...)}, err
+	summary := &job.Page{Bytes: size, Rows: c.rows, Kept: c.kept, Remarks: job.Remarks{Warnings: p.Warnings, Notes: notes}}
+	for _, f := range p.Findings {
+		summary.Findings = append(summary.Findings, f.Finding)
+	}
+	if len(p.Runs) > 1 {
+		summary.Ghost = p.Runs[1].Name
+	}
+	return summary, err
 }
 
 func (p *Page) window() string {
@@ -149,19 +150,6 @@ func (p *Page) Narrow(from, to time.Duration) {
 	if left := all - len(p.Findings); left > 0 {
 		p.Notes = append(p.Notes, fmt.Sprintf("Left out: %s at other times.", finding.Count(left, "finding")))
 	}
-}
-
-// traits are those of the game under the scenario's settings.
-func (p *Page) traits() (traits sim.Traits, err error) {
-	var tuning sim.Settings
-	if p.Scenario != nil {
-		tuning = p.Scenario.Tuning
-	}
-	settings, err := p.Game.Resolve(tuning)
-	if err == nil && p.Game.Traits != nil {
-		traits = p.Game.Traits(settings)
-	}
-	return traits, err
 }
 
 // survive lets a run end in a crash: the rows until then are what there is to see.

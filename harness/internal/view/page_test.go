@@ -14,6 +14,7 @@ import (
 
 	"github.com/retick/retick/harness/internal/finding"
 	"github.com/retick/retick/harness/internal/source"
+	"github.com/retick/retick/harness/job"
 	"github.com/retick/retick/recorder"
 	"github.com/retick/retick/replay"
 	"github.com/retick/retick/sim"
@@ -24,19 +25,19 @@ import (
 func inspect(t testing.TB, path string, sets ...string) *Page {
 	t.Helper()
 	game := reference.Game()
-	src, err := (&source.Opener{Game: game, Sets: sets}).Open(path)
+	src, err := (&source.Opener{Game: game, Sets: sets}).OpenScenario(path)
 	if err != nil {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { src.Close() })
-	page, err := Inspect(t.Context(), game, Subject{Source: src})
+	page, err := Inspect(t.Context(), src, nil, job.ViewOptions{})
 	if err != nil {
 		t.Fatal(err)
 	}
 	return page
 }
 
-func write(t testing.TB, p *Page) ([]byte, Summary) {
+func write(t testing.TB, p *Page) ([]byte, *job.Page) {
 	t.Helper()
 	var page bytes.Buffer
 	summary, err := p.Write(t.Context(), &page)

@@ -7,14 +7,20 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/retick/retick/harness/internal/finding"
+	"github.com/retick/retick/harness/internal/output"
+	"github.com/retick/retick/harness/internal/source"
+	"github.com/retick/retick/harness/job"
 	"github.com/retick/retick/internal/atomicfile"
 )
 
 // maxPages bounds the time and the disk that a report takes when everything fails.
 const maxPages = 100
+
+const indexName = "index.html"
 
 // Report is a folder of pages with an index.
 type Report struct {
@@ -47,6 +53,9 @@ func NewReport(dir string) (*Report, error) {
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return nil, fmt.Errorf("--report: %w", err)
 	}
+	if err := output.Index.Check("--report", filepath.Join(dir, indexName)); err != nil {
+		return nil, err
+	}
 	return &Report{dir: dir, names: map[string]bool{}}, nil
 }
 
@@ -63,6 +72,30 @@ func (r *Report) Add(e Entry, save func(path string) error) (err error) {
 	}
 	r.Entries = append(r.Entries, e)
 	return err
+}
+
+// AddSource is Add for a page that judges a source again. The entry's first finding leads, and is kept even if it
+// doesn't show a second time.
+func (r *Report) AddSource(ctx context.Context, e Entry, open func() (*source.Source, error)) error {
+	return r.Add(e, func(path string) error {
+		src, err := open()
+		if err != nil {
+			return err
+		}
+		defer src.Close()
+		first := e.Findings[0]
+		page, err := Inspect(ctx, src, nil, job.ViewOptions{Command: first.Command})
+		if err != nil {
+			return err
+		}
+		if at := slices.IndexFunc(page.Findings, func(f finding.Finding) bool { return f.Signature() == first.Signature() }); at < 0 {
+			page.Findings = slices.Insert(page.Findings, 0, first)
+		} else {
+			page.Findings[0], page.Findings[at] = page.Findings[at], page.Findings[0]
+		}
+		_, err = page.Save(ctx, path)
+		return err
+	})
 }
 
 // AddPage is Add for a page that is at hand.
@@ -99,6 +132,6 @@ func (r *Report) Finish() (string, error) {
 	if err := index.Execute(&body, r); err != nil {
 		return "", err
 	}
-	path := filepath.Join(r.dir, "index.html")
+	path := filepath.Join(r.dir, indexName)
 	return path, atomicfile.WriteBytes(path, []byte(document(r.Title, body.String(), "")))
 }

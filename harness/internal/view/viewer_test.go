@@ -11,6 +11,8 @@ import (
 
 	"github.com/retick/retick/harness/internal/compare"
 	"github.com/retick/retick/harness/internal/finding"
+	"github.com/retick/retick/harness/internal/source"
+	"github.com/retick/retick/harness/job"
 	"github.com/retick/retick/props/fuzz"
 	"github.com/retick/retick/sim"
 	"github.com/retick/retick/sim/geom"
@@ -130,15 +132,12 @@ func testOddValues(t *testing.T, b *browser) {
 
 func testComparison(t *testing.T, b *browser) {
 	p := inspect(t, "../../../corpus/bodies/unreal-weaving-vehicle.toml", "seconds=1")
-	variants, err := compare.Variants(p.Game, p.Scenario, []string{"unreal", "aged"}, "")
+	src := (&source.Opener{Game: p.Game}).FromScenario("car", p.Scenario)
+	compared, err := compare.Source(t.Context(), src, job.CompareOptions{Strategies: []string{"unreal", "aged"}})
 	if err != nil {
 		t.Fatal(err)
 	}
-	results, err := compare.Run(t.Context(), p.Game, variants, compare.Options{})
-	if err != nil {
-		t.Fatal(err)
-	}
-	b.open(t, Overlay(p.Game, "car", results), "")
+	b.open(t, Overlay(p.Game, "car", compared.Variants), "")
 	b.shows(t, "#copies", "unreal on driver", "aged on driver", "server")
 	b.shows(t, "#findings", "heading worst deg", "penetration cm")
 	for variant, colour := range map[string]string{"unreal": "r > 200 && g > 130 && b < 100", "aged": isVisited + " && b < 190"} {

@@ -1,6 +1,7 @@
 package source
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -10,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/retick/retick/harness/job"
 	"github.com/retick/retick/replay"
 	"github.com/retick/retick/sim"
 	"github.com/retick/retick/sim/scenario"
@@ -23,8 +25,8 @@ func SideFile(recording string) string {
 	return strings.TrimSuffix(recording, filepath.Ext(recording)) + SideSuffix
 }
 
-// adopt gives a recording its scenario. One that doesn't fit the game still has rows to read, so that is no error yet.
-func (o *Opener) adopt(s *Source, sideFile string) error {
+// attachScenario gives a recording its scenario. One that doesn't fit the game still has rows to read, so that is no error yet.
+func (o *Opener) attachScenario(s *Source, sideFile string) error {
 	header := s.Recording.Header()
 	if header.Game != o.Game.Name {
 		s.unplayable = fmt.Errorf("%s is a recording of the game %q, and this program plays %q", s.Name, header.Game, o.Game.Name)
@@ -88,6 +90,17 @@ func (s *Source) MovedDefaults() []replay.MovedDefault {
 	header := *s.Recording.Header()
 	header.Scenario = s.Scenario
 	return replay.MovedDefaults(s.opener.Game, &header)
+}
+
+// Unchanged opens the source again without the overrides, and with the defaults of a recording's own day.
+func (s *Source) Unchanged(ctx context.Context) (*Source, error) {
+	var sets []string
+	if s.Kind == Recording {
+		for _, moved := range replay.MovedDefaults(s.Game(), s.Recording.Header()) {
+			sets = append(sets, fmt.Sprintf("tuning.%s=%v", moved.Name, moved.Then))
+		}
+	}
+	return s.opener.With(sets).Open(ctx, s.Name, job.OpenOptions{Replay: s.replay})
 }
 
 // Changes names what is known to be different in this run: overrides, and defaults that have moved.
