@@ -1,6 +1,8 @@
 package collide
 
 import (
+	"math"
+
 	"github.com/retick/retick/sim/geom"
 )
 
@@ -16,7 +18,8 @@ type Push struct {
 }
 
 // PushOut finds the shortest move, no longer than reach, that leaves the capsule skin away from everything, or failing
-// that just clear of it. The way never leads through a solid that the capsule's axis is not in already.
+// that just clear of it. The way leads only through solids that the capsule's axis is in already. If there is no such
+// way, as in the middle of a wall of many boxes, it may go up or sideways through solids that adjoin those, but never down.
 func (s *Scene) PushOut(c *Capsule, skin, reach float64) Push {
 	s.contacts = s.Contacts(s.contacts[:0], c, skin-2*graze)
 	if len(s.contacts) == 0 {
@@ -40,9 +43,12 @@ func (s *Scene) PushOut(c *Capsule, skin, reach float64) Push {
 	}
 	// Once the axis is in a solid, the nearest side of that one may be the inside of the next.
 	if !ok || deepest.Distance <= -c.Radius {
-		if found, better := s.searchOut(c, skin, reach); better {
+		if found, better := (escape{Scene: s}).search(c, skin, reach); better {
 			move, ok = found, true
 		}
+	}
+	if !ok && deepest.Distance <= -c.Radius {
+		move, ok = escape{Scene: s, throughNeighbours: true}.search(c, skin, reach)
 	}
 	if push.Trapped = !ok; ok {
 		push.Move = move
@@ -68,7 +74,7 @@ func (s *Scene) solveOut(c *Capsule, skin, reach float64) (move geom.Vec3, ok bo
 	for range rounds {
 		s.contacts = s.Contacts(s.contacts[:0], c.At(c.Feet.Add(move)), skin-graze/2)
 		if len(s.contacts) == 0 {
-			return move, s.openShare(c, move) == 1
+			return move, escape{Scene: s}.openShare(c, move) == 1
 		}
 		for _, near := range s.contacts[:min(len(s.contacts), mostPlanes)] {
 			s.planes = append(s.planes, plane{near.Normal, skin - near.Distance + near.Normal.Dot(move)})
@@ -80,10 +86,18 @@ func (s *Scene) solveOut(c *Capsule, skin, reach float64) (move geom.Vec3, ok bo
 	return move, false
 }
 
+// escape looks for a way out of the solids that a capsule's axis is in.
+type escape struct {
+	*Scene
+	// throughNeighbours lets a way that doesn't go down pass through solids that adjoin those.
+	throughNeighbours bool
+}
+
 // openShare returns how much of a move the capsule's axis can make before it enters a solid that it is not in yet.
-// Solid boxes that it comes to from inside another count as that one.
-func (s *Scene) openShare(c *Capsule, move geom.Vec3) float64 {
-	const thickness = 0.01
+// Triangles that carry on the same surface count as one solid.
+func (s escape) openShare(c *Capsule, move geom.Vec3) float64 {
+	const thickness = 0.01   // cm
+	const gentleBend = 0.866 // the cosine of 30°
 	low, length := c.axis(geom.Vec3{})
 	axis := &Capsule{Feet: low, Height: length}
 	s.contacts = s.Contacts(s.contacts[:0], axis, thickness)
@@ -91,7 +105,10 @@ func (s *Scene) openShare(c *Capsule, move geom.Vec3) float64 {
 	var hit Hit
 	s.SweepIf(&hit, axis, move, thickness, func(met Contact) bool {
 		for i := range inside {
-			if in := inside[i].solid; in == met.solid || meet(&in.bounds, &met.solid.bounds) && in.block == met.solid.block {
+			in, next := inside[i].solid, met.solid
+			adjoins := in.block == next.block && meet(&in.bounds, &next.bounds)
+			sameSurface := !in.block && math.Abs(in.facing.Dot(next.facing)) > gentleBend
+			if in == next || adjoins && (sameSurface || s.throughNeighbours && move.Z >= 0) {
 				return false
 			}
 		}
@@ -100,8 +117,8 @@ func (s *Scene) openShare(c *Capsule, move geom.Vec3) float64 {
 	return hit.Fraction
 }
 
-// searchOut walks in 26 directions, and returns the nearest free place that is nearer than reach.
-func (s *Scene) searchOut(c *Capsule, skin, reach float64) (best geom.Vec3, found bool) {
+// search walks in 26 directions, and returns the nearest free place that is nearer than reach.
+func (s escape) search(c *Capsule, skin, reach float64) (best geom.Vec3, found bool) {
 	for _, z := range [...]float64{1, 0, -1} {
 		for _, y := range [...]float64{0, 1, -1} {
 			for _, x := range [...]float64{0, 1, -1} {

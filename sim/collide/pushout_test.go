@@ -43,6 +43,26 @@ func TestPushOutNeverPassesAWall(t *testing.T) {
 	}
 }
 
+func TestPushOutPassesThroughANeighbourOnlyIfItMustAndNeverDown(t *testing.T) {
+	block := func(x0, x1, z0, z1 float64) sim.Box {
+		return sim.Box{Bounds: geom.Bounds{Min: geom.V(x0, -5000, z0), Max: geom.V(x1, 5000, z1)}}
+	}
+	floor, wall, own := block(-5000, 5000, -1, 0), block(-51, -50, 0, 900), block(-50, 300, 0, 900)
+	for about, c := range map[string]struct {
+		boxes []sim.Box
+		want  geom.Vec3
+	}{
+		"by the open side":            {[]sim.Box{floor, wall, own}, geom.V(300+radius+skin, 0, 0)},
+		"through the thinner wall":    {[]sim.Box{floor, wall, own, block(300, 301, 0, 900)}, geom.V(-51-radius-skin, 0, 0)},
+		"not at all, if only by down": {[]sim.Box{floor, block(-5000, 5000, 0, 900)}, geom.Vec3{}},
+	} {
+		push := NewScene(&sim.Level{Boxes: c.boxes}).PushOut(&Capsule{geom.V(0, 0, 2), radius, height}, skin, 500)
+		if push.Move.Dist(c.want) > 0.01 || push.Trapped != (c.want == geom.Vec3{}) {
+			t.Errorf("it should leave %s, by %v: %+v", about, c.want, push)
+		}
+	}
+}
+
 func TestPushOutEndsFree(t *testing.T) {
 	r := rand.New(rand.NewPCG(4, 4))
 	for range 300 {
