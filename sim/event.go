@@ -58,6 +58,6 @@ type Notice struct {
 	Kind EventKind
 	// Other names the shape or entity involved, if any.
 	Other string
-	// Repeat marks a notice raised while a client replayed moves that it had run before.
+	// Repeat marks a notice raised while a client replayed moves that it had run before. See [Mover.Touching].
 	Repeat bool
 }

@@ -83,6 +83,9 @@ type Traits struct {
 	ClockAllowance time.Duration
 	// AuthorityOnly says that clients only send input: there is no prediction and there are no proxies.
 	AuthorityOnly bool
+	// ReplayHidesTouches says that a client marks every touch in a replay as a repeat, even one that its prediction had
+	// not raised. After a correction its fresh touches need not begin and end in turn.
+	ReplayHidesTouches bool
 
 	// Proxies is how a client follows the other players' pawns.
 	Proxies Replica

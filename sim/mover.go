@@ -32,6 +32,10 @@ type Mover[W, S any] struct {
 	Proxy func(W, *Pose, *Move)
 	// Events handles what happens to a pawn on the server, by kind. Other kinds are refused.
 	Events map[EventKind]func(W, *S, Event)
+	// Touching names the triggers that the pawn is in: those with a begin-touch notice and no end-touch yet. With it, a
+	// client announces each touch once, even one that a correction adds or undoes. Without it, every notice in a replay
+	// is marked as a repeat.
+	Touching func(W, *S) []string
 	// Announce tells of a move ahead of time, for a mover that is faster with many at once. It must not change S. Step
 	// follows for each move announced, in the same order, and before anything else is done to that pawn. Step may also
 	// come unannounced.

@@ -66,7 +66,7 @@ func teleports(m *sim.Move) bool {
 
 // notice keeps one of each notice a tick, but for touches, whose order matters.
 func (a *actor) notice(n sim.Notice) {
-	if n.Kind == sim.BeginTouch || n.Kind == sim.EndTouch || !slices.Contains(a.tick.notices, n) {
+	if isTouch(n) || !slices.Contains(a.tick.notices, n) {
 		a.tick.notices = append(a.tick.notices, n)
 	}
 }

@@ -38,7 +38,9 @@ func (c *client[W, S]) predict(frame sim.Frame, now int64) {
 		m := move{Stamp: c.counter(end - early), Dt: dt.Microseconds(), Time: now - early, Input: input}
 		c.Moves++
 		c.Saved = append(c.Saved, savedMove{m, c.Clock.Offset})
+		raised := len(c.Own.tick.notices)
 		c.run(&m, c.Moves, false)
+		c.noteExits(c.Own.tick.notices[raised:])
 		c.Own.tick.ran++
 	}
 	c.dropOldest()
@@ -108,12 +110,14 @@ func (c *client[W, S]) acknowledge(a *ack) {
 		if encoded, whole := c.Assembly.add(a); whole {
 			c.correct(encoded, a.correction, acknowledged)
 		}
+	} else if a.correction == 0 {
+		c.forgetExits(acknowledged)
 	}
 }
 
 // correct takes the server's state from after a move, and replays the moves since.
 func (c *client[W, S]) correct(encoded []byte, number, afterMove int64) {
-	predicted := c.Own.Pose.Pos
+	predicted, touched, raised := c.Own.Pose.Pos, c.touching(), len(c.Own.tick.notices)
 	if earlier := c.Own.tick.correction; earlier != nil {
 		predicted = predicted.Sub(earlier.Error)
 	}
@@ -128,6 +132,11 @@ func (c *client[W, S]) correct(encoded []byte, number, afterMove int64) {
 	c.collectOthers()
 	c.announceMoves(c.replaySaved)
 	c.replaySaved()
+	if notices := c.Own.tick.notices; c.mover.Touching != nil {
+		c.Own.tick.notices = append(notices[:raised], reconcileTouches(notices[raised:], c.Exits, touched, c.touching())...)
+		c.forgetExits(afterMove)
+		c.noteExits(c.Own.tick.notices[raised:])
+	}
 	c.Own.place(c.Own.Pose)
 	c.Own.tick.correction = &sim.Correction{Number: number, Move: afterMove, Error: c.Own.Pose.Pos.Sub(predicted)}
 }

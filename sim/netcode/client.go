@@ -40,6 +40,8 @@ type clientState[S any] struct {
 	Acks, Snapshot newest
 	// Proxies are in order of name.
 	Proxies []*proxy
+	// Exits are the triggers that its own pawn has left, in moves that a correction may yet replay.
+	Exits []exit
 }
 
 // newest is the highest counter that packets of one kind have carried.
@@ -137,7 +139,8 @@ func (c *client[W, S]) Save() (_ []byte, err error) {
 // Restore implements [sim.Node].
 func (c *client[W, S]) Restore(saved []byte) error {
 	var restored clientState[S]
-	if err := state.Unmarshal(saved, &restored); err != nil {
+	// States in older recordings have no exits.
+	if err := state.Unmarshal(saved, &restored); err != nil && !lacksOnly(err, "Exits") {
 		return err
 	}
 	if slices.Contains(restored.Proxies, nil) {

@@ -73,6 +73,7 @@ func traitsOf[W, S any](mover *sim.Mover[W, S], settings sim.Settings) sim.Trait
 	}
 	traits.CorrectionDistance = settings[correctionDistance.Name]
 	traits.WireStep = wireStep
+	traits.ReplayHidesTouches = mover.Touching == nil
 	traits.ClockAllowance = allowance + patience
 	traits.MoveTimeout, traits.MaxMove = patience, maxDt
 	traits.Proxies.Smoothing, traits.Proxies.SnapDistance = smoothingTime, maxSmoothed

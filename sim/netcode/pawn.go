@@ -116,6 +116,12 @@ func isMissing(err error) bool {
 	return missing
 }
 
+// lacksOnly reports whether the only fault of a saved state is that it lacks one field.
+func lacksOnly(err error, field string) bool {
+	missing, ok := errors.AsType[*state.MissingError](err)
+	return ok && slices.Equal(missing.Fields, []string{field})
+}
+
 func (e *engine[W, S]) clone(s *S) (S, error) {
 	switch {
 	case e.mover.Clone != nil:

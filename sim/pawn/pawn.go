@@ -34,8 +34,9 @@ func Mover() sim.Mover[*World, State] {
 			sim.WeaponPenalty: func(_ *World, s *State, e sim.Event) { s.penalty = e.Value },
 			sim.Buff:          func(_ *World, s *State, e sim.Event) { s.buff = e.Buff },
 		},
-		Fields: appendFields,
-		Adopt:  adopt,
+		Touching: triggersOf,
+		Fields:   appendFields,
+		Adopt:    adopt,
 	}
 }
 

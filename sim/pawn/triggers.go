@@ -44,6 +44,14 @@ func (m *motion) reportTouches(wasIn []int, touches []collide.Touch) {
 	}
 }
 
+// triggersOf names the triggers that the pawn is in.
+func triggersOf(w *World, s *State) (names []string) {
+	for _, box := range parseTouching(nil, s.touching, len(w.level.Boxes)) {
+		names = append(names, w.level.BoxName(box))
+	}
+	return names
+}
+
 // parseTouching appends the indexes of the boxes in a state's list, which counts them from one. The list is text, so that
 // the state stays a plain value.
 func parseTouching(dst []int, list string, boxes int) []int {
