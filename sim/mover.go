@@ -104,4 +104,6 @@ type Neighbour struct {
 	BaseTime time.Duration
 	// Proxy says that this is a client's estimate. It may overlap a pawn that the server's has stopped short of.
 	Proxy bool
+	// Vel is that of its [Pose].
+	Vel geom.Vec3
 }

@@ -25,6 +25,8 @@ const (
 	Set
 	// Claim told where the client thought that the pawn was.
 	Claim
+	// stepWithVelocities is how a Step is coded whose neighbours have velocities.
+	stepWithVelocities
 )
 
 // Call is one call. Only the fields of its kind are coded.
@@ -35,6 +37,8 @@ type Call struct {
 	Input    sim.Input
 	Dt, Time time.Duration
 	Others   []Other
+	// Velocities says that the step was shown the others' velocities. Otherwise they were all zero.
+	Velocities bool
 
 	// Pos is what a Claim claimed, or where a Set put the pawn.
 	Pos geom.Vec3
@@ -67,13 +71,24 @@ func (c *Call) Read(data []byte) bool {
 }
 
 func (c *Call) code(k *coder) {
-	number(k, &c.Kind)
+	kind := c.Kind
+	if kind == Step && c.Velocities {
+		kind = stepWithVelocities
+	}
+	number(k, &kind)
+	if c.Kind, c.Velocities = kind, kind == stepWithVelocities; c.Velocities {
+		c.Kind = Step
+	}
 	switch c.Kind {
 	case Step:
 		number(k, &c.Dt)
 		number(k, &c.Time)
 		k.input(&c.Input)
-		list(k, &c.Others, (*coder).other)
+		list(k, &c.Others, func(k *coder, o *Other) {
+			if k.other(o); c.Velocities && o.Seat == 0 {
+				k.vec(&o.Vel)
+			}
+		})
 	case Set:
 		k.vec(&c.Pos)
 		k.flag(&c.Moved)

@@ -18,6 +18,10 @@ var calls = []Call{
 		},
 		Others: []Other{{Seat: 3}, {Neighbour: sim.Neighbour{Entity: "b", Pos: geom.V(1, 2, 3), Height: 4, Base: "lift", BaseTime: 5, Proxy: true}}},
 	},
+	{Kind: Step, Velocities: true, Others: []Other{
+		{Seat: 3},
+		{Neighbour: sim.Neighbour{Entity: "b", Pos: geom.V(1, 2, 3), Height: 4, Base: "lift", BaseTime: 5, Proxy: true, Vel: geom.V(6, 7, 8)}},
+	}},
 	{Kind: Set, State: []byte(`{}`), Pos: geom.V(1, 2, 3), Moved: true, Kick: geom.V(4, 5, 6)},
 	{Kind: Claim, Pos: geom.V(0.1, 0.2, 0.3)},
 }
@@ -29,7 +33,7 @@ func TestCallsComeBackWhole(t *testing.T) {
 			t.Errorf("got %+v, want %+v", got, want)
 		}
 	}
-	for _, v := range []any{calls[0].Input, calls[0].Others[1].Neighbour} {
+	for _, v := range []any{calls[0].Input, calls[1].Others[1].Neighbour} {
 		for field, value := range reflect.ValueOf(v).Fields() {
 			if value.IsZero() {
 				t.Errorf("the field %s is new: code it, in a new kind of call", field.Name)

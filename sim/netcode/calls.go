@@ -66,6 +66,9 @@ func (s *callServer[W, S]) repeatStep(seat *seat[S]) {
 		if other.Seat > 0 {
 			other.Neighbour = s.neighbour(&s.Seats[other.Seat-1].actor)
 		}
+		if !s.call.Velocities {
+			other.Vel = geom.Vec3{}
+		}
 		s.others = append(s.others, other.Neighbour)
 	}
 	s.traceFor(seat.Name, seat.Moves+1, false)

@@ -157,7 +157,7 @@ func (e *engine[W, S]) addOther(a *actor) {
 func (e *engine[W, S]) neighbour(a *actor) sim.Neighbour {
 	return sim.Neighbour{
 		Entity: a.player.Name, Pos: a.Pose.Pos, Height: cmp.Or(a.Pose.Height, e.traits.Shape.Height),
-		Base: a.Pose.Base, BaseTime: a.Pose.BaseTime, Proxy: e.Name != sim.ServerName,
+		Base: a.Pose.Base, BaseTime: a.Pose.BaseTime, Proxy: e.Name != sim.ServerName, Vel: a.Pose.Vel,
 	}
 }
 

@@ -65,19 +65,29 @@ func (w *Witness[W, S]) Step(name string, state *S, m *sim.Move) {
 	seat := w.seatOf(name, state, m.Time-m.Dt)
 	input := m.Input
 	input.Extra = slices.Clone(input.Extra)
-	w.record(name, movercall.Call{Kind: movercall.Step, Input: input, Dt: m.Dt, Time: m.Time, Others: w.othersOf(m)})
+	velocities := slices.ContainsFunc(m.Others, func(n sim.Neighbour) bool { return n.Vel != geom.Vec3{} })
+	w.record(name, movercall.Call{
+		Kind: movercall.Step, Input: input, Dt: m.Dt, Time: m.Time, Others: w.othersOf(m, velocities), Velocities: velocities,
+	})
 	m.Player, m.Via, m.Notices = seat.player, m.Via[:0], m.Notices[:0]
 	w.s.mover.Step(w.s.world, state, m)
 	w.copy(seat, state)
 	w.s.wasStepped(seat, input, m)
 }
 
-func (w *Witness[W, S]) othersOf(m *sim.Move) []movercall.Other {
+// othersOf gives a neighbour as its seat where that says the same, which is shorter to record.
+func (w *Witness[W, S]) othersOf(m *sim.Move, velocities bool) []movercall.Other {
 	others := w.s.call.Others[:0]
 	for _, n := range m.Others {
 		other := movercall.Other{Neighbour: n}
-		if i, seated := w.s.find(n.Entity); seated && w.s.neighbour(&w.s.Seats[i].actor) == n {
-			other = movercall.Other{Seat: i + 1}
+		if i, seated := w.s.find(n.Entity); seated {
+			known := w.s.neighbour(&w.s.Seats[i].actor)
+			if !velocities {
+				known.Vel = geom.Vec3{}
+			}
+			if known == n {
+				other = movercall.Other{Seat: i + 1}
+			}
 		}
 		others = append(others, other)
 	}

@@ -79,6 +79,28 @@ func carried(box *sim.Box, point geom.Vec3, from, to time.Duration) geom.Vec3 {
 	return is.ToWorld(was.ToLocal(point))
 }
 
+// velocityAt returns the velocity of the pawn or the box at a contact, relative to this pawn's base.
+func (m *motion) velocityAt(c *collide.Contact) (vel geom.Vec3) {
+	w, s := m.world, m.pawn
+	if !c.Actor() && !c.Moving() {
+		return vel
+	}
+	carrier := c.Shape()
+	if i := slices.IndexFunc(m.move.Others, func(o sim.Neighbour) bool { return o.Entity == carrier }); i >= 0 && c.Actor() {
+		vel, carrier = m.move.Others[i].Vel, m.move.Others[i].Base
+	}
+	if carrier == s.base {
+		return vel
+	}
+	if box := w.movingBox(carrier); box != nil {
+		vel = vel.Add(velocityOf(box, c.Point, s.baseTime))
+	}
+	if box := w.movingBox(s.base); box != nil {
+		vel = vel.Sub(velocityOf(box, c.Point, s.baseTime))
+	}
+	return vel
+}
+
 // baseRise returns how far the pawn's base would lift it in a time.
 func (w *World) baseRise(s *State, seconds float64) float64 {
 	if box := w.movingBox(s.base); box != nil {

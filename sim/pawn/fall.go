@@ -16,11 +16,13 @@ func (m *motion) fall(p propulsion, h float64) (unused float64) {
 	for range maxBumps {
 		hit, blocked := m.moveBy(stepFalling, delta)
 		if !blocked {
+			s.vel = met.keepUp(s.vel, 1)
 			m.landInGap(startZ-s.pos.Z, p.cap)
 			return 0
 		}
 		delta = met.remainder(delta, hit.Fraction)
 		if f, lands := m.probe.landingOn(&hit.Contact); lands {
+			s.vel = met.keepUp(s.vel, 1)
 			m.land(stepFalling, &f, p.cap)
 			return met.left
 		}
@@ -28,6 +30,7 @@ func (m *motion) fall(p propulsion, h float64) (unused float64) {
 			break
 		}
 	}
+	s.vel = met.keepUp(s.vel, 1)
 	return 0
 }
 

@@ -23,7 +23,7 @@ func (m *motion) float(p propulsion, h float64) {
 	for i := 0; i < maxBumps && !negligible(delta); i++ {
 		hit, blocked := m.moveBy(step, delta)
 		if !blocked {
-			return
+			break
 		}
 		// A swimmer with no input rests on the floor that it sinks to, or under a flat ceiling that it rises to.
 		if z := hit.Normal.Z; p.accel == (geom.Vec3{}) && (weight > 0 && m.cfg.walkable(z) || weight < 0 && m.cfg.walkable(-z)) {
@@ -35,6 +35,7 @@ func (m *motion) float(p propulsion, h float64) {
 		}
 		delta = m.deflect(&met, &hit.Contact, met.remainder(delta, hit.Fraction), p.cap)
 	}
+	s.vel = met.keepUp(s.vel, 1)
 }
 
 // floatVelocity returns the velocity of a flyer or a swimmer after h seconds, and its move. The surface stops a swimmer.

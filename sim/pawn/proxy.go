@@ -86,7 +86,7 @@ func (m *motion) proxyWalk(p propulsion, dt float64) {
 
 	// Step 3: the walker's move.
 	start, delta := s.pos, s.vel.Scale(dt)
-	m.moveOnFloor(delta, p)
+	m.moveOnFloor(delta, p, 1)
 
 	// Step 4: the floor. A proxy that stands still keeps the server's gap, or it would never show the server's place.
 	if s.pos.Dist(start) > cfg.skin || !m.probe.isSupported(m.steps.base) || m.hasLostItsBase() {

@@ -19,7 +19,7 @@ func (m *motion) walk(p propulsion, h float64) {
 	}
 
 	// Steps 3 and 4: move, and step up or slide where blocked. A wall turns the velocity as it does the move.
-	hitWall := m.moveOnFloor(delta, p)
+	hitWall := m.moveOnFloor(delta, p, kept)
 
 	// The rest of step 2: the velocity that is stored for the next slice.
 	if s.vel = s.vel.Scale(kept); cfg.coastsToStop(s.vel, p.accel) {
@@ -41,8 +41,9 @@ func (m *motion) walk(p propulsion, h float64) {
 	}
 }
 
-// moveOnFloor is steps 3 and 4, repeated until the move is used up. It reports whether the pawn hit a wall.
-func (m *motion) moveOnFloor(delta geom.Vec3, p propulsion) (hitWall bool) {
+// moveOnFloor is steps 3 and 4, repeated until the move is used up. It reports whether the pawn hit a wall. Kept is the
+// share of the velocity that the slice's decay will leave.
+func (m *motion) moveOnFloor(delta geom.Vec3, p propulsion, kept float64) (hitWall bool) {
 	s := m.pawn
 	met := walls{move: delta, vel: s.vel}
 	for i := 0; i < maxBumps && !negligible(delta); i++ {
@@ -61,6 +62,7 @@ func (m *motion) moveOnFloor(delta geom.Vec3, p propulsion) (hitWall bool) {
 			delta = m.hitWall(&met, &wall, delta, p.accel)
 		}
 	}
+	s.vel = met.keepUp(s.vel, 1/kept)
 	return met.count > 0
 }
 

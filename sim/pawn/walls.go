@@ -23,6 +23,11 @@ type walls struct {
 	count   int
 	// slope is the latest wall's true normal, if a walker may rise along it.
 	slope geom.Vec3
+	// chase is the way toward the latest wall that is itself moving away, at chaseSpeed. Receding has a bit for each of
+	// the normals that is such a wall's.
+	chase      geom.Vec3
+	chaseSpeed float64
+	receding   uint32
 }
 
 // remainder returns what is left of a move after a share of it was made, and takes that share off the original move too.
@@ -42,6 +47,40 @@ func (w *walls) add(n geom.Vec3) (before geom.Vec3, ok bool) {
 		return before, false
 	}
 	return w.normals[w.count-2], true
+}
+
+// noteMotion takes the velocity of the wall just added, and the way toward it.
+func (w *walls) noteMotion(vel, toward geom.Vec3) {
+	if speed := vel.Dot(toward); speed > 0 {
+		w.chase, w.chaseSpeed = toward, speed
+		w.receding |= 1 << (w.count - 1)
+	}
+}
+
+// keepUp takes a velocity that the walls have clipped as if they all stood still, and gives back the speed at which one
+// of them is moving away. So a pawn that runs into a slower one loses only the closing speed. Scale converts that wall's
+// speed to the units of the velocity.
+func (w *walls) keepUp(vel geom.Vec3, scale float64) geom.Vec3 {
+	const minShare = 0.01 // of the way toward the wall that the other walls leave
+	if w.receding == 0 {
+		return vel
+	}
+	others := make([]geom.Vec3, 0, maxBumps)
+	for i, n := range w.normals[:w.count] {
+		if w.receding&(1<<i) != 0 {
+			continue
+		}
+		if w.chase.Z == 0 {
+			n = n.Flat().Unit()
+		}
+		others = append(others, n)
+	}
+	way := collide.Slide(w.chase, others)
+	lost := min(float64(w.chaseSpeed*scale), w.vel.Dot(w.chase)) - vel.Dot(w.chase)
+	if share := way.Dot(w.chase); lost > 0 && share > minShare {
+		return vel.AddScaled(way, lost/share).Limit(max(vel.Len(), w.vel.Len()))
+	}
+	return vel
 }
 
 // clip removes the part of v that goes into a wall.
@@ -68,6 +107,7 @@ func (m *motion) hitWall(met *walls, wall *collide.Contact, rest, accel geom.Vec
 	}
 	met.slope = slope
 	before, second := met.add(n)
+	met.noteMotion(m.velocityAt(wall), n.Neg())
 	rest, s.vel = clip(rest, n), clip(s.vel, n)
 	text := slidAlongWall
 	switch {
@@ -110,6 +150,11 @@ func (m *motion) deflect(met *walls, wall *collide.Contact, rest geom.Vec3, spee
 	s, n := m.pawn, wall.Normal
 	m.noticeOnce(sim.HitWall, wall.Shape())
 	before, second := met.add(n)
+	toward := n.Neg()
+	if s.mode == sim.Falling {
+		toward = toward.Flat().Unit() // keeping up must not lift a faller
+	}
+	met.noteMotion(m.velocityAt(wall), toward)
 	slide, vel, text := clip(rest, n), clip(s.vel, n), slidAlongWall
 	holding := met.normals[met.count-1 : met.count]
 	switch {
