@@ -23,6 +23,8 @@ type walls struct {
 	count   int
 	// slope is the latest wall's true normal, if a walker may rise along it.
 	slope geom.Vec3
+	// arrival is how the pawn came to the place where it last met a wall, before any wall there had turned it.
+	arrival struct{ pos, rest, vel geom.Vec3 }
 	// chase is the way toward the latest wall that is itself moving away, at chaseSpeed. Receding has a bit for each of
 	// the normals that is such a wall's.
 	chase      geom.Vec3
@@ -47,6 +49,16 @@ func (w *walls) add(n geom.Vec3) (before geom.Vec3, ok bool) {
 		return before, false
 	}
 	return w.normals[w.count-2], true
+}
+
+// arrive takes the pawn's place, move and velocity at a wall that it is about to add. If it has not moved since the last
+// wall, it meets both at once, and the arrival stays that at the first. A slide along the second then starts from there,
+// so that the result doesn't depend on which of the two the sweep happened to report first.
+func (w *walls) arrive(pos, rest, vel geom.Vec3) {
+	const samePlace = 1e-3 // cm
+	if w.count == 0 || pos.Dist(w.arrival.pos) > samePlace {
+		w.arrival.pos, w.arrival.rest, w.arrival.vel = pos, rest, vel
+	}
 }
 
 // noteMotion takes the velocity of the wall just added, and the way toward it.
@@ -106,6 +118,7 @@ func (m *motion) hitWall(met *walls, wall *collide.Contact, rest, accel geom.Vec
 		slope = n
 	}
 	met.slope = slope
+	met.arrive(s.pos, rest, s.vel)
 	before, second := met.add(n)
 	met.noteMotion(m.velocityAt(wall), n.Neg())
 	rest, s.vel = clip(rest, n), clip(s.vel, n)
@@ -119,7 +132,7 @@ func (m *motion) hitWall(met *walls, wall *collide.Contact, rest, accel geom.Vec
 			rest, s.vel, text = crease.Scale(met.move.Dot(heading)/crease.Flat().Len()), along(met.vel, heading), keptToCrease
 		}
 	case second:
-		text = slidAlongSecond
+		rest, s.vel, text = clip(met.arrival.rest, n), clip(met.arrival.vel, n), slidAlongSecond
 	}
 	m.noteWall(m.steps.hitWall, text, rest)
 	return rest
@@ -149,6 +162,7 @@ func (t *tuning) crease(first, second geom.Vec3) (direction geom.Vec3, walkable 
 func (m *motion) deflect(met *walls, wall *collide.Contact, rest geom.Vec3, speedCap float64) geom.Vec3 {
 	s, n := m.pawn, wall.Normal
 	m.noticeOnce(sim.HitWall, wall.Shape())
+	met.arrive(s.pos, rest, s.vel)
 	before, second := met.add(n)
 	toward := n.Neg()
 	if s.mode == sim.Falling {
@@ -166,7 +180,7 @@ func (m *motion) deflect(met *walls, wall *collide.Contact, rest geom.Vec3, spee
 		crease := before.Cross(n).Unit()
 		slide, vel, text = along(rest, crease), along(s.vel, crease), keptToCrease
 	case second:
-		text = slidAlongSecond
+		slide, vel, text = clip(met.arrival.rest, n), clip(met.arrival.vel, n), slidAlongSecond
 	}
 	if s.mode == sim.Falling {
 		fall, unsteered := collide.Slide(up(-1), holding), met.vel.Sub(met.steering)
