@@ -38,6 +38,7 @@ func (a *Audit) Share() float64 {
 
 // Failure is a place in a level at which a rule broke. For a hole, it is where the pawn went down.
 type Failure struct {
+	// Signature is the findings' family.
 	Rule, Signature string
 	Pos             geom.Vec3
 	// Count is how many cases broke it there.
@@ -116,7 +117,7 @@ func (e *explorer) next(seed chance.Source) job {
 			}
 			e.note(o.report)
 			// What comes after a finding, such as the far side of a wall, is no place to carry on from.
-			for _, f := range o.report.Findings {
+			for _, f := range slices.Concat(o.report.Findings, o.report.Known) {
 				steps = slices.DeleteFunc(steps, func(step explore.Step) bool { return step.Time >= f.Time })
 			}
 			if e.atlas.learn(from, o.scenario, steps); e.seeksTraps && o.report.Passed() {
@@ -155,7 +156,7 @@ func (e *explorer) fallTime(height float64) time.Duration {
 // runs the leg that led there with the rule on, which gives a finding that can be shown again.
 func (e *explorer) inquiry(s *suspect) job {
 	return func(ctx context.Context, judge judge) outcome {
-		o := outcome{scenario: edit.Clone(s.leg), report: &props.Report{}}
+		o := outcome{scenario: edit.Clone(s.leg), report: verdict{Report: &props.Report{}}}
 		pawn := o.scenario.Players[0]
 		pawn.At = s.Pos
 		held, err := explore.Escape(ctx, e.game, o.scenario, pawn, e.suspects.reach, e.base.Players...)
@@ -172,12 +173,12 @@ func (e *explorer) inquiry(s *suspect) job {
 }
 
 // note puts a case's findings on the map.
-func (e *explorer) note(report *props.Report) {
-	for _, f := range report.Findings {
+func (e *explorer) note(report verdict) {
+	for _, f := range slices.Concat(report.Findings, report.Known) {
 		if f.Entity == "" || !f.Pos.IsFinite() {
 			continue
 		}
-		signature, reach := f.Signature(), explore.Reach(e.traits)
+		signature, reach := f.Family(), explore.Reach(e.traits)
 		if i := slices.IndexFunc(e.failures, func(at Failure) bool { return at.Signature == signature && at.Pos.Dist(f.Pos) <= reach }); i >= 0 {
 			e.failures[i].Count++
 		} else if len(e.failures) < mostFailures {

@@ -13,6 +13,8 @@ import (
 	"github.com/retick/retick/internal/adjust"
 	"github.com/retick/retick/internal/chance"
 	"github.com/retick/retick/props"
+	"github.com/retick/retick/props/fuzz/internal/reach"
+	"github.com/retick/retick/props/internal/edit"
 	"github.com/retick/retick/props/internal/explore"
 	"github.com/retick/retick/recorder"
 	"github.com/retick/retick/sim"
@@ -31,12 +33,19 @@ type source interface {
 // job runs one case, on any goroutine.
 type job func(context.Context, judge) outcome
 
-type judge func(context.Context, *sim.Scenario, ...recorder.Sink) (*props.Report, error)
+type judge func(context.Context, *sim.Scenario, ...recorder.Sink) (verdict, error)
+
+// verdict is what came of playing one scenario.
+type verdict struct {
+	*props.Report
+	// meter is nil if nothing was played.
+	meter *reach.Meter
+}
 
 // outcome is a case that has run.
 type outcome struct {
 	scenario *sim.Scenario
-	report   *props.Report
+	report   verdict
 	err      error
 	// learn, if set, tells the source what the case showed.
 	learn func()
@@ -45,12 +54,12 @@ type outcome struct {
 // generated is the source of a campaign that makes its own levels.
 type generated struct {
 	scenarios *rapid.Generator[*sim.Scenario]
-	adjust    map[string]sim.RuleOptions
+	adjust    func(*sim.Scenario) *sim.Scenario
 }
 
 func (g generated) next(seed chance.Source) job {
 	return func(ctx context.Context, judge judge) outcome {
-		sc := adjust.Rules(g.scenarios.Example(int(seed)), g.adjust)
+		sc := g.adjust(g.scenarios.Example(int(seed)))
 		report, err := judge(ctx, sc)
 		return outcome{scenario: sc, report: report, err: err}
 	}
@@ -63,15 +72,12 @@ func (generated) visited() float64 { return 0 }
 
 type campaign struct {
 	Options
-	game   *sim.Game
-	source source
-	result Result
-	// firsts has the first finding of each group, and examples its first few cases.
-	firsts   []sim.Finding
-	examples [][]example
-	// An audit's holes or traps are the same within reach of each other. A known one covers a little more, since
-	// shrinking has moved it.
-	reach, knownReach float64
+	game    *sim.Game
+	source  source
+	result  Result
+	found   tally
+	known   known
+	reached *reachCount
 }
 
 func newCampaign(game *sim.Game, options Options) (*campaign, error) {
@@ -80,26 +86,37 @@ func newCampaign(game *sim.Game, options Options) (*campaign, error) {
 	if err != nil {
 		return nil, err
 	}
-	c.source = generated{scenarios, options.Adjust}
+	c.source, c.found.byFamily = generated{scenarios, c.adjust}, !options.AllRules
 	// A rule that doesn't exist is the caller's mistake, not the first case's.
-	sample := adjust.Rules(cmp.Or(options.Audit, &sim.Scenario{Level: &sim.Level{}, Tuning: options.Tuning}), options.Adjust)
-	if _, err = props.NewChecker(game, sample, c.checks()); err == nil && options.Audit != nil {
-		options.Audit = sample
-		err = c.explore(options)
+	sample := c.adjust(cmp.Or(options.Audit, &sim.Scenario{Level: &sim.Level{}, Tuning: options.Tuning}))
+	if _, err = props.NewChecker(game, sample, c.checks()); err != nil {
+		return nil, err
 	}
-	return c, err
+	traits, err := edit.Traits(game, sample.Tuning)
+	if err != nil {
+		return nil, err
+	}
+	if options.Audit != nil {
+		options.Audit = sample
+		e, err := newExplorer(game, options)
+		if err != nil {
+			return nil, err
+		}
+		c.source, c.found.samePlace, traits = e, explore.Reach(e.traits), e.traits
+	}
+	c.known, c.reached = newKnown(&options, traits), newReachCount(game, traits)
+	return c, nil
 }
 
-func (c *campaign) explore(options Options) error {
-	e, err := newExplorer(c.game, options)
-	if err == nil {
-		c.source, c.reach, c.knownReach = e, explore.Reach(e.traits), explore.Reach(e.traits)+explore.Width(e.traits)
-	}
-	return err
+// adjust puts the campaign's options for rules into a case, so that a saved finding keeps them.
+func (c *campaign) adjust(sc *sim.Scenario) *sim.Scenario {
+	adjusted := *adjust.Rules(sc, c.Adjust)
+	adjusted.Waivers = slices.Concat(sc.Waivers, c.Waivers)
+	return &adjusted
 }
 
 func (c *campaign) checks() props.Options {
-	return props.Options{Rules: c.Rules, Only: c.Only, AllRules: c.AllRules}
+	return props.Options{Rules: c.Rules, Only: c.Only, AllRules: c.AllRules, Known: c.known.anywhere}
 }
 
 // running is a case on its way through a worker.
@@ -148,7 +165,7 @@ func (c *campaign) search(ctx context.Context) error {
 }
 
 func (c *campaign) foundEnough() bool {
-	return slices.ContainsFunc(c.result.Groups, func(g Group) bool { return c.StopAtFirst || g.Finding.Signature() == hangSignature })
+	return slices.ContainsFunc(c.found.buckets, func(b *bucket) bool { return c.StopAtFirst || b.worst.Family() == hangFamily })
 }
 
 func (c *campaign) work(ctx context.Context, work <-chan running) {
@@ -161,7 +178,7 @@ func (c *campaign) work(ctx context.Context, work <-chan running) {
 	}
 }
 
-func (c *campaign) judge(ctx context.Context, sc *sim.Scenario, also ...recorder.Sink) (*props.Report, error) {
+func (c *campaign) judge(ctx context.Context, sc *sim.Scenario, also ...recorder.Sink) (v verdict, err error) {
 	checks := c.checks()
 	// An audit searches for traps only where it suspects one, even when that rule was asked for by name.
 	if _, inquiry := sc.Rules[explore.TrapRule]; c.Audit != nil && !inquiry {
@@ -169,53 +186,42 @@ func (c *campaign) judge(ctx context.Context, sc *sim.Scenario, also ...recorder
 			checks.Only = slices.Concat(checks.Only[:i], checks.Only[i+1:], []string{"finite"})
 		}
 	}
-	return props.Run(ctx, c.game, sc, checks, also...)
+	traits, err := edit.Traits(c.game, sc.Tuning)
+	if err != nil {
+		return v, err
+	}
+	v.meter = reach.NewMeter(sc, traits)
+	v.Report, err = props.Run(ctx, c.game, sc, checks, append(also, v.meter)...)
+	return v, err
 }
 
 func (c *campaign) take(number int, o outcome) {
 	r := &c.result
 	r.Cases++
-	r.Rows += o.report.Rows
-	r.Outcomes = addOutcomes(r.Outcomes, o.report.Outcomes)
+	r.add(o.report.Report)
+	if o.report.meter != nil {
+		c.reached.add(o.report.meter)
+	}
 	if o.learn != nil {
 		o.learn()
 	}
-	var seen []string
-	for _, f := range o.report.Findings {
-		switch signature := f.Signature(); {
-		case slices.Contains(seen, signature):
-		case c.isKnown(f):
+	counted := map[string]bool{}
+	for i, f := range slices.Concat(o.report.Findings, o.report.Known) {
+		switch signature, isKnown := c.known.covering(f); {
+		case isKnown && !counted[signature]:
+			counted[signature] = true
 			r.Known[signature]++
-		case c.Ignore != nil && c.Ignore(o.scenario, f):
-			continue
+		case isKnown || i >= len(o.report.Findings) || c.Ignore != nil && c.Ignore(o.scenario, f):
 		default:
-			c.group(example{number, o.scenario, f})
+			c.found.add(example{number, o.scenario, f})
 		}
-		seen = append(seen, f.Signature())
 	}
-	c.report(Progress{})
+	c.report(Progress{Found: c.found.kinds()})
 }
 
 func (c *campaign) report(p Progress) {
 	if c.Progress != nil {
-		p.Cases, p.Found, p.Visited = c.result.Cases, len(c.result.Groups), c.source.visited()
+		p.Cases, p.Visited = c.result.Cases, c.source.visited()
 		c.Progress(p)
 	}
-}
-
-// strength orders statuses by how much they say: a rule that failed once has failed.
-var strength = []props.Status{props.Off, props.Waived, props.NotChecked, props.Passed, props.Failed}
-
-func addOutcomes(sum, one []props.Outcome) []props.Outcome {
-	if sum == nil {
-		return one
-	}
-	for i, o := range one {
-		o.Judged += sum[i].Judged
-		if slices.Index(strength, o.Status) <= slices.Index(strength, sum[i].Status) {
-			o.Status, o.Reason = sum[i].Status, sum[i].Reason
-		}
-		sum[i] = o
-	}
-	return sum
 }

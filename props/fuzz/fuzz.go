@@ -1,7 +1,7 @@
 // Package fuzz searches any game for matches that break an invariant.
 //
 // [Scenarios] generates levels, input, frame times, links and events together, aimed at the thresholds that the game's
-// traits declare. [Run] runs many of them on all cores, groups the findings by signature and shrinks one of each. Given
+// traits declare. [Run] runs many of them on all cores, groups the findings and shrinks one of each group. Given
 // a scenario, it explores that scenario's level instead, and reports its holes and traps too.
 package fuzz
 
@@ -40,12 +40,16 @@ type Options struct {
 	// Rules are added to the built-in ones. Only, if not empty, names those to apply.
 	Rules []props.Rule
 	Only  []string
-	// AllRules also applies the two-sided rules, as [props.Options.AllRules] does.
+	// AllRules also applies the two-sided rules, as [props.Options.AllRules] does, and tells the findings of a family
+	// apart by their circumstance and size.
 	AllRules bool
 	// Adjust waives or adjusts rules in every case, by name, as a scenario's own table of rules does.
 	Adjust map[string]sim.RuleOptions
-	// Known lists findings whose like are counted and searched past: those of the same signature, and for an audit's holes
-	// and traps, at the same place.
+	// Waivers are added to every case.
+	Waivers []sim.Waiver
+	// Known lists findings whose like are counted and searched past, while the rest of their case is still judged. With
+	// AllRules that is what [sim.Finding.Covers], and without it their whole family. An audit's holes and traps must also
+	// be at the same place.
 	Known []sim.Finding
 	// Ignore, if set, is asked about each finding that is not known, in the order of the cases. One for which it returns
 	// true is dropped.
@@ -62,7 +66,7 @@ type Options struct {
 // Progress is how far a campaign has got.
 type Progress struct {
 	Cases int
-	// Found counts new signatures, and Shrunk those that are done.
+	// Found counts the groups of new findings, and Shrunk those that are done.
 	Found, Shrunk int
 	// Shrinking says that the search is over.
 	Shrinking bool
@@ -75,19 +79,31 @@ type Result struct {
 	// Cases and Rows count what was run and judged.
 	Cases int
 	Rows  int64
-	// Groups has the new findings, in the order found.
+	// Groups has the new findings, the worst first.
 	Groups []Group
-	// Known counts the cases that showed each known signature.
+	// Known counts the cases that each known finding accounted for, by its signature.
 	Known map[string]int
 	// Outcomes sums up each rule over all cases, known findings included.
 	Outcomes []props.Outcome
+	// PassedOver and Waivers sum up those of all cases. A waiver with no rows covered nothing.
+	PassedOver []props.PassedOver
+	Waivers    []props.WaiverUse
+	// Reach lists the states that the game can be expected to get to, and any other that it did, group by group.
+	Reach []Reached
 	// Audit is set if a level was explored.
 	Audit *Audit
 	// Interrupted says that the context ended first. What had been found is kept, shrunk or not.
 	Interrupted bool
 }
 
-// Scenarios returns the generator of a campaign's cases. Each ends with a healed link and a quiet spell. The tuning,
+// Reached counts the cases that got to a state, such as "press just after landing" in the group "landings". No rule has
+// judged a state that none got to.
+type Reached struct {
+	Group, State string
+	Cases        int
+}
+
+// Scenarios returns the generator of a campaign's cases. Each ends with a healed link and two quiet seconds. The tuning,
 // which may be nil, is kept in all of them; other settings vary now and then.
 func Scenarios(game *sim.Game, tuning sim.Settings) (*rapid.Generator[*sim.Scenario], error) {
 	if _, err := game.Resolve(tuning); err != nil {
@@ -110,7 +126,7 @@ func Run(ctx context.Context, game *sim.Game, options Options) (*Result, error) 
 		return nil, err
 	}
 	err = c.search(ctx)
-	c.shrinkAll(ctx)
+	c.result.Groups, c.result.Reach = c.shrinkAll(ctx, c.found.groups()), c.reached.list()
 	c.source.finish(&c.result)
 	c.result.Interrupted = ctx.Err() != nil
 	return &c.result, err

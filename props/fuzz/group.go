@@ -1,207 +1,201 @@
 package fuzz
 
 import (
-	"bytes"
 	"cmp"
-	"context"
-	"crypto/rand"
-	"errors"
-	"fmt"
-	"io/fs"
-	"os"
-	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
-	"time"
 
-	"github.com/retick/retick/internal/atomicfile"
-	"github.com/retick/retick/internal/textfile"
 	"github.com/retick/retick/props/internal/edit"
 	"github.com/retick/retick/props/internal/explore"
-	"github.com/retick/retick/props/shrink"
 	"github.com/retick/retick/sim"
-	"github.com/retick/retick/sim/scenario"
 )
 
-// Group is the findings of one signature, with the smallest scenario that was found to show it. An audit has a group
-// for each of its first few holes and traps; the last of them counts the rest too.
+// Group is findings that seem to come from one fault, with the smallest scenario that was found to show it. An audit has
+// a group for each of its first few holes and traps; the last of them counts the rest too.
 type Group struct {
 	// Scenario gives Finding when it is run.
 	Scenario *sim.Scenario
 	Finding  sim.Finding
-	// Count is how many cases showed the signature, and Case is the number of the one that Scenario comes from.
+	// Seen has the largest finding of each signature that the group's cases showed, the worst first.
+	Seen []sim.Finding
+	// Count is how many cases showed one of them, and Case is the number of the one that Scenario comes from.
 	Count, Case int
 	// Unrepeatable says that no case showed it a second time, so the game depends on something outside the match.
 	// The scenario is then a case as it was generated.
 	Unrepeatable bool
 }
 
-// example is one case of a group.
+// example is one case that showed a finding.
 type example struct {
 	number   int
 	scenario *sim.Scenario
 	finding  sim.Finding
 }
 
-// hangSignature ends a search: Go can't stop a loop, so each hang would take a core for good.
-const hangSignature = "finite/runaway-loop"
+// hangFamily ends a search: Go can't stop a loop, so each hang would take a core for good.
+const hangFamily = "finite/runaway-loop"
 
-// A group keeps a few cases, and shrinks one after another until a result is this small.
 const (
+	// mostExamples is how many cases a bucket keeps to shrink.
 	mostExamples = 3
-	smallShapes  = 6
-	smallTime    = 2 * time.Second
+	// mostToldApart is how many holes or traps are told apart. The last stands for all the rest, or a level whose edges are
+	// open all round would have new ones for ever.
+	mostToldApart = 8
+	// mostPerKind is how many groups one kind of finding gets. The least severe are folded into those.
+	mostPerKind = 4
 )
 
-// mostToldApart is how many holes or traps are told apart. The last stands for all the rest, or a level whose edges are open
-// all round would have new ones for ever.
-const mostToldApart = 8
+// bucket is the findings of one signature, and for a hole or a trap, of one place.
+type bucket struct {
+	worst    sim.Finding
+	examples []example
+	// cases has the number of each that showed it, in order.
+	cases []int
+}
 
-// match returns the index of the finding that shows the same fault as f, or -1. An audit's holes and traps are told apart
-// by their places.
-func (c *campaign) match(f sim.Finding, among []sim.Finding, reach float64) int {
-	placed := c.Audit != nil && (f.Rule == explore.HoleRule || f.Rule == explore.TrapRule)
-	signature, places := f.Signature(), 0
-	return slices.IndexFunc(among, func(other sim.Finding) bool {
-		if other.Signature() != signature {
+// tally sorts a campaign's new findings as they come.
+type tally struct {
+	buckets []*bucket
+	// byFamily makes one group of each family, whatever the circumstance and size.
+	byFamily bool
+	// samePlace, if not zero, is the distance within which holes or traps are the same.
+	samePlace float64
+}
+
+// hasPlace reports whether a finding is a fault of the level, which is told from others by where it is.
+func hasPlace(f sim.Finding) bool { return f.Rule == explore.HoleRule || f.Rule == explore.TrapRule }
+
+func (t *tally) add(e example) {
+	signature, places := e.finding.Signature(), 0
+	i := slices.IndexFunc(t.buckets, func(b *bucket) bool {
+		if t.samePlace == 0 || !hasPlace(e.finding) {
+			return sameKind(b.worst, e.finding) && b.worst.Signature() == signature
+		}
+		if b.worst.Family() != e.finding.Family() {
 			return false
 		}
 		places++
-		return !placed || places == mostToldApart || other.Pos.Dist(f.Pos) <= reach
+		return places == mostToldApart || b.examples[0].finding.Pos.Dist(e.finding.Pos) <= t.samePlace
 	})
-}
-
-func (c *campaign) isKnown(f sim.Finding) bool { return c.match(f, c.Known, c.knownReach) >= 0 }
-
-func (c *campaign) group(e example) {
-	groups, i := &c.result.Groups, c.match(e.finding, c.firsts, c.reach)
 	if i < 0 {
-		i = len(*groups)
-		*groups, c.examples = append(*groups, Group{}), append(c.examples, nil)
-		c.firsts = append(c.firsts, e.finding)
+		i, t.buckets = len(t.buckets), append(t.buckets, &bucket{worst: e.finding})
 	}
-	g := &(*groups)[i]
-	if g.Count++; g.Count > mostExamples {
+	b := t.buckets[i]
+	if e.finding.Size > b.worst.Size {
+		b.worst = e.finding
+	}
+	if n := len(b.cases); n > 0 && b.cases[n-1] == e.number {
 		return
 	}
-	e.scenario = edit.Clone(e.scenario)
-	c.examples[i] = append(c.examples[i], e)
-	if g.Count == 1 {
-		g.adopt(e)
+	if b.cases = append(b.cases, e.number); len(b.examples) < mostExamples {
+		e.scenario = edit.Clone(e.scenario)
+		b.examples = append(b.examples, e)
 	}
 }
 
-func (g *Group) adopt(e example) { g.Scenario, g.Finding, g.Case = e.scenario, e.finding, e.number }
+func sameKind(a, b sim.Finding) bool { return a.Rule == b.Rule && a.Kind == b.Kind }
 
-func (c *campaign) shrinkAll(ctx context.Context) {
-	var workers sync.WaitGroup
-	var mu sync.Mutex
-	progress, slots := Progress{Shrinking: true}, make(chan struct{}, c.Workers)
-	c.report(progress)
-	for i := range c.result.Groups {
-		workers.Go(func() {
-			slots <- struct{}{}
-			defer func() { <-slots }()
-			g := &c.result.Groups[i]
-			c.shrinkGroup(ctx, g, c.examples[i])
-			g.Scenario.About = fmt.Sprintf("%s: %s.\nFound by fuzzing, in case %d of seed %d.", g.Finding.Rule, g.Finding.Message, g.Case, c.Seed)
-			mu.Lock()
-			defer mu.Unlock()
-			progress.Shrunk++
-			c.report(progress)
-		})
+// kinds counts the kinds of finding so far.
+func (t *tally) kinds() (n int) {
+	for i, b := range t.buckets {
+		if !slices.ContainsFunc(t.buckets[:i], func(earlier *bucket) bool { return sameKind(earlier.worst, b.worst) }) {
+			n++
+		}
 	}
-	workers.Wait()
+	return n
 }
 
-// showsAgain runs a case a second time. A hang is taken on trust, since it has already lasted the whole tick limit.
-func (c *campaign) showsAgain(ctx context.Context, e example) bool {
-	if e.finding.Signature() == hangSignature {
-		return true
-	}
-	report, err := c.judge(ctx, e.scenario)
-	same := func(f sim.Finding) bool { return f.Signature() == e.finding.Signature() }
-	return ctx.Err() != nil || err == nil && slices.ContainsFunc(report.Findings, same)
+// draft is a group in the making. Its first bucket stands for the others.
+type draft struct {
+	Group
+	buckets []*bucket
 }
 
-func (c *campaign) shrinkGroup(ctx context.Context, g *Group, examples []example) {
-	g.Unrepeatable = true
-	for _, e := range examples {
-		if !c.showsAgain(ctx, e) {
+func (d *draft) lead() sim.Finding { return d.buckets[0].worst }
+
+// groups folds the buckets. One fault shows on several nodes, in several sizes, and wherever the pawn happens to be. So
+// a finding joins a group of its kind that is about as bad and needs less to show: "ground wall" joins "ground".
+func (t *tally) groups() (drafts []*draft) {
+	buckets := slices.Clone(t.buckets)
+	slices.SortStableFunc(buckets, func(a, b *bucket) int { return t.plainerFirst(a.worst, b.worst) })
+	for _, b := range buckets {
+		if i := slices.IndexFunc(drafts, func(d *draft) bool { return t.accountsFor(d.lead(), b.worst) }); i >= 0 {
+			drafts[i].buckets = append(drafts[i].buckets, b)
+		} else {
+			drafts = append(drafts, &draft{buckets: []*bucket{b}})
+		}
+	}
+	slices.SortStableFunc(drafts, func(a, b *draft) int { return worseFirst(a.lead(), b.lead()) })
+	var kept []*draft
+	for _, d := range drafts {
+		kin := slices.DeleteFunc(slices.Clone(kept), func(k *draft) bool { return !sameKind(k.lead(), d.lead()) })
+		if len(kin) < mostPerKind || hasPlace(d.lead()) || t.byFamily {
+			kept = append(kept, d)
 			continue
 		}
-		if c.NoShrink || e.finding.Rule == explore.TrapRule { // a trap's case is short already, and shows the way in
-			g.adopt(e)
-			g.Unrepeatable = false
-			return
-		}
-		r, err := shrink.Finding(ctx, c.game, e.scenario, e.finding, shrink.Options{Rules: c.Rules})
-		if err != nil {
-			continue
-		}
-		if g.Unrepeatable || excess(r.Scenario) < excess(g.Scenario) {
-			g.adopt(example{e.number, r.Scenario, r.Finding})
-		}
-		if g.Unrepeatable = false; excess(g.Scenario) == 0 || !r.Complete || e.finding.Rule == explore.HoleRule {
-			return
-		}
+		nearest := slices.MaxFunc(kin, func(a, b *draft) int { return sharedWords(a.lead(), d.lead()) - sharedWords(b.lead(), d.lead()) })
+		nearest.buckets = append(nearest.buckets, d.buckets...)
 	}
+	return kept
 }
 
-// excess is how far a scenario is from small, in shapes and seconds.
-func excess(sc *sim.Scenario) float64 {
-	shapes := len(sc.Level.Boxes) + len(sc.Level.Polygons)
-	for _, mesh := range sc.Level.Meshes {
-		shapes += len(mesh.Triangles)
+// plainerFirst orders findings by how well they stand for others. The server's needs no link and no watcher.
+func (t *tally) plainerFirst(a, b sim.Finding) int {
+	if t.samePlace != 0 && (hasPlace(a) || hasPlace(b)) { // these stay in the order found
+		return compareBool(hasPlace(b), hasPlace(a))
 	}
-	return float64(max(0, shapes-smallShapes)) + max(0, sc.Duration-smallTime).Seconds()
+	return cmp.Or(wordCount(a)-wordCount(b), compareBool(a.Role != sim.Authority, b.Role != sim.Authority), worseFirst(a, b))
 }
 
-var notInName = regexp.MustCompile(`[^a-z0-9]+`)
-
-// Save writes the scenario into a folder, which it makes if need be, and returns the file's path. The name comes from
-// the signature. It never replaces a file: if one of that name holds something else, the new one is numbered.
-func (g *Group) Save(dir string, game *sim.Game) (string, error) {
-	const longestName = 80
-	data, err := g.text(dir, game)
-	if err != nil {
-		return "", err
+func compareBool(a, b bool) int {
+	switch {
+	case a == b:
+		return 0
+	case a:
+		return 1
 	}
-	name := notInName.ReplaceAllString(strings.ToLower(g.Finding.Signature()), "-")
-	stem := filepath.Join(dir, cmp.Or(strings.Trim(name[:min(len(name), longestName)], "-"), "finding"))
-	for path, n := stem+".toml", 2; ; path, n = fmt.Sprintf("%s-%d.toml", stem, n), n+1 {
-		if old, err := textfile.ReadRaw(path, int64(len(data))); err == nil && bytes.Equal(old, data) {
-			return path, nil
-		}
-		if err := writeNew(path, data); !errors.Is(err, fs.ErrExist) {
-			return path, err
-		}
-	}
+	return -1
 }
 
-// text returns the scenario as a file in the folder would have it, with paths that lead from there.
-func (g *Group) text(dir string, game *sim.Game) ([]byte, error) {
-	if err := os.MkdirAll(dir, 0o777); err != nil {
-		return nil, err
+func worseFirst(a, b sim.Finding) int { return cmp.Compare(b.Severity(), a.Severity()) }
+
+// accountsFor reports whether a finding is likely to come from the same fault as a group's lead.
+func (t *tally) accountsFor(lead, f sim.Finding) bool {
+	switch {
+	case t.samePlace != 0 && hasPlace(f):
+		return false
+	case t.byFamily:
+		return lead.Family() == f.Family()
+	case sharedWords(lead, f) < wordCount(lead) || (lead.Role == sim.Simulated) != (f.Role == sim.Simulated):
+		return false
 	}
-	draft := filepath.Join(dir, ".retick-"+rand.Text()+".tmp")
-	defer os.Remove(draft)
-	if err := scenario.Save(draft, g.Scenario, game); err != nil {
-		return nil, err
-	}
-	return os.ReadFile(draft)
+	// A client predicts with the server's code, while its proxies have their own.
+	lead.Role, lead.Circumstance = f.Role, f.Circumstance
+	return lead.Covers(f)
 }
 
-func writeNew(path string, data []byte) error {
-	file, err := atomicfile.CreateNew(path)
-	if err != nil {
-		return err
+// words returns those of the circumstance that are part of the signature.
+func words(f sim.Finding) []string {
+	if f.Unit == "" {
+		return nil
 	}
-	defer file.Close()
-	if _, err := file.Write(data); err != nil {
-		return err
+	return strings.Fields(f.Circumstance)
+}
+
+func wordCount(f sim.Finding) int { return len(words(f)) }
+
+func sharedWords(a, b sim.Finding) int {
+	others := words(b)
+	return len(slices.DeleteFunc(words(a), func(word string) bool { return !slices.Contains(others, word) }))
+}
+
+// sumUp fills in what the group's buckets add up to.
+func (d *draft) sumUp() {
+	var cases []int
+	for _, b := range d.buckets {
+		cases, d.Seen = append(cases, b.cases...), append(d.Seen, b.worst)
 	}
-	return file.Commit()
+	slices.Sort(cases)
+	slices.SortStableFunc(d.Seen, worseFirst)
+	d.Count = len(slices.Compact(cases))
 }

@@ -44,7 +44,7 @@ func Finding(ctx context.Context, game *sim.Game, sc *sim.Scenario, found sim.Fi
 		hasty.TickLimit = cmp.Or(game.TickLimit, 2*time.Second)
 		game, options.MaxRuns = &hasty, cmp.Or(options.MaxRuns, 12)
 	}
-	return run(ctx, game, sc, sameFinding(game, sc, found, explore.Width(traits), options.Rules), &found, options)
+	return run(ctx, game, sc, sameFinding(game, sc, found, explore.Width(traits), options), &found, options)
 }
 
 // First returns the finding to shrink, of those that a match gave: the first, unless the server shows the same within a
@@ -59,14 +59,14 @@ func First(findings []sim.Finding) sim.Finding {
 	return first
 }
 
-func sameFinding(game *sim.Game, sc *sim.Scenario, want sim.Finding, width float64, rules []props.Rule) Test {
+func sameFinding(game *sim.Game, sc *sim.Scenario, want sim.Finding, width float64, given Options) Test {
 	return func(ctx context.Context, candidate *sim.Scenario) (*sim.Finding, error) {
 		same := func(got sim.Finding) bool {
 			return got.Family() == want.Family() && (want.Kind != "panic" || got.Cause == want.Cause) &&
 				(want.Rule != explore.HoleRule && want.Rule != explore.TrapRule || got.Pos.Dist(want.Pos) <= width) &&
 				(want.Rule != sim.RuleExpect || sameFailure(sc, want, candidate, got))
 		}
-		options := props.Options{Rules: rules, Only: []string{want.Rule}, StopAtFirst: true}
+		options := props.Options{Rules: given.Rules, Known: given.Known, Only: []string{want.Rule}, StopAtFirst: true}
 		for {
 			report, err := props.Run(ctx, game, candidate, options)
 			if err != nil {

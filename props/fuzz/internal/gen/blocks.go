@@ -11,6 +11,7 @@ func (c *course) wall() {
 	c.aim(0, 0)
 	wide := around(3 * c.lane().to)
 	if c.Accepts.Has(sim.Triangles) && c.percent(40) {
+		c.behind = ahead
 		c.sheet(geom.V(0, wide.from, 0), geom.V(0, wide.to, 0), geom.V(0, 0, c.tall()))
 		return
 	}

@@ -3,6 +3,8 @@ package gen
 import (
 	"cmp"
 	"math"
+	"slices"
+	"time"
 
 	"github.com/retick/retick/props/internal/edit"
 	"github.com/retick/retick/sim"
@@ -24,6 +26,22 @@ func newBuild(t sim.Traits) build {
 	b.slope = max(6, min(84, geom.Acos(cmp.Or(t.WalkableZ, 0.71))))
 	b.jump = min(float64(t.JumpSpeed*t.JumpSpeed)/float64(2*cmp.Or(t.Gravity, 980)), 2000)
 	return b
+}
+
+// flight is how long a jump on level ground lasts, and fall a drop from rest.
+func (b *build) flight() time.Duration { return 2 * b.fall(cmp.Or(b.jump, 80)) }
+
+func (b *build) fall(height float64) time.Duration {
+	return inHundredths(math.Sqrt(2 * max(0, height) / cmp.Or(b.Gravity, 980)))
+}
+
+// walk is about how long a pawn takes over a distance, from rest.
+func (b *build) walk(distance float64) time.Duration { return inHundredths(distance/b.speed + 0.1) }
+
+// inHundredths rounds a time in seconds, and bounds it so that an odd tuning makes no endless match.
+func inHundredths(seconds float64) time.Duration {
+	const longest = 5
+	return time.Duration(math.Round(100*min(seconds, longest))) * 10 * time.Millisecond
 }
 
 func (b *build) width() float64 { return float64(2 * b.radius) }
@@ -49,6 +67,8 @@ type course struct {
 	rides []geom.Vec3
 	// wet says that there is water, and so a use for pitch.
 	wet bool
+	// behind points to the side of the present obstacle's polygons that no pawn is meant to see.
+	behind geom.Vec3
 }
 
 // world takes a point of the present obstacle into the level.
@@ -114,6 +134,10 @@ func (c *course) block(x, y, z span) {
 	for i, p := range corners {
 		top[i], bottom[i] = geom.V(p[0], p[1], b.Max.Z), geom.V(p[0], p[1], b.Min.Z)
 	}
+	if c.OneSided {
+		c.prism(top[:], geom.V(0, 0, b.Min.Z-b.Max.Z))
+		return
+	}
 	c.polygon(top[:]...)
 	for i := range corners {
 		c.polygon(bottom[i], bottom[(i+1)%4], top[(i+1)%4], top[i])
@@ -132,7 +156,40 @@ func (c *course) box(x, y, z span) *sim.Box {
 	return &c.level.Boxes[len(c.level.Boxes)-1]
 }
 
+// The directions in which the back of a polygon may lie.
+var down, up, ahead = geom.V(0, 0, -1), geom.V(0, 0, 1), geom.V(1, 0, 0)
+
+// polygon adds a convex face. Where backs don't collide, it is the front of a slab, so that there is no way round to one.
 func (c *course) polygon(points ...geom.Vec3) {
+	const thickness = 10
+	if !c.OneSided {
+		c.face(points...)
+		return
+	}
+	back := geom.Triangle(points[:3]).Normal()
+	if back.Dot(c.behind) < 0 {
+		back = back.Neg()
+	}
+	c.prism(points, edit.RoundVec(back.Scale(thickness), 0.01))
+}
+
+// prism adds the closed shape that a convex face sweeps out along a vector. All its faces look outward.
+func (c *course) prism(points []geom.Vec3, along geom.Vec3) {
+	front := slices.Clone(points)
+	if geom.Triangle(front[:3]).Normal().Dot(along) > 0 {
+		slices.Reverse(front)
+	}
+	c.face(front...)
+	back := make([]geom.Vec3, len(front))
+	for i, p := range front {
+		next := front[(i+1)%len(front)]
+		c.face(next, p, p.Add(along), next.Add(along))
+		back[len(front)-1-i] = p.Add(along)
+	}
+	c.face(back...)
+}
+
+func (c *course) face(points ...geom.Vec3) {
 	placed := make([]geom.Vec3, len(points))
 	for i, p := range points {
 		c.reach(p.X)
@@ -189,35 +246,37 @@ var obstacles = []obstacle{
 	{"trigger", sim.Triggers, true, 1, (*course).trigger},
 }
 
-// layCourse builds the obstacles and the floor, wide enough for a run of the given length.
-func layCourse(d *dice, b build, run float64) *course {
-	c := &course{dice: d, build: b, heading: pick(d, 0.0, 0, 0, 90, 180, 270)}
-	askew := b.Accepts.Has(sim.Triangles) && d.percent(20)
+func newCourse(d *dice, b build) *course {
+	return &course{dice: d, build: b, heading: pick(d, 0.0, 0, 90, 180, 270), behind: down}
+}
+
+// lay builds a row of obstacles.
+func (c *course) lay(count int) {
+	askew := c.Accepts.Has(sim.Triangles) && c.percent(20)
 	if askew {
-		c.heading = pick(d, 45, d.whole(1, 359))
+		c.heading = pick(c.dice, 45, c.whole(1, 359))
 	}
 	var choices []*obstacle
 	for i := range obstacles {
 		for range obstacles[i].weight {
-			if o := &obstacles[i]; b.Accepts.Has(o.needs) && (!o.boxes || !askew) {
+			if o := &obstacles[i]; c.Accepts.Has(o.needs) && (!o.boxes || !askew) {
 				choices = append(choices, o)
 			}
 		}
 	}
-	c.start = c.up(c.radius + pick(d, 100, 2, 15, 50, d.scaled(b.speed, 0.1, 0.4)))
+	c.start = c.up(c.radius + pick(c.dice, 100, 2, 15, 50, c.scaled(c.speed, 0.1, 0.4)))
 	c.gap = c.start
-	for range pick(d, 1, 1, 1, 1, 2, 2, 3) {
-		pick(d, choices...).build(c)
-		c.start = c.up(c.end + pick(d, 100, 0, 1, d.scaled(c.width(), 0.5, 2)))
+	for range count {
+		pick(c.dice, choices...).build(c)
+		c.start, c.behind = c.up(c.end+pick(c.dice, 100, 0, 1, c.scaled(c.width(), 0.5, 2))), down
 	}
 	c.start = 0
-	c.floor(edit.Round(run+c.end, 1000) + 1000)
-	return c
 }
 
-// floor reaches far enough that most pawns end on it, and so come to rest.
-func (c *course) floor(half float64) {
+// floor is wide enough for a run of the given length, so that most pawns end on it and come to rest.
+func (c *course) floor(run float64) {
 	const mostCells = 48 // each way: a voxel game pays for every cell
+	half := edit.Round(run+c.end, 1000) + 1000
 	if c.Grid > 0 {
 		half = c.up(min(half, max(c.end+500, mostCells*c.Grid)))
 	}

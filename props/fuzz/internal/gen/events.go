@@ -1,9 +1,7 @@
 package gen
 
 import (
-	"cmp"
 	"slices"
-	"strconv"
 	"time"
 
 	"github.com/retick/retick/props/internal/edit"
@@ -14,9 +12,14 @@ import (
 // pawnEvents are the kinds that a scenario can write down.
 var pawnEvents = []sim.EventKind{sim.Impulse, sim.Teleport, sim.Buff, sim.WeaponPenalty, sim.Fly}
 
+// handled returns those of the kinds that the game has a handler for.
+func (m *match) handled(kinds ...sim.EventKind) []sim.EventKind {
+	return slices.DeleteFunc(slices.Clone(kinds), func(k sim.EventKind) bool { return !slices.Contains(m.game.Events, k) })
+}
+
 // addEvents has a few things happen to a player while it is in the match, and reports whether it flies.
 func (m *match) addEvents(p *sim.Player, during sim.Span) (flies bool) {
-	kinds := slices.DeleteFunc(slices.Clone(pawnEvents), func(k sim.EventKind) bool { return !slices.Contains(m.game.Events, k) })
+	kinds := m.handled(pawnEvents...)
 	if len(kinds) == 0 || !m.percent(35) {
 		return false
 	}
@@ -57,52 +60,4 @@ func (m *match) anywhere() geom.Vec3 {
 	}
 	z := m.course.hover() + pick(m.dice, 0, 0, 1, m.whole(0, 200))
 	return m.course.turned(geom.V(-m.whole(0, 600), m.whole(-300, 300), z))
-}
-
-// addBodies throws, drops, stacks or drives a few rigid bodies.
-func (m *match) addBodies() {
-	size := pick(m.dice, 20.0, 5, 50)
-	place := geom.V(-float64(2*size)-m.course.radius, 0, size)
-	if m.course.gap > float64(2*size)+m.course.radius { // in the first pawn's way
-		place.X = m.course.gap - size - 1
-	}
-	for i := range m.count(1, 3) {
-		b := sim.Body{Name: "body" + strconv.Itoa(i+1), Sphere: size, Sync: pick(m.dice, m.game.Strategies...)}
-		if m.percent(50) {
-			b.Sphere, b.Box = 0, geom.V(size, pick(m.dice, size, float64(size/2)), 2*size)
-			b.Yaw = pick(m.dice, 0, m.whole(0, 90))
-		}
-		place.Z += pick(m.dice, 0, 0, m.whole(0, 200))
-		b.At = m.course.turned(place)
-		place.Z += float64(2 * size)
-		m.launch(&b)
-		m.Bodies = append(m.Bodies, b)
-	}
-}
-
-func (m *match) launch(b *sim.Body) {
-	if m.percent(60) {
-		b.Velocity = m.shove(b.At)
-	}
-	if m.percent(30) {
-		b.Spin = geom.V(m.between(-700, 700, 10), m.between(-700, 700, 10), m.between(-700, 700, 10))
-	}
-	if m.percent(30) {
-		b.Mass, b.Friction, b.Restitution = pick(m.dice, 1, 0.1, 500), new(m.between(0, 1, 0.1)), new(m.between(0, 1, 0.1))
-	}
-	// Only a body that falls asleep within the match tests convergence.
-	if m.percent(75) {
-		b.LinearDamping, b.AngularDamping = new(pick(m.dice, 3.0, 8)), new(8.0)
-	}
-	switch at := m.moment(0, m.calm/2); m.count(1, 8) {
-	case 5:
-		b.Driver = pick(m.dice, m.Players...).Name
-	case 6:
-		force := m.shove(b.At).Scale(cmp.Or(b.Mass, 1))
-		b.Forces = []sim.Force{{Time: at, Force: edit.RoundVec(force, 1), Torque: geom.V(0, 0, m.between(-1e4, 1e4, 100)), Local: m.percent(50)}, {Time: m.calm}}
-	case 7:
-		m.Events = append(m.Events, sim.Event{Time: at, Entity: b.Name, Kind: sim.Impulse, Vector: m.shove(b.At)})
-	case 8:
-		m.Events = append(m.Events, sim.Event{Time: at, Entity: b.Name, Kind: sim.Teleport, Vector: b.At.Add(geom.V(0, 0, m.whole(0, 500)))})
-	}
 }

@@ -29,6 +29,7 @@ func (c *course) corner() {
 	}
 	apex := geom.V(c.up(-min(0, arms[0].X, arms[1].X)-min(0, lean.X)), 0, 0)
 	c.aim(apex.X, 0)
+	c.behind = ahead
 	c.sheet(apex, apex.Add(arms[0]), lean)
 	if c.percent(15) {
 		lean = geom.V(0, 0, c.rise())
@@ -43,12 +44,13 @@ func (c *course) incline() {
 	top := foot + rise
 	c.aim(run, 0)
 	c.ramp(span{0, run}, span{foot, top})
-	on, up := direction(pick(c.dice, 0, 0, -c.pitch(), -c.pitch(), c.pitch()), 300)
+	on, lift := direction(pick(c.dice, 0, 0, -c.pitch(), -c.pitch(), c.pitch()), 300)
 	if c.percent(85) {
-		c.ramp(span{run, run + on}, span{top, top + up})
+		c.ramp(span{run, run + on}, span{top, top + lift})
 	}
-	high := max(top, top+up)
+	high := max(top, top+lift)
 	if c.percent(15) {
+		c.behind = up
 		c.ramp(span{0, run + on}, span{top + c.headroom(), top + c.headroom()})
 		return
 	}
@@ -96,7 +98,9 @@ func (c *course) overhang() {
 	run, drop := direction(pick(c.dice, c.whole(5, 85), c.whole(2, 15)), 3*c.height)
 	mouth := c.height + c.whole(5, 60)
 	c.aim(run, 0)
+	c.behind = up
 	c.ramp(span{0, run}, span{mouth, mouth - drop})
+	c.behind = down
 	if c.percent(35) {
 		along, rise := direction(c.whole(3, c.slope), 3*c.height)
 		c.ramp(span{0, along}, span{0, rise})
@@ -109,6 +113,7 @@ func (c *course) slivers() {
 	y, tip := -c.radius, geom.V(0, c.whole(-50, 50), 0)
 	at := func(y float64) geom.Vec3 { return geom.V(run, y, rise) }
 	c.aim(run, 0)
+	c.behind = ahead.Add(down)
 	c.polygon(tip, at(c.lane().from), at(y))
 	for range c.count(1, 3) {
 		next := y + pick(c.dice, 1, 0.01, 0.1, c.radius)

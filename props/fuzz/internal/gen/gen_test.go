@@ -48,8 +48,9 @@ func TestMatchesAreValidAndEndQuietly(t *testing.T) {
 	halves.Grid, halves.Accepts = 12.5, sim.Water|sim.MovingBoxes
 	for name, game := range map[string]*sim.Game{
 		"reference": reference.Game(), "voxels": toyWith(voxels), "small voxels": toyWith(halves), "undeclared": toyWith(sim.Traits{}),
-		"tiny":  toyWith(sim.Traits{Shape: sim.Shape{Radius: 0.5, Height: 1}, MaxSpeed: 5, WalkableZ: 1, Accepts: everything}),
-		"giant": toyWith(sim.Traits{Shape: sim.Shape{Radius: 500, Height: 3000}, MaxSpeed: 1e5, WalkableZ: 0.01, Accepts: everything}),
+		"one-sided": toyWith(sim.Traits{OneSided: true, Accepts: everything}),
+		"tiny":      toyWith(sim.Traits{Shape: sim.Shape{Radius: 0.5, Height: 1}, MaxSpeed: 5, WalkableZ: 1, Accepts: everything}),
+		"giant":     toyWith(sim.Traits{Shape: sim.Shape{Radius: 500, Height: 3000}, MaxSpeed: 1e5, WalkableZ: 0.01, Accepts: everything}),
 	} {
 		for i, sc := range matches(game, 300) {
 			if err := scenario.Validate(sc, game); err != nil {
@@ -138,8 +139,8 @@ func TestMatchesCoverEverySortOfTrouble(t *testing.T) {
 // It is not enough that a thing is in the level: the pawn must meet it.
 func TestPawnsMeetTheThresholds(t *testing.T) {
 	game, seen := reference.Game(), tally{}
-	for _, sc := range matches(game, 900) {
-		if len(sc.Tuning) > 0 || len(sc.Bodies) > 0 {
+	for _, sc := range matches(game, 3200) {
+		if len(sc.Tuning) > 0 || len(sc.Bodies) > 0 || sc.Duration > 2*Quiet || len(sc.Players) > 1 || sc.Players[0].Hz > 100 {
 			continue
 		}
 		sc.Duration -= Quiet
@@ -197,8 +198,40 @@ func noteRow(met tally, row *sim.Row, site *oracle.Site) {
 	for _, mode := range []sim.Mode{sim.Falling, sim.Flying, sim.Swimming} {
 		met.note(string(mode), row.Mode == mode)
 	}
-	for _, kind := range []sim.EventKind{sim.Bump, sim.BeginTouch, sim.PushedOut, sim.Idle} {
+	for _, kind := range []sim.EventKind{sim.BeginTouch, sim.PushedOut, sim.Idle} {
 		met.note(string(kind), slices.ContainsFunc(row.Events, func(n sim.Notice) bool { return n.Kind == kind }))
 	}
 	met.note("dropped moves", row.Dropped > 0)
+}
+
+// A shape is closed and faces outward if each edge is met once in each direction, and the volume is positive.
+func TestOneSidedGamesGetClosedShapes(t *testing.T) {
+	faces := 0
+	for i, sc := range matches(toyWith(sim.Traits{OneSided: true, JumpSpeed: 400, Accepts: sim.Triangles}), 300) {
+		open, volume := map[[2]geom.Vec3]bool{}, 0.0
+		for _, polygon := range sc.Level.Polygons {
+			points := polygon.Points
+			for k, p := range points {
+				next := points[(k+1)%len(points)]
+				if open[[2]geom.Vec3{next, p}] {
+					delete(open, [2]geom.Vec3{next, p})
+				} else {
+					open[[2]geom.Vec3{p, next}] = true
+				}
+				volume += points[0].Sub(sc.Players[0].At).Dot(p.Sub(points[0]).Cross(next.Sub(points[0])))
+			}
+			if faces++; len(open) == 0 {
+				if volume <= 0 {
+					t.Fatalf("match %d has a shape that faces inward", i)
+				}
+				volume = 0
+			}
+		}
+		if len(open) > 0 {
+			t.Fatalf("match %d has %d open edges", i, len(open))
+		}
+	}
+	if faces < 1000 {
+		t.Errorf("only %d faces were built", faces)
+	}
 }

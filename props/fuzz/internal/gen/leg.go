@@ -35,7 +35,7 @@ type Trip struct {
 // Leg draws a short match in someone's level. Its first player is the one who walks.
 func Leg(t *rapid.T, game *sim.Game, trip Trip) *sim.Scenario {
 	d, base := newDice(t), trip.Base
-	sc := &sim.Scenario{Level: base.Level, Tuning: base.Tuning, Server: base.Server, Checks: sim.Checks{Rules: base.Rules}}
+	sc := &sim.Scenario{Level: base.Level, Tuning: base.Tuning, Server: base.Server, Checks: sim.Checks{Rules: base.Rules, Waivers: base.Waivers}}
 	sc.Seed, sc.Server.Hitches = edit.DefaultSeed, nil
 	p := sim.Player{Name: trip.Player.Name, At: trip.From.At, WeaponPenalty: trip.Player.WeaponPenalty}
 	p.Hz, p.Frames = trip.Player.Hz, trip.Player.Frames

@@ -28,30 +28,27 @@ type match struct {
 	*sim.Scenario
 	game   *sim.Game
 	course *course
-	// calm is when the quiet spell begins.
+	// calm is when the quiet ending begins.
 	calm time.Duration
 	// online says that the network is under test. Other matches spend their time on movement alone.
 	online bool
+	// actors are the players of a drill. They get their clocks and links once its length is known.
+	actors []*actor
 }
 
 // Match draws a whole scenario. The game must accept the tuning, which every match keeps.
 func Match(t *rapid.T, game *sim.Game, tuning sim.Settings) *sim.Scenario {
 	d := newDice(t)
-	m := &match{dice: d, Scenario: &sim.Scenario{Seed: edit.DefaultSeed}, game: game, online: d.percent(50)}
-	m.calm = d.millis(1000, 600, 1500, 1500, 2000, 3000)
-	m.Duration = m.calm + Quiet
-	b := newBuild(m.tune(tuning))
-	m.course = layCourse(d, b, float64(b.speed*m.calm.Seconds()))
-	m.Level = &m.course.level
-	if m.online {
-		m.addServer()
+	m := &match{dice: d, Scenario: &sim.Scenario{Seed: edit.DefaultSeed}, game: game}
+	m.course = newCourse(d, newBuild(m.tune(tuning)))
+	if d.percent(50) {
+		m.runDrill()
+	} else {
+		m.runCourse()
 	}
-	m.addPlayer()
-	for len(m.Players) < 4 && d.percent(m.company()) {
-		m.addPlayer()
-	}
-	if len(game.Strategies) > 0 && d.percent(12) {
-		m.addBodies()
+	m.course.floor(float64(m.course.speed * m.calm.Seconds()))
+	m.Level, m.Duration = &m.course.level, m.calm+Quiet
+	if len(m.Bodies) > 0 {
 		m.Duration += Quiet
 	}
 	slices.SortStableFunc(m.Events, func(a, b sim.Event) int { return cmp.Compare(a.Time, b.Time) })
@@ -63,6 +60,22 @@ func Match(t *rapid.T, game *sim.Game, tuning sim.Settings) *sim.Scenario {
 		edit.Name(m.Scenario, pick(d, twin.RecutRule, twin.RecutRule, twin.MovedRule, twin.MovedRule, twin.WrappedRule))
 	}
 	return m.Scenario
+}
+
+// runCourse sets up to four players on a row of obstacles, with input and events at random times.
+func (m *match) runCourse() {
+	m.online, m.calm = m.percent(50), m.millis(1000, 600, 1500, 1500, 2000, 3000)
+	m.course.lay(pick(m.dice, 1, 1, 1, 1, 2, 2, 3))
+	if m.online {
+		m.addServer()
+	}
+	m.addPlayer()
+	for len(m.Players) < 4 && m.percent(m.company()) {
+		m.addPlayer()
+	}
+	if len(m.game.Strategies) > 0 && m.percent(12) {
+		m.addBodies()
+	}
 }
 
 // tune sometimes changes a setting or two, and returns the traits that follow.
@@ -134,8 +147,10 @@ func (m *match) company() float64 {
 	return 15
 }
 
+func playerName(i int) string { return string(rune('a' + i)) }
+
 func (m *match) addPlayer() {
-	p := sim.Player{Name: string(rune('a' + len(m.Players)))}
+	p := sim.Player{Name: playerName(len(m.Players))}
 	during := sim.Span{To: m.calm}
 	if len(m.Players) > 0 && m.percent(20) {
 		p.Join = m.moment(0, m.calm/2)
@@ -147,6 +162,7 @@ func (m *match) addPlayer() {
 	during.From = p.Join
 	p.At = m.startingPlace(p.Join)
 	m.equip(&p)
+	m.addOptions(&p)
 	flies := m.addEvents(&p, during)
 
 	pilot := newPilot(m.dice, m.game, bearing(p.At, m.target(p.At)))
@@ -194,7 +210,7 @@ func (m *match) target(from geom.Vec3) geom.Vec3 {
 	return aim
 }
 
-// equip gives a player its clock, link and options.
+// equip gives a player its clock, link and weapon.
 func (m *match) equip(p *sim.Player) {
 	p.Clock = m.clock(clientRates, m.calm)
 	if m.online && m.percent(80) {
@@ -206,8 +222,12 @@ func (m *match) equip(p *sim.Player) {
 	if slices.Contains(m.game.Events, sim.WeaponPenalty) && m.percent(12) {
 		p.WeaponPenalty = pick(m.dice, 0.2, 0.5, 0.9)
 	}
+}
+
+// addOptions now and then makes a player blind, static or a ghost.
+func (m *match) addOptions(p *sim.Player) {
 	p.Blind = m.percent(3)
-	if m.course.Accepts.Has(sim.ActorOptions) && m.percent(6) {
+	if m.course.Accepts.Has(sim.ActorOptions) && m.percent(10) {
 		p.Static, p.PassesWorld, p.PassesActors = m.percent(25), m.percent(25), m.percent(50)
 		if m.percent(50) {
 			p.Attachments = []sim.Attachment{{Name: "hand", Offset: geom.V(m.whole(0, 50), m.whole(-30, 30), 100)}}
