@@ -68,6 +68,7 @@ func NewChecker(game *sim.Game, scenario *sim.Scenario, options Options) (*Check
 		return nil, err
 	}
 	c := &Checker{ctx: context.Background(), match: m, stopAtFirst: options.StopAtFirst}
+	m.strict = options.AllRules
 	c.findings = newFindings(m, waivers, options.Known)
 	for i := range rules {
 		rr, err := newRuleRun(&rules[i], &scenario.Checks, &options, &c.findings)
@@ -192,7 +193,13 @@ func (c *Checker) apply(t *track) {
 	if t.broken {
 		// No other rule can compute with the row.
 		if finite := c.runOf(&finiteRule); finite.enabled() {
+			finite.judged++
 			finite.fail(t.row, notFinite(t.row))
+		}
+		for i := range t.watchers {
+			if w := &t.watchers[i]; w.rule.Name != finiteName {
+				w.passOver("a number in the row is not finite")
+			}
 		}
 	} else {
 		if t.first {

@@ -17,6 +17,7 @@ var climbRule = Rule{
 	Settings: []sim.Setting{
 		{Name: "tolerance", Default: 0.5, Max: maxLength, Doc: "height over the limit that doesn't count, in cm: a skin, and the play in a floor gap"},
 		{Name: "late_jump", Default: 0.2, Max: maxTime, Doc: "the seconds after walking off an edge in which a game may still grant a jump"},
+		ownModes,
 	},
 	watch: watchClimb,
 }
@@ -24,8 +25,8 @@ var climbRule = Rule{
 type climbLimit struct {
 	*ruleRun
 	*track
-	tolerance float64
-	lateJump  time.Duration
+	tolerance, ownModes float64
+	lateJump            time.Duration
 
 	// stood is the footing of the row before; it holds only if the pawn was standing.
 	stood footing
@@ -37,21 +38,17 @@ type climbLimit struct {
 }
 
 func watchClimb(rr *ruleRun, t *track) watcher {
-	if t.isBody() || !t.isSolid(rr) || !t.knowsFloors(rr) {
+	switch {
+	case t.isBody():
 		return nil
+	case !t.isSolid(rr) || !t.knowsFloors(rr):
+		return t.unmeasured(rr)
+	case t.traits.Gravity == 0:
+		return rr.passOverAll("the game declares no Gravity")
 	}
-	if t.traits.Gravity == 0 {
-		rr.skip("the game declares no Gravity")
-		return nil
-	}
-	return (&climbLimit{ruleRun: rr, track: t, tolerance: rr.values["tolerance"] + 2*t.slack, lateJump: rr.seconds("late_jump")}).judge
-}
-
-func (m *match) knowsFloors(rr *ruleRun) bool {
-	if m.walkableZ == 0 {
-		rr.skip("the game declares no WalkableZ")
-	}
-	return m.walkableZ > 0
+	w := &climbLimit{ruleRun: rr, track: t, tolerance: rr.values["tolerance"] + 2*t.slack, lateJump: rr.seconds("late_jump")}
+	w.ownModes = rr.values[ownModes.Name]
+	return w.judge
 }
 
 func (w *climbLimit) judge() {
@@ -59,29 +56,28 @@ func (w *climbLimit) judge() {
 	if w.row.Mode == sim.Walking || !w.row.Has.All(sim.HasMode) {
 		stands = w.stance()
 	}
-	fault, judged, reach := sim.Finding{}, w.onItsOwn(), math.Inf(1)
+	fault, reach, ceiling, alone := sim.Finding{}, math.Inf(1), w.ceiling, w.onItsOwn()
 	switch {
-	case !judged:
+	case !alone:
 	case stands.holds:
 		reach = w.reach(w.ceiling)
 		fault = w.judgeStanding(stands)
 	default:
 		fault = w.judgeFlight()
 	}
-	// Another pawn is a foothold that the level doesn't show. Looking for one is dear, so it comes last.
-	if judged && (fault.Kind != "" || !stands.holds && w.row.Mode == sim.Walking) && w.crowded(0) {
-		judged = false
+	// Another pawn is a foothold that the level doesn't show.
+	if alone && (fault.Kind != "" || !stands.holds && w.row.Mode == sim.Walking) && len(w.neighbours()) > 0 {
+		alone = false
 	}
-	if judged {
-		if w.judged++; fault.Kind != "" {
-			w.fail(w.row, fault)
-		}
-	}
-	if !judged {
+	if !alone {
+		w.judgeLifted(stands, ceiling)
 		w.stood = footing{} // It didn't get here from there by stepping.
-	}
-	if !judged || fault.Kind != "" {
-		w.startAfresh(stands)
+	} else if w.judged++; fault.Kind != "" {
+		w.fail(w.row, fault)
+		// A flight goes on being measured against the same peak, so that the size is that of the whole excess.
+		if stands.holds {
+			w.startAfresh(stands, math.Inf(1))
+		}
 	}
 	if stands.holds {
 		stands.height = w.bestFoothold(stands, reach)
@@ -108,24 +104,22 @@ func (w *climbLimit) bestFoothold(stands footing, reach float64) float64 {
 
 // onItsOwn reports whether only walking, jumping and falling moved the pawn in this tick.
 func (w *climbLimit) onItsOwn() bool {
-	if w.entity.flies && !w.has(w.row, sim.HasMode) {
-		return false
-	}
-	return w.canTravel(w.ruleRun) && onFoot(w.before) && onFoot(w.row) && !w.any && !w.jostled() && !w.surroundings.Water
+	return w.travelled && onFoot(w.before) && onFoot(w.row) && !w.thrown() && !w.jostled() && !w.surroundings.Water && !w.mayFly()
 }
 
-// startAfresh takes the row as it is, and allows what its velocity will bring.
-func (w *climbLimit) startAfresh(stands footing) {
+func (w *climbLimit) mayFly() bool { return w.entity.flies && !w.row.Has.All(sim.HasMode) }
+
+// startAfresh takes the row as it is, and allows what its velocity will bring, up to the most that it can have.
+func (w *climbLimit) startAfresh(stands footing, launch float64) {
 	z := w.row.Pos.Z
 	w.edge, w.aloft = z, 0
 	switch {
 	case w.hasVel:
-		w.ceiling = z + w.apex(w.row.Vel.Z+w.surroundings.Speed)
-	case stands.holds && !w.any && !w.jostled():
-		w.ceiling = z
-	default:
-		w.ceiling = math.Inf(1)
+		launch = min(launch, w.row.Vel.Z) + w.surroundings.Speed
+	case stands.holds && !w.thrown():
+		launch = w.surroundings.Speed
 	}
+	w.ceiling = z + w.apex(launch)
 }
 
 // apex returns how high an upward speed carries. A game that moves before it applies gravity gains half a step's rise.
@@ -153,7 +147,8 @@ func (w *climbLimit) judgeStanding(stands footing) (fault sim.Finding) {
 		return fault
 	}
 	if w.stood.holds && !w.mayJump() && w.mountedForbiddenBox(stands) {
-		return sim.Finding{Kind: "forbidden step", Message: "it stepped onto " + w.nearest.Face.Shape + ", which forbids stepping"}
+		message := "it stepped onto " + w.nearest.Face.Shape + ", which forbids stepping"
+		return tooMuch("forbidden step", message, "floor.z", w.stood.height+w.tolerance, stands.height, centimetres)
 	}
 	reach := w.reach(ceiling) + max(w.gradient(w.stood), w.gradient(stands))*w.groundCovered()
 	if stands.height <= reach || stands.height <= w.highestFoothold(reach)+w.tolerance || w.steppedOutOfWedge(stands, reach) {
@@ -163,7 +158,7 @@ func (w *climbLimit) judgeStanding(stands footing) (fault sim.Finding) {
 	if w.stood.holds {
 		kind, message = "step too high", fmt.Sprintf("it stepped up %.3f cm", stands.height-w.stood.height)
 	}
-	return sim.Finding{Kind: kind, Message: message, Field: "floor.z", Want: atMost(reach), Got: number(stands.height)}
+	return tooMuch(kind, message, "floor.z", reach, stands.height, centimetres)
 }
 
 // steppedOutOfWedge reports whether a faller may have landed in a wedge within its reach, and stepped on in the same tick.
@@ -219,7 +214,9 @@ func (w *climbLimit) step() float64 {
 // swept returns the bounds of all that the feet may have touched in the tick.
 func (w *climbLimit) swept() geom.Bounds {
 	b := w.pathBounds().Grow(w.traits.Shape.Radius + w.touchReach())
-	b.Min.Z -= math.Abs(w.before.Vel.Z) * w.dt.Seconds()
+	if w.before != nil {
+		b.Min.Z -= math.Abs(w.before.Vel.Z) * w.dt.Seconds()
+	}
 	return b
 }
 
@@ -247,10 +244,7 @@ func (w *climbLimit) judgeFlight() sim.Finding {
 	if z <= w.ceiling+w.tolerance {
 		return sim.Finding{}
 	}
-	return sim.Finding{
-		Kind: "too high in the air", Message: "it rose higher than it can from where it left the ground",
-		Field: "pos.z", Want: atMost(w.ceiling + w.tolerance), Got: number(z),
-	}
+	return tooMuch("too high in the air", "it rose higher than it can from where it left the ground", "pos.z", w.ceiling+w.tolerance, z, centimetres)
 }
 
 // fliesFreely reports whether gravity explains the change of velocity, so that the pawn can't have jumped anew.
@@ -269,8 +263,8 @@ func (w *climbLimit) takeOff() {
 		ground = max(ground, w.before.Pos.Z+w.gradient(w.stood)*covered)
 		// A game may keep the upward speed that a ramp gave.
 		speed = max(w.before.Vel.Z, w.stood.slope*max(w.before.Vel.Flat().Len(), covered/max(w.dt, time.Millisecond).Seconds()))
-	} else if w.crowded(0) {
-		ground = peak
+	} else if len(w.neighbours()) > 0 && (w.onNeighbour() || w.stance().bySteepFace) {
+		ground = max(ground, w.ceiling)
 	}
 	if math.IsInf(ground, -1) {
 		return

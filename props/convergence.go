@@ -249,7 +249,7 @@ func (w *convergence) difference(server *sim.Row) sim.Finding {
 	both := row.Has & server.Has
 	switch {
 	case both.All(sim.HasMode) && row.Mode != server.Mode && !w.isBody():
-		return wrongMode("mode", "its mode is not the server's", server.Mode, row)
+		return sim.Finding{Kind: "mode", Message: "its mode is not the server's", Field: "mode", Want: string(server.Mode), Got: string(row.Mode)}
 	case both.All(sim.HasHeight) && math.Abs(row.Height-server.Height) > w.allowed() && w.role == sim.Simulated:
 		return sim.Finding{
 			Kind: "height", Message: "its height is not the server's",

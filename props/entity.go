@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/retick/retick/sim"
+	"github.com/retick/retick/sim/geom"
 )
 
 // entity is what all nodes have shown of one pawn or body.
@@ -32,8 +33,11 @@ type entity struct {
 	whole bool
 
 	moves ledger
-	// buriedUntil is the server's move count when it was last inside the level with an excuse, or −1.
-	buriedUntil int64
+	// embeddedMove is the server's move count when it last had a cause to be inside the level, or −1, and embeddedAt the time.
+	embeddedMove int64
+	embeddedAt   time.Duration
+	// fastest is the server's highest speed of late.
+	fastest recentPeak
 
 	rest     resting
 	causes   causes
@@ -45,7 +49,7 @@ func (m *match) entity(name string) *entity {
 	if e != nil {
 		return e
 	}
-	e = &entity{name: name, player: m.player(name), topBoost: 1, buriedUntil: -1}
+	e = &entity{name: name, player: m.player(name), topBoost: 1, embeddedMove: -1}
 	e.slowed = e.player.WeaponPenalty > 0
 	if i := slices.IndexFunc(m.scenario.Bodies, func(b sim.Body) bool { return b.Name == name }); i >= 0 {
 		e.body = &m.scenario.Bodies[i]
@@ -78,7 +82,10 @@ func (e *entity) expect(event sim.Event) {
 
 // eventEffects is what the server did to an entity in one tick, apart from moving it.
 type eventEffects struct {
-	any, teleport bool
+	any, teleport, flew bool
+	// target is where the last of a number of teleports in the scenario leads.
+	target  geom.Vec3
+	targets int
 	// impulse is the most speed that impulses added. It is infinite if a row tells of one that the scenario doesn't.
 	impulse float64
 	// boost is the most that buffs multiplied its speed by.
@@ -104,6 +111,9 @@ func (e *entity) effectsOn(t *track) eventEffects {
 			passed++
 		}
 		h.add(event)
+		if event.Kind == sim.Teleport {
+			h.target, h.targets = event.Vector, h.targets+1
+		}
 		if event.Kind == sim.Buff && event.Time <= past {
 			e.boosts = append(e.boosts, event.Buff)
 		} else if event.Kind == sim.Buff {
@@ -121,6 +131,8 @@ func (h *eventEffects) add(event sim.Event) {
 	switch event.Kind {
 	case sim.Teleport:
 		h.teleport = true
+	case sim.Fly:
+		h.flew = true
 	case sim.Impulse:
 		h.impulse += event.Vector.Len()
 	}

@@ -3,11 +3,11 @@ package props
 import (
 	"fmt"
 	"math"
+	"slices"
 	"time"
 
 	"github.com/retick/retick/props/internal/oracle"
 	"github.com/retick/retick/sim"
-	"github.com/retick/retick/sim/geom"
 )
 
 var groundedRule = Rule{
@@ -34,11 +34,16 @@ type grounded struct {
 	// level is the height that a faller has stayed near for hung.
 	level float64
 	hung  time.Duration
+	// wrong is for how long the mode has been at odds with what is round the pawn.
+	wrong time.Duration
 }
 
 func watchGrounded(rr *ruleRun, t *track) watcher {
-	if t.isBody() || t.entity.player.Static || !t.isSolid(rr) || !t.knowsFloors(rr) {
+	switch {
+	case t.isBody() || t.entity.player.Static:
 		return nil
+	case !t.isSolid(rr) || !t.knowsFloors(rr):
+		return t.unmeasured(rr)
 	}
 	w := &grounded{ruleRun: rr, track: t, hang: rr.values["hang"] + t.slack}
 	if g := t.traits.Gravity; g > 0 {
@@ -52,65 +57,120 @@ func watchGrounded(rr *ruleRun, t *track) watcher {
 }
 
 func (w *grounded) judge() {
-	stood := w.stood
-	w.stood = false
-	if w.row.Mode != sim.Falling {
+	stood, wrong := w.stood, w.wrong
+	w.stood, w.wrong = false, 0
+	if w.row.Mode != sim.Falling || w.buried() {
 		w.hung = 0
 	}
-	if w.buried() {
-		w.hung = 0
-		return
-	}
-	switch w.row.Mode {
-	case sim.Walking:
-		w.judgeWalker()
-	case sim.Falling:
-		if w.role != sim.Simulated {
-			w.judged++
-			w.judgeHang()
-			if stood && w.hopped() {
-				w.fail(w.row, wrongMode("hop", "it left unbroken, walkable ground without a jump", sim.Walking, w.row))
+	switch mode := w.row.Mode; {
+	case mode == sim.Flying || w.role == sim.Simulated && (mode == sim.Falling || mode == sim.Swimming):
+		// Flight needs no support, and a proxy changes these modes on the server's word.
+	case !isCommon(mode):
+		w.passOver(ownModeReason)
+	case w.buried():
+		w.passOver(insideReason)
+	case mode != sim.Swimming && w.isDryUnderWater():
+		w.judged++
+		if w.wrong = wrong + w.dt; wrong > 0 {
+			w.wrongMode("not swimming", "it is wholly under water, and doesn't swim", sim.Swimming, wrong)
+		}
+	case mode == sim.Walking:
+		w.judgeWalker(wrong)
+	case mode == sim.Falling:
+		w.judgeFaller(stood)
+	case w.travelled && w.traits.Accepts.Has(sim.Water):
+		if w.judged++; !w.surroundings.Water {
+			if w.wrong = wrong + w.dt; w.dt > 0 {
+				w.wrongMode("swimming in air", "it is swimming, with no water near", sim.Falling, w.wrong)
 			}
 		}
-	case sim.Swimming:
-		if w.judged++; w.traits.Accepts.Has(sim.Water) && !w.surroundings.Water && w.travelled && w.dt > 0 && w.role != sim.Simulated {
-			w.fail(w.row, wrongMode("swimming in air", "it is swimming, with no water near", sim.Falling, w.row))
-		}
+	case w.canTravel(w.ruleRun):
+		w.passOver("the game takes no water from the level")
 	}
 }
 
-func wrongMode(kind, message string, want sim.Mode, row *sim.Row) sim.Finding {
-	return sim.Finding{Kind: kind, Message: message, Field: "mode", Want: string(want), Got: string(row.Mode)}
+const insideReason = "it is inside the level"
+
+// wrongMode has as its size the time for which the mode has been wrong.
+func (w *grounded) wrongMode(kind, message string, want sim.Mode, lasted time.Duration) {
+	w.fail(w.row, sim.Finding{
+		Kind: kind, Message: message, Field: "mode", Want: string(want), Got: string(w.row.Mode), Size: lasted.Seconds(), Unit: inSeconds,
+	})
 }
 
-func (w *grounded) judgeWalker() {
+// isDryUnderWater is only for a game that declares a speed for swimming.
+func (w *grounded) isDryUnderWater() bool {
+	return w.strict && w.surroundings.Water && w.traits.SwimSpeed > 0 && w.traits.Accepts.Has(sim.Water) &&
+		w.role != sim.Simulated && w.travelled && w.dt > 0 && !w.thrown() && w.site.Submerged(w.hull)
+}
+
+func (w *grounded) judgeWalker(wrong time.Duration) {
 	stands := w.stance()
 	if w.stood = stands.holds; stands.holds {
 		w.judged++
 		return
 	}
-	// A pawn that has only been put somewhere has had no step in which to find its floor, or to miss it.
-	if w.dt == 0 || w.before == nil || w.entities[w.row.Base] != nil || w.crowded(0) {
+	base := w.entities[w.row.Base]
+	switch {
+	case w.dt == 0 || w.before == nil:
+		w.wrong = wrong
+		w.passOver("it has had no step in which to find its floor")
+		return
+	case base != nil && (base.body != nil || !w.tapped || w.role != sim.Authority) && !w.onNeighbour():
+		w.passOver("its base is an entity that the rule can't place")
 		return
 	}
 	w.judged++
-	if stands.touches && (w.stepsOverAnEdge() || w.isJustAboveAWedge()) {
+	// The side of another pawn and a steep face make a wedge.
+	if w.onNeighbour() || stands.touches && (len(w.neighbours()) > 0 || w.stepsOverAnEdge() || w.isJustAboveAWedge()) {
 		return
 	}
-	if stands.touches {
-		message := "it walks on " + w.nearest.Face.Shape + ", which is too steep"
-		w.fail(w.row, wrongMode("walking on a steep face", message, sim.Falling, w.row))
+	if w.wrong = wrong + w.dt; stands.touches {
+		w.wrongMode("walking on a steep face", "it walks on "+w.touched().Shape+", which is too steep", sim.Falling, w.wrong)
 		return
 	}
-	message := fmt.Sprintf("it walks with no floor within %.2f cm", w.limits.hover)
-	w.fail(w.row, wrongMode("walking on air", message, sim.Falling, w.row))
+	w.wrongMode("walking on air", fmt.Sprintf("it walks with no floor within %.2f cm", w.limits.hover), sim.Falling, w.wrong)
+}
+
+// touched returns the nearest face, even one that the pawn is passing through.
+func (w *grounded) touched() *oracle.Face { return oracle.Nearest(w.contacts).Face }
+
+func (w *grounded) judgeFaller(stood bool) {
+	w.judgeHang()
+	switch {
+	case !stood || w.thrown() || w.travelled && w.jumped():
+	case !w.canTravel(w.ruleRun):
+		return
+	case w.surroundings.Water || w.depenetration() > 0 || w.nextToRestlessPawn() || w.surroundings.Movers > 0 && !w.leftItsBase():
+		w.passOver("something may have pushed it off the ground")
+		return
+	case w.groundIsUnbroken():
+		w.fail(w.row, sim.Finding{
+			Kind: "hop", Message: "it left unbroken, walkable ground without a jump", Field: "mode", Want: string(sim.Walking), Got: string(sim.Falling),
+			Size: max(0, w.row.Vel.Z), Unit: cmPerSecond,
+		})
+	}
+	w.judged++
+}
+
+// nextToRestlessPawn reports whether another pawn may have lifted this one, or been its floor for a moment.
+func (w *grounded) nextToRestlessPawn() bool {
+	return w.onNeighbour() || slices.ContainsFunc(w.neighbours(), (*track).restless)
+}
+
+// leftItsBase reports whether the only moving box near is the one that the pawn stood on, and that it moved the pawn
+// less than a step up or down. Whether a rider should follow one that moves more is the game's choice.
+func (w *grounded) leftItsBase() bool {
+	return w.strict && w.surroundings.Movers == 1 && w.baseBefore != nil && w.boxTravel() < w.traits.Shape.Radius &&
+		math.Abs(w.carried(w.baseBefore, w.before.Pos).Z-w.before.Pos.Z) < w.traits.MaxStep && len(w.row.Via) == 0 &&
+		allOf(w.baseBefore.Name, w.contacts) && len(w.neighbours()) == 0
 }
 
 // stepsOverAnEdge reports whether the pawn is on the upper edge of something with no top, such as a sheet that stands
 // upright, and no more than a step above a floor.
 func (w *grounded) stepsOverAnEdge() bool {
 	const sameNormal = 0.999
-	edge := &w.nearest
+	edge := oracle.Nearest(w.contacts)
 	if edge.Normal.Z <= 0 || math.Abs(edge.Normal.Dot(edge.Face.Up)) > sameNormal {
 		return false
 	}
@@ -120,30 +180,28 @@ func (w *grounded) stepsOverAnEdge() bool {
 
 // isJustAboveAWedge looks as far aside as a slide down the nearest face goes while it sinks by the floor gap.
 func (w *grounded) isJustAboveAWedge() bool {
-	reach := min(w.limits.hover/w.nearest.Normal.Flat().Len(), w.traits.Shape.Radius)
+	reach := min(w.limits.hover/oracle.Nearest(w.contacts).Normal.Flat().Len(), w.traits.Shape.Radius)
 	return reach > w.touchReach() && w.wedges(w.site.AppendContacts(nil, w.hull, reach))
 }
 
+// heldUp is how many times longer a faller may hang beside something that can hold it up for a while.
+const heldUp = 4
+
 func (w *grounded) judgeHang() {
 	jumped := w.mayJump() && !w.steady && w.row.Has.All(sim.HasInput)
-	if !w.travelled || w.any || jumped || w.jostled() || w.surroundings.Water || math.Abs(w.row.Pos.Z-w.level) > w.hang || w.crowded(0) {
+	if !w.travelled || w.thrown() || jumped && w.stance().touches || math.Abs(w.row.Pos.Z-w.level) > w.hang {
 		w.level, w.hung = w.row.Pos.Z, 0
 		return
 	}
-	if w.hung += w.dt; w.patience == 0 || w.hung <= w.patience || w.dt > w.patience/2 {
-		return
+	if jumped || w.jostled() || w.surroundings.Water || len(w.neighbours()) > 0 {
+		w.hung += w.dt / heldUp
+	} else {
+		w.hung += w.dt
 	}
-	message := fmt.Sprintf("it has been falling for %.2f s without getting any lower", w.hung.Seconds())
-	w.fail(w.row, wrongMode("endless fall", message, sim.Walking, w.row))
-	w.hung = 0
-}
-
-// hopped reports whether a pawn that has just begun to fall had no reason to.
-func (w *grounded) hopped() bool {
-	if !w.travelled || w.any || w.jostled() || w.surroundings.Water || w.jumped() || w.crowded(0) {
-		return false
+	if w.patience > 0 && w.hung > w.patience && w.dt <= w.patience/2 {
+		message := fmt.Sprintf("it has been falling for %.2f s without getting any lower", w.hung.Seconds())
+		w.wrongMode("endless fall", message, sim.Walking, w.hung-w.patience)
 	}
-	return w.groundIsUnbroken()
 }
 
 // jumped goes by the rise where there is no input to go by.
@@ -152,73 +210,4 @@ func (w *grounded) jumped() bool {
 		return w.mayJump()
 	}
 	return w.row.Pos.Z > w.before.Pos.Z || w.row.Vel.Z > 0 || w.dt > longSilence
-}
-
-// The ground is sampled this many centimetres apart, and not at all along a path that needs more than maxSamples.
-const (
-	sampleSpacing = 1
-	maxSamples    = 200
-)
-
-// groundIsUnbroken reports whether the pawn stood on a walkable surface that goes on under all of its path, with no
-// ledge, no steep part, and no more descent than a step.
-func (w *grounded) groundIsUnbroken() bool {
-	from, to := w.before.Pos, w.row.Pos
-	move := to.Sub(from).Flat()
-	samples := math.Ceil(move.Len() / sampleSpacing)
-	if samples > maxSamples || w.groundCovered() > move.Len()+sampleSpacing/10.0 {
-		return false
-	}
-	top := max(from.Z, to.Z)
-	depth := top - from.Z + w.traits.MaxStep + w.traits.FloorGap
-	var last oracle.Contact
-	for i := 0.0; i <= samples; i++ {
-		feet := from.AddScaled(move, i/max(samples, 1))
-		feet.Z = top
-		under, found := w.underCentre(feet, depth)
-		switch {
-		case !found || !w.dropsOnWalkable(feet, depth):
-			return false
-		case i == 0 && from.Z-under.Point.Z > w.limits.hover+w.overhang(under.Face):
-			return false
-		case i > 0 && !continues(last, under):
-			return false
-		}
-		last = under
-	}
-	return true
-}
-
-// dropsOnWalkable asks a wider hull too, which meets what lies between two samples but finds an edge less steep.
-func (w *grounded) dropsOnWalkable(feet geom.Vec3, depth float64) bool {
-	hull := w.hullAt(feet).Moved(geom.V(0, 0, sampleSpacing))
-	if _, _, wide := w.site.Drop(hull.Grown(sampleSpacing), depth, w.walkableZ+slopeLatitude); !wide {
-		return false
-	}
-	_, _, exact := w.site.Drop(hull, depth+sampleSpacing, w.walkableZ+slopeLatitude)
-	return exact
-}
-
-// underCentre finds the walkable face straight below the feet.
-func (w *grounded) underCentre(feet geom.Vec3, depth float64) (oracle.Contact, bool) {
-	const pin = 0.01
-	point := oracle.Body(&sim.Body{Sphere: pin}, feet.Add(geom.V(0, 0, 1)), geom.Quat{})
-	_, under, floor := w.site.Drop(point, depth+1+2*w.traits.Shape.Radius, w.walkableZ+slopeLatitude)
-	return under, floor && under.Face.Up.Z >= w.walkableZ+slopeLatitude
-}
-
-// overhang is how far above a slope the feet of a shape that rests on it are.
-func (w *grounded) overhang(slope *oracle.Face) float64 {
-	n, shape := slope.Up, w.traits.Shape
-	if shape.Box {
-		return shape.Radius * (math.Abs(n.X) + math.Abs(n.Y)) / n.Z
-	}
-	return shape.Radius * (1/n.Z - 1)
-}
-
-// continues reports whether the slopes at two points of the ground explain their difference in height.
-func continues(a, b oracle.Contact) bool {
-	const seam = 0.05
-	step := b.Point.Sub(a.Point)
-	return math.Abs(step.Z) <= step.Flat().Len()*rise(min(a.Face.Up.Z, b.Face.Up.Z))+seam
 }

@@ -20,9 +20,13 @@ type match struct {
 	slack    float64
 	// boxesMove and hasWater spare most levels the search for either.
 	boxesMove, hasWater bool
+	// hasBacks says that some triangles are one-sided.
+	hasBacks bool
 	// walkableZ is the trait or, in a level with no slopes, any value. It is zero if unknown.
 	walkableZ float64
 	limits    touchLimits
+	// strict says that all rules apply, and with them the parts of the older rules that a game may break by design.
+	strict bool
 
 	nodes    map[string]*node
 	clients  []*node
@@ -45,9 +49,13 @@ func newMatch(game *sim.Game, scenario *sim.Scenario, slack float64) (*match, er
 	if game.Traits != nil {
 		m.traits = game.Traits(settings)
 	}
+	if m.traits.OneSided {
+		m.world = m.world.OneSided()
+	}
 	m.walkableZ = m.traits.WalkableZ
 	if level := scenario.Level; level != nil {
 		m.boxesMove = slices.ContainsFunc(level.Boxes, func(b sim.Box) bool { return b.Kind == sim.SolidBox && b.Moves() })
+		m.hasBacks = m.traits.OneSided || slices.ContainsFunc(level.Meshes, func(mesh sim.Mesh) bool { return mesh.OneSided })
 		m.hasWater = slices.ContainsFunc(level.Boxes, func(b sim.Box) bool { return b.Kind == sim.WaterBox })
 		if m.walkableZ == 0 && len(level.Meshes)+len(level.Polygons) == 0 {
 			m.walkableZ = math.Sqrt2 / 2

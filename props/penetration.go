@@ -2,8 +2,8 @@ package props
 
 import (
 	"fmt"
-	"time"
 
+	"github.com/retick/retick/props/internal/oracle"
 	"github.com/retick/retick/sim"
 )
 
@@ -19,41 +19,41 @@ var penetrationRule = Rule{
 	Settings: []sim.Setting{
 		{Name: "tolerance", Default: 0.1, Max: maxLength, Doc: "a pawn's overlap that doesn't count, in cm: float32's step 10 km out"},
 		{Name: "body_tolerance", Default: 1, Max: maxLength, Doc: "the same for a body, in cm: a solver lets resting contacts sink a little"},
-		{Name: "grace", Default: 0.5, Max: maxTime, Doc: "the seconds of movement in which what is put inside the level must get out"},
+		{Name: "grace", Default: 0.5, Max: maxTime, Doc: "the seconds of movement in which what was put or squeezed into the level must get out"},
 		allStrategies,
 	},
 	watch: watchPenetration,
 }
 
 func watchPenetration(rr *ruleRun, t *track) watcher {
-	if !t.isSolid(rr) || !t.collides(rr) {
+	switch {
+	case !t.collides(rr):
 		return nil
+	case !t.isSolid(rr):
+		return t.unmeasured(rr)
 	}
 	grace := rr.seconds("grace")
-	var inside time.Duration
 	return func() {
-		if t.burial != placed {
-			inside = 0
-		}
-		switch t.burial {
-		case unburied:
-			if rr.judged++; t.sunk() {
-				rr.fail(t.row, t.overlap("overlap", "it is %.3f cm deep in %s"))
-			}
-		case placed:
-			if inside += t.dt; inside > grace && !t.entity.player.Static {
-				rr.fail(t.row, t.overlap("left inside", "it was put inside the level, and is still %.3f cm deep in %s"))
+		rr.judged++
+		switch {
+		case !t.sunk():
+		case t.cause == noCause:
+			rr.fail(t.row, overlap("overlap", "it is %.3f cm deep in %s", t.nearest, t.allowedDepth()))
+		case t.entity.player.Static:
+		case t.freeFor > grace && t.cause == placed:
+			rr.fail(t.row, overlap("left inside", "it was put inside the level, and is still %.3f cm deep in %s", t.nearest, t.allowedDepth()))
+		case t.freeFor > grace:
+			rr.fail(t.row, overlap("left inside", "nothing holds it any more, and it is still %.3f cm deep in %s", t.nearest, t.allowedDepth()))
+		default:
+			if still, allowed := t.nearestStill(), t.pushedIn+t.allowedDepth(); -still.Gap > allowed {
+				rr.fail(t.row, overlap("pushed too deep", "it is %.3f cm deep in %s, which is more than a moving box can have pushed it", still, allowed))
 			}
 		}
 	}
 }
 
-func (t *track) overlap(kind, format string) sim.Finding {
-	depth := -t.nearest.Gap
-	return sim.Finding{
-		Kind: kind, Message: fmt.Sprintf(format, depth, t.nearest.Face.Shape),
-		Field: "depth", Want: atMost(t.allowedDepth()), Got: number(depth),
-	}
+func overlap(kind, format string, c oracle.Contact, allowed float64) sim.Finding {
+	return tooMuch(kind, fmt.Sprintf(format, -c.Gap, c.Face.Shape), "depth", allowed, -c.Gap, centimetres)
 }
 
 var allStrategies = sim.Setting{

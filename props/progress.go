@@ -3,6 +3,7 @@ package props
 import (
 	"fmt"
 	"math"
+	"slices"
 	"time"
 
 	"github.com/retick/retick/props/internal/oracle"
@@ -46,11 +47,16 @@ type progress struct {
 	// its rows gave as its height.
 	halfway        geom.Vec3
 	speed, tallest float64
+	// changing says that a box or another pawn was near during the wait, and may have been in the way for a part of it.
+	changing bool
 }
 
 func watchProgress(rr *ruleRun, t *track) watcher {
-	if t.isBody() || t.role == sim.Simulated || t.entity.player.Static || !t.isSolid(rr) || !t.knowsFloors(rr) {
+	switch {
+	case t.isBody() || t.role == sim.Simulated || t.entity.player.Static:
 		return nil
+	case !t.isSolid(rr) || !t.knowsFloors(rr):
+		return t.unmeasured(rr)
 	}
 	v := rr.values
 	return (&progress{ruleRun: rr, track: t, time: rr.seconds("time"), share: v["share"], clearance: v["clearance"] + t.traits.Skin + t.slack}).judge
@@ -64,23 +70,40 @@ func (w *progress) judge() {
 		w.turn()
 	}
 	speed := w.toldSpeed()
-	if speed == 0 || !w.canTravel(w.ruleRun) || w.any || w.jostled() || w.row.Mode != w.before.Mode || !w.propelled() {
+	if speed == 0 || !w.propelled() || !w.canTravel(w.ruleRun) {
+		w.restart()
+		return
+	}
+	if w.buried() {
+		w.passOver(insideReason)
 		w.restart()
 		return
 	}
 	w.judged++
+	if w.rides() {
+		w.start, w.halfway = w.carried(w.base, w.start), w.carried(w.base, w.halfway)
+	}
 	w.speed, w.tallest = min(w.speed, speed), max(w.tallest, w.row.Height)
-	if w.row.Pos.Dist(w.start) > w.enough() || w.crowded(w.stretch()) {
+	if w.row.Pos.Dist(w.start) > w.enough() || w.thrown() || w.row.Mode != w.before.Mode {
 		w.restart()
 		return
 	}
+	w.changing = w.changing || w.jostled() || w.crowded(w.stretch())
 	if w.waited < w.time/2 {
 		w.halfway = w.row.Pos
 	}
-	if w.waited += w.dt; w.waited >= w.time {
-		w.judgeStall()
-		w.restart()
+	if w.waited += w.dt; w.waited < w.time {
+		return
 	}
+	// Where things move, the way must stay free in every row of a second wait.
+	f, stuck := w.stall()
+	if stuck && w.changing && w.waited < 2*w.time {
+		return
+	}
+	if stuck {
+		w.fail(w.row, f)
+	}
+	w.restart()
 }
 
 // turn starts the wait again if the wish has changed its direction, or may have within the tick.
@@ -92,7 +115,9 @@ func (w *progress) turn() {
 	}
 }
 
-func (w *progress) restart() { w.start, w.waited, w.speed, w.tallest = w.row.Pos, 0, math.Inf(1), 0 }
+func (w *progress) restart() {
+	w.start, w.waited, w.speed, w.tallest, w.changing = w.row.Pos, 0, math.Inf(1), 0, false
+}
 
 func (w *progress) enough() float64 { return w.share * w.speed * w.time.Seconds() }
 
@@ -106,8 +131,9 @@ func (w *progress) toldSpeed() float64 {
 	case w.row.Has.All(sim.HasCap):
 		return push * w.row.Cap
 	case w.traits.MaxSpeed == 0:
-		w.skip("the game declares no MaxSpeed, and the rows have no cap")
+		w.passOver(noTopSpeed)
 	case w.entity.slowed:
+		w.passOver("a penalty or a buff may stop it, and the rows have no cap")
 		return 0
 	}
 	return push * w.traits.MaxSpeed * unknownFactor
@@ -115,23 +141,25 @@ func (w *progress) toldSpeed() float64 {
 
 // propelled reports whether the pawn is in a mode in which input has a grip on it.
 func (w *progress) propelled() bool {
+	if !isCommon(w.row.Mode) {
+		w.passOver(ownModeReason)
+	}
 	if w.row.Has.All(sim.HasMode) {
 		return w.row.Mode == sim.Walking || w.row.Mode == sim.Flying || w.row.Mode == sim.Swimming
 	}
 	return w.stance().holds
 }
 
-// judgeStall looks for a free way, now that the pawn has got nowhere for the whole time.
-func (w *progress) judgeStall() {
+// stall looks for a free way, now that the pawn has got nowhere for the whole time.
+func (w *progress) stall() (f sim.Finding, stuck bool) {
 	first, second := w.halfway.Sub(w.start), w.row.Pos.Sub(w.halfway)
 	const speedingUp = 1.5
 	if gain := second.Dot(w.wish); gain > 0 && gain > speedingUp*first.Dot(w.wish) && second.Len() > w.enough()/10 {
-		return
+		return f, false
 	}
 	moved, ahead := w.row.Pos.Dist(w.start), w.wish.Unit()
 	if w.isFree(ahead) {
-		w.stuck("stuck", "the way ahead is free", moved, w.enough())
-		return
+		return w.stuck("stuck", "the way ahead is free", moved, w.enough()), true
 	}
 	for _, c := range w.contacts {
 		if c.Gap > 2*w.clearance || math.Abs(c.Normal.Z) >= w.walkableZ || c.Normal.Dot(ahead) >= 0 {
@@ -140,16 +168,26 @@ func (w *progress) judgeStall() {
 		wall := c.Normal.Flat().Unit()
 		along := ahead.AddScaled(wall, -ahead.Dot(wall))
 		if enough := w.enough() * along.Len(); along.Len() >= leastSlide && moved < enough && w.isFree(along.Unit()) {
-			w.stuck("stuck on a wall", "the way along "+c.Face.Shape+" is free", moved, enough)
-			return
+			return w.stuck("stuck on a wall", "the way along "+c.Face.Shape+" is free", moved, enough), true
 		}
 	}
+	return f, false
 }
 
-func (w *progress) stuck(kind, way string, moved, enough float64) {
-	w.fail(w.row, sim.Finding{
-		Kind: kind, Message: fmt.Sprintf("it has got nowhere for %.2f s, though %s", w.waited.Seconds(), way),
-		Field: "travel", Want: atLeast(enough), Got: number(moved),
+func (w *progress) stuck(kind, way string, moved, enough float64) sim.Finding {
+	message := fmt.Sprintf("it has got nowhere for %.2f s, though %s", w.waited.Seconds(), way)
+	return tooLittle(kind, message, "travel", enough, moved, centimetres)
+}
+
+// pawnInTheWay reports whether another pawn is near enough to block a way, and not behind the pawn.
+func (w *progress) pawnInTheWay(direction geom.Vec3) bool {
+	const behind = -0.2 // the cosine of about 100°
+	return slices.ContainsFunc(w.appendNeighbours(nil, w.stretch()+w.traits.MaxStep), func(other *track) bool {
+		toward := other.row.Pos.Sub(w.row.Pos).Flat()
+		_, tallest := other.heights()
+		gap, _ := w.pawnGap(w.row.Pos, w.traits.Shape.Height+w.traits.MaxStep, other.row.Pos, tallest)
+		play := other.stride + w.rideOf(other)
+		return gap < 0 || !other.travelled || gap < w.stretch()+w.touchReach()+play && toward.Dot(direction) > behind*toward.Len()-w.rideOf(other)
 	})
 }
 
@@ -161,7 +199,7 @@ func (w *progress) isFree(direction geom.Vec3) bool {
 	hull, ok := w.roomyHull()
 	move := direction.Scale(w.stretch())
 	switch {
-	case !ok:
+	case !ok || w.changing && (w.pawnInTheWay(direction) || w.pawnInTheWay(w.wish.Unit())):
 		return false
 	case !onFoot(w.row):
 		// A game may or may not steer by pitch, so both ways must be free.

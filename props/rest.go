@@ -31,18 +31,20 @@ type rest struct {
 	window             time.Duration
 
 	// now is the open window, and then the one before it.
-	now, then spell
+	now, then restWindow
 	// last is the latest displacement that was more than rounding.
 	last geom.Vec3
 }
 
-// spell is what a pawn did in one window.
-type spell struct {
+// restWindow is what a pawn did in one window.
+type restWindow struct {
 	time         time.Duration
 	net          geom.Vec3
 	path, ground float64
 	reversals    int
 	falls        bool
+	// pushed bounds the travel that other pawns and moving boxes account for.
+	pushed float64
 }
 
 func watchRest(rr *ruleRun, t *track) watcher {
@@ -57,13 +59,13 @@ func watchRest(rr *ruleRun, t *track) watcher {
 }
 
 func (w *rest) judgeBody() {
-	if !w.travelled || w.any || w.before.Mode != sim.Asleep || w.row.Mode != sim.Asleep {
+	if !w.travelled || w.thrown() || w.before.Mode != sim.Asleep || w.row.Mode != sim.Asleep {
 		w.now.path = 0
 		return
 	}
 	w.judged++
 	if w.now.path += w.row.Pos.Dist(w.before.Pos); w.now.path > w.tolerance+2*w.slack {
-		w.restless("moving in its sleep", "it is asleep, yet it moves", w.now.path)
+		w.moved("moving in its sleep", "it is asleep, yet it moves", w.now.path)
 	}
 }
 
@@ -71,45 +73,75 @@ func (w *rest) judgePawn() {
 	if !w.has(w.row, sim.HasInput) {
 		return
 	}
-	step, ok := w.ownStep()
-	if !ok || w.mayBePushed(step) {
-		w.now, w.then = spell{}, spell{}
+	if !w.shouldRest() {
+		w.now, w.then = restWindow{}, restWindow{}
 		return
 	}
+	w.judged++
+	step := w.ownStep()
+	w.allowForPawns(step)
 	w.add(step)
 	if w.now.time >= w.window {
 		if w.then.time > 0 {
 			w.judgeWindows()
 		}
-		w.now, w.then = spell{}, w.now
+		w.now, w.then = restWindow{}, w.now
 	}
 }
 
-// mayBePushed looks for other pawns only after a step that would count against this one.
-func (w *rest) mayBePushed(step geom.Vec3) bool {
-	return step != geom.Vec3{} && (w.asksNothing(&w.row.Input) || step.Dot(w.last) < 0) && w.crowded(0)
+// shouldRest reports whether the pawn is on the ground, under an input that stays the same.
+func (w *rest) shouldRest() bool {
+	row := w.row
+	switch {
+	case !isCommon(row.Mode):
+		w.passOver(ownModeReason)
+		return false
+	case w.before != nil && !w.keepsWish() || w.asksJump(&row.Input) || w.thrown() || !onFoot(row):
+		return false
+	case row.Mode != sim.Walking && (!w.solid || !w.stance().touches):
+		// A pawn that flickers between walking and falling shakes too, so a fall ends the window only once it is clear.
+		return false
+	case w.buried():
+		w.passOver(insideReason)
+		return false
+	}
+	return w.canTravel(w.ruleRun)
 }
 
-// ownStep returns the tick's displacement over the floor, if nothing but a steady input can have caused it.
-func (w *rest) ownStep() (geom.Vec3, bool) {
+// allowForPawns looks for other pawns only after a step that would count against this one.
+func (w *rest) allowForPawns(step geom.Vec3) {
+	if step == (geom.Vec3{}) || !w.asksNothing(&w.row.Input) && step.Dot(w.last) >= 0 {
+		return
+	}
+	for _, other := range w.neighbours() {
+		if other.restless() {
+			w.now.pushed = max(w.now.pushed, w.width()) + other.stride + w.rideOf(other)
+		}
+	}
+}
+
+// ownStep returns the tick's displacement over the floor, and allows for what moving boxes may have added to it.
+func (w *rest) ownStep() geom.Vec3 {
 	before, row := w.before, w.row
-	if !w.canTravel(w.ruleRun) || w.any || w.buried() || w.surroundings.Water || w.asksJump(&row.Input) || !w.keepsWish() {
-		return geom.Vec3{}, false
-	}
-	// A pawn that flickers between walking and falling shakes too, so a fall ends the window only once it is clear.
-	if !onFoot(row) || row.Mode != sim.Walking && (!w.solid || !w.stance().touches) {
-		return geom.Vec3{}, false
-	}
+	step := row.Pos.Sub(before.Pos)
 	if w.surroundings.Movers == 0 || w.entity.player.Static {
-		return row.Pos.Sub(before.Pos), true
+		return step
 	}
-	base := w.surroundings.Mover
-	if w.surroundings.Movers > 1 || row.Base != base.Name || before.Base != base.Name || !w.touchesOnly(base.Name) || !w.asksNothing(&row.Input) {
-		return geom.Vec3{}, false
+	if w.rides() {
+		seat := w.base.At(boxTime(before)).ToLocal(before.Pos)
+		step = w.base.At(boxTime(row)).ToLocal(row.Pos).Sub(seat)
+		if step.Len() <= stillness || w.asksNothing(&row.Input) && w.ridesFreely(seat) {
+			return step
+		}
 	}
-	seat := base.At(boxTime(before)).ToLocal(before.Pos)
-	step := base.At(boxTime(row)).ToLocal(row.Pos).Sub(seat)
-	return step, step.Len() <= stillness || !w.mayHaveScraped(base, seat)
+	// A round shape slips aside faster than the box closes in.
+	w.now.pushed = max(w.now.pushed, w.width()) + w.boxTravel()
+	return step
+}
+
+// ridesFreely reports whether nothing but its base touched a rider in this tick.
+func (w *rest) ridesFreely(seat geom.Vec3) bool {
+	return w.surroundings.Movers == 1 && w.touchesOnly(w.base.Name) && !w.mayHaveScraped(w.base, seat)
 }
 
 // mayHaveScraped reports whether a base took a place on it to something else, even if it took it away again in the
@@ -159,19 +191,16 @@ func (w *rest) add(step geom.Vec3) {
 func (w *rest) judgeWindows() {
 	now, then := &w.now, &w.then
 	idle := w.asksNothing(&w.row.Input)
-	if idle || now.net.Len() < now.path/2 || now.path == 0 {
-		w.judged++
-	}
 	switch {
 	case w.shakes(then) && w.shakes(now):
-		w.restless("shaking", fmt.Sprintf("it turned back %d times in %.2f s of steady input", now.reversals, now.time.Seconds()), now.path)
+		w.moved("shaking", fmt.Sprintf("it turned back %d times in %.2f s of steady input", now.reversals, now.time.Seconds()), now.path)
 	case idle && w.creeps():
-		w.restless("creeping", "it moves with no input, and is not slowing down", now.net.Len())
+		w.moved("creeping", "it moves with no input, and is not slowing down", now.net.Len())
 	}
 }
 
-func (w *rest) shakes(s *spell) bool {
-	return s.reversals >= leastReversals && s.path > w.tolerance && s.net.Len() < s.path/2
+func (w *rest) shakes(s *restWindow) bool {
+	return s.reversals >= leastReversals && s.path > w.tolerance+s.pushed && s.net.Len() < s.path/2
 }
 
 // creeps compares ground speeds, since a coasting pawn may meet a slope or a step. One that only rises or sinks is
@@ -179,7 +208,7 @@ func (w *rest) shakes(s *spell) bool {
 func (w *rest) creeps() bool {
 	now, then := &w.now, &w.then
 	least := w.tolerance + 2*w.slack
-	if now.falls || then.falls || min(now.net.Len(), then.net.Len()) <= least {
+	if now.falls || then.falls || min(now.net.Len()-now.pushed, then.net.Len()-then.pushed) <= least {
 		return false
 	}
 	went, goes := then.ground, now.ground
@@ -189,6 +218,6 @@ func (w *rest) creeps() bool {
 	return goes/now.time.Seconds() >= went/then.time.Seconds()*(1-w.slowing)
 }
 
-func (w *rest) restless(kind, message string, travel float64) {
-	w.fail(w.row, sim.Finding{Kind: kind, Message: message, Field: "travel", Want: atMost(w.tolerance), Got: number(travel)})
+func (w *rest) moved(kind, message string, travel float64) {
+	w.fail(w.row, tooMuch(kind, message, "travel", w.tolerance+w.now.pushed, travel, centimetres))
 }

@@ -47,7 +47,7 @@ type Judge func(before, row *sim.Row) *sim.Finding
 func Rules() []Rule { return slices.Clone(builtIn) }
 
 var builtIn = []Rule{
-	finiteRule, penetrationRule, tunnellingRule, speedRule, climbRule, groundedRule, progressRule, restRule,
+	finiteRule, penetrationRule, tunnellingRule, speedRule, climbRule, groundedRule, progressRule, restRule, pawnOverlapRule,
 	convergenceRule, falseCorrectionRule, correctionRateRule, inputOnceRule, proxyPathRule, restoreRule,
 	recutRule, movedRule, wrappedRule, holeRule, trapRule,
 }

@@ -5,7 +5,9 @@ import (
 	"math"
 	"time"
 
+	"github.com/retick/retick/props/internal/oracle"
 	"github.com/retick/retick/sim"
+	"github.com/retick/retick/sim/geom"
 )
 
 var speedRule = Rule{
@@ -16,6 +18,7 @@ var speedRule = Rule{
 		{Name: "nudge", Default: 5, Max: maxLength, Doc: "the lead, in cm, that skins and slides off edges may give over moving at the limit"},
 		{Name: "carry", Default: 3, Max: maxTime, Doc: "the seconds of walking after which speed from a buff, impulse, base or fall must be gone"},
 		{Name: "drift", Default: 0.001, Max: 1, Doc: "the share by which a player's move time may outrun the server's clock"},
+		ownModes,
 	},
 	watch: watchSpeed,
 }
@@ -23,7 +26,7 @@ var speedRule = Rule{
 type speedCap struct {
 	*ruleRun
 	*track
-	tolerance, nudge, drift float64
+	tolerance, nudge, drift, ownModes float64
 
 	carry time.Duration
 
@@ -40,6 +43,12 @@ type speedCap struct {
 	ahead time.Duration
 	// longestTick is the longest since ahead was zero, or zero after a gap.
 	longestTick time.Duration
+	// pushes is the lead that other pawns and depenetration have been blamed for, and kicked the speed put down to
+	// impulses that a log may show in any of several rows.
+	pushes credit
+	kicked float64
+	// suspect is a client's row that was faster than the server's, until the server's rows have caught up with it.
+	suspect *fastCopy
 }
 
 func watchSpeed(rr *ruleRun, t *track) watcher {
@@ -48,7 +57,7 @@ func watchSpeed(rr *ruleRun, t *track) watcher {
 	}
 	v := rr.values
 	w := &speedCap{ruleRun: rr, track: t, tolerance: v["tolerance"], nudge: v["nudge"] + 2*t.slack, drift: v["drift"]}
-	w.carry = rr.seconds("carry")
+	w.carry, w.ownModes = rr.seconds("carry"), v[ownModes.Name]
 	return w.judge
 }
 
@@ -57,17 +66,21 @@ func (w *speedCap) judge() {
 		w.judgeClock()
 	}
 	if w.traits.MaxSpeed == 0 && !w.row.Has.All(sim.HasCap) {
-		w.skip("the game declares no MaxSpeed, and the rows have no cap")
+		w.passOver(noTopSpeed)
 		return
 	}
+	w.settleSuspect()
 	slides := w.slides()
-	if w.canTravel(w.ruleRun) && isCommon(w.row.Mode) && isCommon(w.before.Mode) {
-		w.judged++
-		limit := w.limit(slides || w.slid)
-		w.judgeCap()
-		w.judgeVelocity(limit)
-		w.judgeDistance(limit)
-	} else {
+	target, teleported := w.placedAt()
+	switch {
+	case w.travelled:
+		w.judgeMove(w.before.Pos, slides, 0)
+	case teleported && w.before != nil:
+		// A game may move a pawn aside from a target that is taken.
+		w.lead = 0
+		w.judgeMove(target, slides, w.traits.Shape.Height+w.width()+w.depthAt(target))
+	default:
+		w.judgeCopy()
 		w.lead, w.walked, w.carried = 0, 0, math.Inf(1)
 		if w.first && w.walks() && !w.entity.pushed && !w.boxesMove || w.first && w.row.Tick == 0 && w.role != sim.Simulated {
 			w.carried = 0
@@ -76,12 +89,47 @@ func (w *speedCap) judge() {
 	w.slid, w.oldCap = slides, w.any || !w.travelled || w.oldCap && w.dt == 0
 }
 
-func (w *speedCap) walks() bool {
-	return w.row.Mode == sim.Walking || !w.row.Has.All(sim.HasMode) && w.solid && w.stance().holds
+const noTopSpeed = "the game declares no MaxSpeed, and the rows have no cap"
+
+// judgeMove judges a tick that began at a known place, or within some distance of it.
+func (w *speedCap) judgeMove(from geom.Vec3, slides bool, aside float64) {
+	limit, own := w.limit(slides || w.slid), w.ownMode()
+	if own != "" {
+		limit, w.walked = max(limit, w.ownModes*w.topSpeed()), 0
+		w.carried = max(w.carried, limit)
+	}
+	switch {
+	case own != "" && !w.strict:
+		w.passOver(ownModeReason)
+		w.carried = math.Inf(1)
+	case math.IsInf(w.impulse, 1):
+		w.passOver(unknownImpulse)
+	case math.IsInf(limit+w.boxTravel(), 1):
+		w.passOver("the speed that it had, or that a box gave it, is unknown")
+	default:
+		w.judged++
+		if own == "" {
+			w.judgeCap()
+		}
+		w.judgeVelocity(limit)
+		w.judgeDistance(limit, w.row.Pos.Sub(from).Flat().Len()-aside)
+		return
+	}
+	w.lead = 0
 }
 
-func isCommon(mode sim.Mode) bool {
-	return mode == "" || mode == sim.Walking || mode == sim.Falling || mode == sim.Flying || mode == sim.Swimming
+const unknownImpulse = "the scenario doesn't give the size of an impulse"
+
+// depthAt returns how deep in the level the entity would be at a place.
+func (t *track) depthAt(pos geom.Vec3) float64 {
+	if !t.solid {
+		return 0
+	}
+	return max(0, -oracle.Nearest(t.site.AppendContacts(nil, t.hullAt(pos), 0)).Gap)
+}
+
+func (w *speedCap) walks() bool {
+	return w.row.Mode == sim.Walking || !w.row.Has.All(sim.HasMode) && w.solid && w.stance().holds
 }
 
 // slides reports whether the pawn is in the air by something that isn't flat or upright.
@@ -119,32 +167,55 @@ func (w *speedCap) declaredLimit() float64 {
 func (w *speedCap) limit(slides bool) float64 {
 	before, row := w.before, w.row
 	input := w.inputLimit()
-	if w.walked += w.dt; !w.walks() || w.any || w.boost > 1 || row.Cap < before.Cap || w.surroundings.Movers > 0 {
+	boxes := w.surroundings.Speed
+	if w.teleport || w.baseBefore != nil {
+		boxes = max(boxes, w.speedBefore)
+	}
+	if w.walked += w.dt; !w.walks() || w.any || w.boost > 1 || row.Cap < before.Cap || boxes > 0 && !w.staysOnFloor() {
 		w.walked = 0
 	}
 	if w.walked > w.carry+w.dt && !slides {
 		w.carried = 0
-		return input
+		return input + boxes
 	}
 	if !w.hasVel {
-		return w.limitWithoutVelocity(input, slides)
+		return w.limitWithoutVelocity(input, boxes, slides)
 	}
 	speed := max(input, before.Vel.Flat().Len())
 	bent := len(row.Via) > 0 || noticed(row, sim.BumpLevel)
 	aloft := before.Mode != sim.Walking || row.Mode != sim.Walking || bent && w.dt > longSilence/10
-	if aloft && (slides || bent || !onFoot(before) || !onFoot(row) || w.surroundings.Water || w.crowded(0)) {
+	if aloft && (slides || bent || !onFoot(before) || !onFoot(row) || w.surroundings.Water || len(w.neighbours()) > 0) {
 		vertical := math.Abs(before.Vel.Z) + w.traits.Gravity*w.dt.Seconds()
 		if w.mayJump() && w.role != sim.Simulated {
 			vertical += w.traits.JumpSpeed
 		}
 		speed = math.Sqrt(speed*speed + vertical*vertical)
 	}
-	return speed + w.impulse + w.surroundings.Speed
+	return speed + w.unspentImpulse(speed) + boxes
+}
+
+// staysOnFloor reports whether the pawn walked on the same floor all through the tick, so that no box handed it speed.
+func (w *speedCap) staysOnFloor() bool {
+	return w.rides() && w.surroundings.Movers == 1 && !w.any && !w.mayJump() && len(w.row.Via) == 0
+}
+
+// unspentImpulse grants an impulse only once over the rows in which a log may show it.
+func (w *speedCap) unspentImpulse(limit float64) float64 {
+	if w.impulse == 0 || w.tapped || noticed(w.row, sim.Impulse) {
+		w.kicked = 0
+		return w.impulse
+	}
+	left := max(0, w.impulse-w.kicked)
+	w.kicked += max(0, w.row.Vel.Flat().Len()-limit)
+	return left
 }
 
 // limitWithoutVelocity supposes that the pawn has kept all the speed that it may have been given.
-func (w *speedCap) limitWithoutVelocity(input float64, slides bool) float64 {
-	w.carried = max(input, w.carried) + w.impulse + w.surroundings.Speed
+func (w *speedCap) limitWithoutVelocity(input, boxes float64, slides bool) float64 {
+	if w.carried = max(input, w.carried) + w.impulse; w.staysOnFloor() {
+		return w.carried + boxes
+	}
+	w.carried += boxes
 	if fallen := w.before.Pos.Z - w.row.Pos.Z; slides && w.dt > 0 {
 		w.carried += math.Abs(fallen) / w.dt.Seconds()
 	}
@@ -156,40 +227,50 @@ func (w *speedCap) judgeCap() {
 		return
 	}
 	if limit := w.declaredLimit() + w.tolerance; w.row.Cap > limit {
-		w.over("cap too high", "its cap is above the game's top speed, with the buffs that are running", "cap", limit, w.row.Cap)
+		w.over("cap too high", "its cap is above the game's top speed, with the buffs that are running", "cap", limit, w.row.Cap, cmPerSecond)
 	}
 }
 
 func (w *speedCap) judgeVelocity(limit float64) {
 	before, row := w.before, w.row
+	if w.staysOnFloor() && w.ownMode() == "" {
+		// A game may count its base's speed in a rider's, but only once.
+		limit = min(limit, max(before.Vel.Flat().Len(), w.inputLimit()+w.surroundings.Speed))
+	}
 	if speed := row.Vel.Flat().Len(); speed > limit+w.tolerance {
-		w.over("too fast", "it gained speed past its limit", "speed", limit, speed)
+		w.over("too fast", "it gained speed past its limit", "speed", limit, speed, cmPerSecond)
 	}
 	if w.traits.TerminalSpeed > 0 && row.Vel.Z < -w.traits.TerminalSpeed && onFoot(row) {
-		limit := max(w.traits.TerminalSpeed, before.Vel.Len()) + w.impulse + w.surroundings.Speed
+		limit := max(w.traits.TerminalSpeed, before.Vel.Len()) + w.impulse + max(w.surroundings.Speed, w.speedBefore)
 		if -row.Vel.Z > limit+w.tolerance {
-			w.over("falls too fast", "it falls faster than the terminal speed", "speed", limit, -row.Vel.Z)
+			w.over("falls too fast", "it falls faster than the terminal speed", "speed", limit, -row.Vel.Z, cmPerSecond)
 		}
 	}
 }
 
-func (w *speedCap) judgeDistance(limit float64) {
-	budget := (limit + w.tolerance) * w.dt.Seconds()
-	if w.jostled() || !(budget < math.Inf(1)) {
-		w.lead = 0
-		return
+// judgeDistance allows for a push by each neighbour at its own pace, and for one shove out of it or out of the level.
+func (w *speedCap) judgeDistance(limit, covered float64) {
+	budget := (limit+w.tolerance)*w.dt.Seconds() + w.surroundings.Speed*max(0, w.boxSeconds()-w.dt.Seconds())
+	excess, shove := covered-budget, 0.0
+	if excess > 0 {
+		shove = w.depenetration()
+		if w.surroundings.Movers > 0 && !w.staysOnFloor() { // A round shape slips aside faster than the box closes in.
+			shove += w.width()
+		}
+		for _, other := range w.neighbours() {
+			if shove += w.width(); other.restless() {
+				excess = max(0, excess-other.stride-w.rideOf(other))
+			}
+		}
 	}
-	w.lead = max(0, w.lead+w.row.Pos.Sub(w.before.Pos).Flat().Len()-budget)
+	w.lead = max(0, w.lead+excess-w.pushes.draw(excess, shove, max(w.dt, w.row.Time-w.before.Time)))
 	allowed := w.nudge
 	if !w.row.Has.All(sim.HasDt) {
 		// Moves reach a server in bursts, and the rows don't say how much time each tick ran.
 		allowed += limit * max(w.traits.ClockAllowance, longSilence).Seconds()
 	}
 	if w.lead > allowed {
-		if !w.crowded(0) {
-			message := fmt.Sprintf("it covered more ground than %.1f cm/s allows", limit)
-			w.over("too far", message, "lead", allowed, w.lead)
-		}
+		w.over("too far", fmt.Sprintf("it covered more ground than %.1f cm/s allows", limit), "lead", allowed, w.lead, centimetres)
 		w.lead = 0
 	}
 }
@@ -208,13 +289,13 @@ func (w *speedCap) judgeClock() {
 	w.longestTick = max(w.longestTick, passed)
 	w.ahead = max(0, w.ahead+w.row.Dt-passed-time.Duration(math.Ceil(float64(passed)*w.drift)))
 	if allowed := w.traits.ClockAllowance + w.longestTick; w.ahead > allowed {
-		w.over("clock outrun", "the server ran more move time than its own clock saw", "seconds", allowed.Seconds(), w.ahead.Seconds())
+		w.over("clock outrun", "the server ran more move time than its own clock saw", "seconds", allowed.Seconds(), w.ahead.Seconds(), inSeconds)
 	}
 	if w.ahead == 0 {
 		w.longestTick = passed
 	}
 }
 
-func (w *speedCap) over(kind, message, field string, limit, got float64) {
-	w.fail(w.row, sim.Finding{Kind: kind, Message: message, Field: field, Want: atMost(limit), Got: number(got)})
+func (w *speedCap) over(kind, message, field string, limit, got float64, unit string) {
+	w.fail(w.row, w.inOwnMode(tooMuch(kind, message, field, limit, got, unit)))
 }

@@ -1,6 +1,8 @@
 package props
 
 import (
+	"cmp"
+	"slices"
 	"time"
 
 	"github.com/retick/retick/props/internal/oracle"
@@ -27,22 +29,18 @@ type touch struct {
 	// gapBefore is the nearest gap of the row before.
 	gapBefore float64
 
-	// burial is set while the entity is in the level through no fault of its movement.
-	burial, burialBefore burial
-	footing              footing
-	footingKnown         bool
-	surroundings         oracle.Surroundings
+	footing      footing
+	footingKnown bool
+	// surroundings are those of the tick, and speedBefore the speed of the boxes round the row before.
+	surroundings oracle.Surroundings
+	speedBefore  float64
+	// base is the moving box that a pawn stands on, and baseBefore that of the row before.
+	base, baseBefore *sim.Box
+	// backs are the one-sided faces that it has entered from behind and still overlaps. passedThrough says that there
+	// were any at either end of the tick.
+	backs         []*oracle.Face
+	passedThrough bool
 }
-
-// burial is an excuse for being inside the level.
-type burial int
-
-const (
-	unburied  burial = iota
-	placed           // it was put there, and has a moment to get out
-	squeezed         // a moving box left it no room
-	inherited        // it is a client's copy of one of those
-)
 
 func (m *match) touchReach() float64 { return m.limits.hover + m.limits.slide }
 
@@ -99,27 +97,107 @@ func (t *track) isSolid(rr *ruleRun) bool {
 	return t.solid
 }
 
+func (m *match) knowsFloors(rr *ruleRun) bool {
+	if m.walkableZ == 0 {
+		rr.skip(noFloors)
+	}
+	return m.walkableZ > 0
+}
+
+const noFloors = "the game declares no WalkableZ"
+
+// unmeasured returns the watcher for a rule that can't measure the entity against the level, or tell its floors.
+func (t *track) unmeasured(rr *ruleRun) watcher {
+	if t.entity.player.PassesWorld {
+		return nil // the rule doesn't apply
+	}
+	return rr.passOverAll(cmp.Or(t.shapeless(), noFloors))
+}
+
 // feel measures the newest row against the level.
 func (t *track) feel() {
 	if t.first {
 		t.solid = t.shapeless() == ""
 	}
-	t.site.Time, t.surroundings = boxTime(t.row), oracle.Surroundings{}
+	t.site.Time, t.speedBefore, t.surroundings = boxTime(t.row), t.surroundings.Speed, oracle.Surroundings{}
 	if t.boxesMove || t.hasWater {
 		t.surroundings = t.around(t.before)
 	}
 	if !t.solid {
 		return
 	}
-	t.gapBefore, t.burialBefore = t.nearest.Gap, t.burial
+	t.gapBefore, t.baseBefore, t.base = t.nearest.Gap, t.base, nil
 	hull := t.hullAt(t.row.Pos)
-	if t.before == nil || hull != t.hull || t.surroundings.Movers > 0 {
+	if t.before == nil || hull != t.hull || t.surroundings.Movers > 0 || t.speedBefore > 0 {
+		from := t.hull.Centre
 		t.hull, t.footingKnown = hull, false
 		t.contacts = t.site.AppendContacts(t.contacts[:0], hull, t.touchReach())
 		t.nearest = oracle.Nearest(t.contacts)
+		if t.hasBacks {
+			t.noteBacks(from)
+		}
 	}
-	t.noteBurial()
+	if t.surroundings.Movers > 0 && !t.isBody() {
+		t.base = t.findBase()
+	}
 }
+
+// findBase returns the moving box that the row names as its base. Where it names none of the level's, as in most logs,
+// that is the box to which every floor under the pawn belongs.
+func (t *track) findBase() *sim.Box {
+	if t.row.Mode != sim.Walking && t.row.Has.All(sim.HasMode) {
+		return nil
+	}
+	if box := t.site.MovingBox(t.row.Base); box != nil {
+		return box
+	}
+	var floor *oracle.Face
+	for i := range t.contacts {
+		c := &t.contacts[i]
+		if c.Normal.Z <= 0 || !t.isFloor(c) {
+			continue
+		}
+		if floor != nil && floor.Shape != c.Face.Shape {
+			return nil
+		}
+		floor = c.Face
+	}
+	if floor == nil {
+		return nil
+	}
+	return t.site.MovingBox(floor.Shape)
+}
+
+// rides reports whether the pawn stood on the same moving box at both ends of a tick that it travelled.
+func (t *track) rides() bool { return t.travelled && t.base != nil && t.base == t.baseBefore }
+
+// carried returns where a box has taken a place since the row before.
+func (t *track) carried(box *sim.Box, place geom.Vec3) geom.Vec3 {
+	return box.At(boxTime(t.row)).ToWorld(box.At(boxTime(t.before)).ToLocal(place))
+}
+
+// noteBacks follows a hull through one-sided faces, from the centre that it had before. A face that it entered from
+// behind is no overlap until the hull is clear of it, even once most of the hull is in front.
+func (t *track) noteBacks(from geom.Vec3) {
+	entered := slices.Clone(t.backs)
+	t.backs = slices.DeleteFunc(t.backs, func(f *oracle.Face) bool { return !t.hull.Overlaps(f) })
+	t.backs = t.site.AppendBacks(t.backs, t.hull, t.hull.Centre)
+	if t.before != nil {
+		t.backs = t.site.AppendBacks(t.backs, t.hull, from)
+	}
+	t.nearest = oracle.Nearest(nil)
+	for _, c := range t.contacts {
+		if c.Gap <= 0 && !slices.Contains(t.backs, c.Face) && slices.ContainsFunc(entered, c.Face.Continues) {
+			t.backs = append(t.backs, c.Face)
+		}
+		if c.Gap < t.nearest.Gap && !t.passesThrough(c.Face) {
+			t.nearest = c
+		}
+	}
+	t.passedThrough = len(entered)+len(t.backs) > 0
+}
+
+func (t *track) passesThrough(f *oracle.Face) bool { return slices.Contains(t.backs, f) }
 
 // around returns the moving boxes and the water that came near since an earlier row.
 func (t *track) around(earlier *sim.Row) oracle.Surroundings {
@@ -151,75 +229,3 @@ func (t *track) allowedDepth() float64 {
 const coarsestAngle = 360.0 / 256
 
 func (t *track) sunk() bool { return t.nearest.Gap < -t.allowedDepth() }
-
-func (t *track) noteBurial() {
-	switch {
-	case !t.sunk():
-		t.burial = unburied
-	case t.surroundings.Movers > 0 && t.isSqueezed():
-		t.burial = squeezed
-	case t.burial != unburied:
-	case t.first && t.role != sim.Simulated && t.startsInside():
-		t.burial = placed
-	case t.travelled:
-	case t.role == sim.Authority && (t.row.Cut || t.teleport) && !t.first:
-		t.burial = placed
-	case t.role != sim.Authority && t.copiesBurial():
-		t.burial = inherited
-	}
-	if t.burial != unburied && t.role == sim.Authority {
-		t.entity.buriedUntil = t.row.Move
-	}
-}
-
-// startsInside reports whether the scenario puts the entity inside the level, or doesn't say where it is put.
-func (t *track) startsInside() bool {
-	at := t.entity.player.At
-	if body := t.entity.body; body != nil {
-		at = body.At
-	} else if t.entity.player.Name == "" {
-		return true
-	}
-	return !t.site.Clear(t.hullAt(at).Grown(-t.allowedDepth()))
-}
-
-// copiesBurial reports whether a state from the server may be one that was excused there.
-func (t *track) copiesBurial() bool {
-	e, move := t.entity, t.row.Move
-	if t.row.Correction != nil {
-		move = t.row.Correction.Move
-	}
-	if move <= e.buriedUntil || !t.marksCuts && e.buriedUntil >= 0 {
-		return true
-	}
-	// A client can hear of a server's tick before that tick's row comes. A body's strategy may aim ahead, into a wall.
-	unheard := len(e.events) > 0 && e.events[0].Time <= t.row.Time
-	return t.row.Cut && (e.server == nil || t.diverged || unheard || e.server.surroundings.Movers > 0 || e.body != nil)
-}
-
-// isSqueezed tries to push the hull out of what it overlaps, by no more than its own width.
-func (t *track) isSqueezed() bool {
-	if t.entity.player.Static || t.entity.body != nil || t.crowded(0) {
-		return true
-	}
-	const tries, room = 6, 0.5
-	hull := t.hull.Grown(room)
-	var contacts []oracle.Contact
-	for range tries {
-		contacts = t.site.AppendContacts(contacts[:0], hull, 0)
-		deepest := oracle.Nearest(contacts)
-		if deepest.Gap >= -room/10 {
-			return hull.Centre.Dist(t.hull.Centre) > 2*t.traits.Shape.Radius
-		}
-		hull = hull.Moved(deepest.Normal.Scale(-deepest.Gap))
-	}
-	return true
-}
-
-// buried reports whether either end of the tick has an excuse for being inside the level.
-func (t *track) buried() bool { return t.burial != unburied || t.burialBefore != unburied }
-
-// jostled reports whether anything but its own movement and the still level may have moved a pawn in this tick.
-func (t *track) jostled() bool {
-	return t.surroundings.Movers > 0 || t.buried() || noticed(t.row, sim.PushedOut)
-}

@@ -46,6 +46,7 @@ type track struct {
 	sent, sentBefore ledgerEntry
 
 	touch
+	embedding
 	history history
 	others  neighbours
 }
@@ -91,7 +92,8 @@ func (t *track) advance(row *sim.Row) {
 	t.noteInput()
 	t.feel()
 	t.stride = t.longestStride()
-	t.others.known = false
+	t.others.reset(t)
+	t.noteEmbedding()
 	t.history.note(t)
 }
 
@@ -115,6 +117,8 @@ func (t *track) noteEvents() {
 	switch t.role {
 	case sim.Authority:
 		t.eventEffects = e.effectsOn(t)
+		t.teleport = t.teleport && !t.missedTeleport()
+		e.fastest.add(row.Time, row.Vel.Len())
 		e.whole = t.before != nil && e.whole || noticed(row, sim.Join)
 	case sim.Autonomous:
 		t.addNotices(row) // a client predicts what the step itself gives, such as a dash
@@ -187,54 +191,6 @@ func (t *track) isBody() bool {
 // onFoot reports whether the row's mode, if it has one, is walking or falling.
 func onFoot(row *sim.Row) bool {
 	return row.Mode == sim.Walking || row.Mode == sim.Falling || !row.Has.All(sim.HasMode)
-}
-
-// canTravel is for rules about paths. It notes why they can't be judged on a client whose source marks no cuts.
-func (t *track) canTravel(rr *ruleRun) bool {
-	if !t.marksCuts {
-		rr.skip("a client's rows have no cut or correction, to tell its moves from the server's updates")
-	}
-	return t.travelled
-}
-
-// pathBounds returns the box round the points that the entity passed in this tick.
-func (t *track) pathBounds() geom.Bounds {
-	b := geom.Bounds{Min: t.row.Pos, Max: t.row.Pos}
-	if t.travelled {
-		b.Min, b.Max = b.Min.Min(t.before.Pos), b.Max.Max(t.before.Pos)
-	}
-	for _, p := range t.row.Via {
-		b.Min, b.Max = b.Min.Min(p), b.Max.Max(p)
-	}
-	return b
-}
-
-// groundCovered returns the horizontal length of the path from the row before.
-func (t *track) groundCovered() float64 {
-	length, at := 0.0, t.before.Pos
-	for _, p := range t.row.Via {
-		length, at = length+p.Sub(at).Flat().Len(), p
-	}
-	return length + t.row.Pos.Sub(at).Flat().Len()
-}
-
-// longestStride believes a path that is longer than the speed explains only as far as steps, bases and pushes go. A
-// wild row must not widen its own allowances.
-func (t *track) longestStride() float64 {
-	speed := max(t.row.Vel.Len(), t.row.Cap)
-	if t.before != nil {
-		speed = max(speed, t.before.Vel.Len())
-	}
-	b, dt := t.pathBounds(), t.dt.Seconds()
-	path := b.Max.Dist(b.Min)
-	if path <= speed*dt || !t.hasVel && t.traits.TerminalSpeed == 0 {
-		return max(path, speed*dt)
-	}
-	fastest := speed + t.traits.MaxSpeed*t.boost + t.traits.JumpSpeed + t.impulse + t.surroundings.Speed
-	if !t.hasVel {
-		fastest += t.traits.TerminalSpeed
-	}
-	return min(path, fastest*max(dt, t.boxSeconds(), time.Millisecond.Seconds())+2*t.traits.MaxStep+t.width())
 }
 
 // crowded reports whether another solid pawn on this node came within a margin of this one, or may have.

@@ -8,9 +8,11 @@ import (
 )
 
 // Crossing returns a still face that the segment passes through, or nil.
-func (s *Site) Crossing(from, to geom.Vec3) *Face {
+func (s *Site) Crossing(from, to geom.Vec3) *Face { return s.crossing(from, to, nil) }
+
+func (s *Site) crossing(from, to geom.Vec3, open func(*Face) bool) *Face {
 	for _, f := range s.facesIn(geom.Bounds{Min: from.Min(to), Max: from.Max(to)}) {
-		if !f.Moves && pierces(from, to, &f.Triangle, f.Up) {
+		if !f.Moves && pierces(from, to, &f.Triangle, f.Up) && !s.Behind(f, from) && (open == nil || !open(f)) {
 			return f
 		}
 	}
@@ -34,12 +36,14 @@ type Passage struct {
 	Radius   float64
 	// Detour is how much longer than the straight line the path may have been.
 	Detour float64
+	// Open, if set, tells which faces may be crossed.
+	Open func(*Face) bool
 }
 
 // Barrier returns a still face that lies across the passage with no way round it, or nil.
 func (s *Site) Barrier(p Passage) *Face {
-	face := s.Crossing(p.From, p.To)
-	if face == nil || p.wayRound(func(a, b geom.Vec3) bool { return s.Crossing(a, b) != nil }) {
+	face := s.crossing(p.From, p.To, p.Open)
+	if face == nil || p.wayRound(func(a, b geom.Vec3) bool { return s.crossing(a, b, p.Open) != nil }) {
 		return nil
 	}
 	return face
@@ -57,11 +61,11 @@ func (s *Site) MovingBarrier(p Passage, since time.Duration) string {
 			continue
 		}
 		then, now := b.At(since), b.At(s.Time)
-		moved := b.topSpeed() * (s.Time - since).Abs().Seconds()
+		moved := b.topSpeed(since, s.Time) * (s.Time - since).Abs().Seconds()
 		if math.Abs(now.Yaw-then.Yaw) > maxTurn || !(moved < math.Inf(1)) {
 			continue
 		}
-		local := Passage{then.ToLocal(p.From), now.ToLocal(p.To), p.Radius, p.Detour + moved}
+		local := Passage{From: then.ToLocal(p.From), To: now.ToLocal(p.To), Radius: p.Radius, Detour: p.Detour + moved}
 		if b.crossed(local.From, local.To) && !local.wayRound(b.crossed) {
 			return b.Name
 		}

@@ -106,14 +106,14 @@ func (s *Site) addSides(b *block, box *geom.Bounds) {
 // box gets one more, as deep as the shortest way out.
 func (s *Site) AppendContacts(contacts []Contact, h Hull, reach float64) []Contact {
 	for _, f := range s.facesIn(h.Bounds().Grow(reach)) {
-		if c, ok := h.contact(f, reach); ok {
+		if c, ok := h.contact(f, reach); ok && !s.fromBehind(&c) {
 			contacts = append(contacts, c)
 		}
 	}
 	for _, b := range s.boxes {
 		if b.solid() && b.roams.Contains(h.Centre) {
 			if depth := -s.distance(b, h.Centre); depth > 0 {
-				inside := &Face{Shape: b.Name, Moves: b.Moves()}
+				inside := &Face{Shape: b.Name, Moves: b.Moves(), box: b.index}
 				contacts = append(contacts, Contact{Gap: -depth - h.Core(), Point: h.Centre, Face: inside})
 			}
 		}
@@ -145,6 +145,41 @@ func (s *Site) distance(b *block, p geom.Vec3) float64 {
 	return outside(b.Bounds, p)
 }
 
+// apart is at most the distance between a box and the bounds. Boxes turn only about the vertical, so height is exact.
+func (s *Site) apart(b *block, box *geom.Bounds) float64 {
+	centre, half := box.Centre(), box.Max.Sub(box.Min).Scale(0.5)
+	if b.Moves() {
+		centre = b.At(s.Time).ToLocal(centre)
+	}
+	past := b.Min.Sub(centre).Max(centre.Sub(b.Max))
+	if b.Spin == 0 {
+		return max(past.X-half.X, past.Y-half.Y, past.Z-half.Z)
+	}
+	return max(past.Max(geom.Vec3{}).Flat().Len()-half.Flat().Len(), past.Z-half.Z)
+}
+
+// MovingBox returns the solid box of that name, if it moves and is near the place last asked about.
+func (s *Site) MovingBox(name string) *sim.Box {
+	for _, b := range s.boxes {
+		if b.Name == name && b.solid() && b.Moves() {
+			return &b.Box
+		}
+	}
+	return nil
+}
+
+// Submerged reports whether the hull is wholly inside one box of water.
+func (s *Site) Submerged(h Hull) bool {
+	box := h.Bounds()
+	s.visit(&box)
+	for _, b := range s.boxes {
+		if !b.solid() && !b.Moves() && b.Contains(box.Min) && b.Contains(box.Max) {
+			return true
+		}
+	}
+	return false
+}
+
 // overhangSpeed is what a turning box adds to the speed of its corners, for a rider in the bounds who is past them.
 func (s *Site) overhangSpeed(b *block, rider *geom.Bounds) float64 {
 	if b.Spin == 0 {
@@ -174,8 +209,8 @@ func (s *Site) Around(box geom.Bounds, since time.Duration) Surroundings {
 		if b.solid() && !b.Moves() || !meet(&b.roams, &box) {
 			continue
 		}
-		speed := b.topSpeed()
-		if s.distance(b, box.Centre()) > box.Max.Dist(box.Min)/2+speed*(s.Time-since).Abs().Seconds() {
+		speed := b.topSpeed(since, s.Time)
+		if s.apart(b, &box) > speed*(s.Time-since).Abs().Seconds() {
 			continue
 		}
 		if b.solid() {

@@ -14,7 +14,7 @@ const (
 func (s *Site) Sweep(h Hull, move geom.Vec3) (share float64, hit Contact) {
 	share = 1
 	for _, f := range s.facesIn(h.Bounds().Union(h.Moved(move).Bounds())) {
-		if at, c, ok := approach(h, move, f, share); ok {
+		if at, c, ok := approach(h, move, f, share); ok && !s.fromBehind(&c) {
 			share, hit = at, c
 		}
 	}

@@ -6,6 +6,7 @@ package oracle
 
 import (
 	"math"
+	"time"
 
 	"github.com/retick/retick/internal/memo"
 	"github.com/retick/retick/sim"
@@ -18,6 +19,8 @@ type World struct {
 	boxes []block
 	// index holds the faces, then the boxes.
 	index tree
+	// oneSided says that no triangle's back collides, whatever its mesh says.
+	oneSided bool
 }
 
 // Face is one solid triangle.
@@ -31,14 +34,18 @@ type Face struct {
 	NoStepUp, Moves bool
 
 	bounds geom.Bounds
+	// box is the index of its box in the level, or −1.
+	box int
+	// facesDown says that its front is the lower side, and oneSided that its mesh has no backs.
+	facesDown, oneSided bool
 }
 
 func newFace(t geom.Triangle, shape string) Face {
-	up := t.Normal()
-	if up.Z < 0 {
-		up = up.Neg()
+	f := Face{Triangle: t, Up: t.Normal(), Shape: shape, bounds: t.Bounds()}
+	if f.facesDown = f.Up.Z < 0; f.facesDown {
+		f.Up = f.Up.Neg()
 	}
-	return Face{Triangle: t, Up: up, Shape: shape, bounds: t.Bounds()}
+	return f
 }
 
 func (f *Face) hasArea() bool { return f.Up != geom.Vec3{} }
@@ -62,12 +69,14 @@ func build(level *sim.Level) *World {
 			continue
 		}
 		face.NoStepUp = f.Box >= 0 && level.Boxes[f.Box].NoStepUp
+		face.box, face.oneSided = f.Box, f.OneSided
 		w.faces = append(w.faces, face)
 		bounds = append(bounds, face.bounds)
 	}
 	for i, box := range level.Boxes {
 		if box.Kind != sim.TriggerBox {
 			b := newBlock(box, level.BoxName(i))
+			b.index = i
 			w.boxes = append(w.boxes, b)
 			bounds = append(bounds, b.roams)
 		}
@@ -82,6 +91,11 @@ func (w *World) Faces() []Face { return w.faces }
 // block is a solid or water box.
 type block struct {
 	sim.Box
+	// index is its place among the level's boxes.
+	index int
+	// speed is the most that any of its points ever makes, and jumps are the times in its path at which it skips.
+	speed float64
+	jumps []time.Duration
 	// roams holds every place that it ever takes.
 	roams geom.Bounds
 	// sweep is the distance from its axis to a corner.
@@ -106,6 +120,7 @@ func newBlock(box sim.Box, name string) block {
 	for _, point := range box.Path {
 		b.roams = b.roams.Union(geom.Bounds{Min: turned.Min.Add(point.Offset), Max: turned.Max.Add(point.Offset)})
 	}
+	b.measurePath()
 	return b
 }
 
@@ -121,18 +136,31 @@ func movingSides(box *sim.Box) (sides []Face) {
 
 func (b *block) solid() bool { return b.Kind == sim.SolidBox }
 
-// topSpeed is the most that any of its points ever makes. It is infinite if its path has a jump.
-func (b *block) topSpeed() float64 {
-	speed := 0.0
+func (b *block) measurePath() {
 	for i := 1; i < len(b.Path); i++ {
-		if distance := b.Path[i].Offset.Dist(b.Path[i-1].Offset); distance > 0 {
-			speed = max(speed, distance/(b.Path[i].Time-b.Path[i-1].Time).Seconds())
+		distance, took := b.Path[i].Offset.Dist(b.Path[i-1].Offset), b.Path[i].Time-b.Path[i-1].Time
+		if took > 0 {
+			b.speed = max(b.speed, distance/took.Seconds())
+		} else if distance > 0 {
+			b.jumps = append(b.jumps, b.Path[i].Time)
 		}
 	}
-	if len(b.Path) > 1 && b.Path[0].Offset != b.Path[len(b.Path)-1].Offset {
-		return math.Inf(1)
+	if last := len(b.Path) - 1; last > 0 && b.Path[0].Offset != b.Path[last].Offset {
+		b.jumps = append(b.jumps, b.Path[last].Time)
 	}
-	return speed + math.Abs(geom.Radians(b.Spin))*b.sweep
+	b.speed += math.Abs(geom.Radians(b.Spin)) * b.sweep
+}
+
+// topSpeed is the most that any of its points makes between two times. It is infinite if its path skips between them.
+func (b *block) topSpeed(from, to time.Duration) float64 {
+	from, to = min(from, to), max(from, to)
+	for _, jump := range b.jumps {
+		period := b.Path[len(b.Path)-1].Time
+		if period > 0 && to >= jump && (to-jump)%period <= to-from {
+			return math.Inf(1)
+		}
+	}
+	return b.speed
 }
 
 // outside returns how far a point is from the bounds; inside them, it is minus the distance to the nearest side.
