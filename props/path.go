@@ -43,7 +43,10 @@ func (t *track) placedAt() (geom.Vec3, bool) {
 	case t.role != sim.Authority || t.isBody():
 		return geom.Vec3{}, false
 	case t.teleport:
-		// A game may teleport by itself too, and refuse to move a static pawn.
+		// A game may teleport by itself too, and may refuse to.
+		if t.before != nil && t.targets > 0 && t.firstPoint().Dist(t.before.Pos) < t.firstPoint().Dist(t.target) {
+			return t.before.Pos, true
+		}
 		return t.target, t.targets > 0 && (t.tapped || t.targets == 1) && t.firstPoint().Dist(t.target) <= t.stride+farthestPush*t.traits.Shape.Height
 	}
 	at := t.entity.player.At
