@@ -47,6 +47,8 @@ func (w *climbLimit) launchSpeed(ceiling float64) float64 {
 	speed := math.Sqrt(2 * gravity * max(0, ceiling-before.Pos.Z))
 	if w.hasVel {
 		speed = min(speed, max(0, before.Vel.Z))
+	} else if !onFoot(before) && !w.entity.pushed {
+		speed = 0 // Its mode's own speed is all that it has.
 	}
 	if w.mayBeDeflected() {
 		speed = max(speed, before.Vel.Len(), w.topSpeed())
