@@ -90,6 +90,8 @@ type eventEffects struct {
 	impulse float64
 	// boost is the most that buffs multiplied its speed by.
 	boost float64
+	// due are the events themselves.
+	due []sim.Event
 }
 
 // logLatitude is how long after its time another engine's log may show an event.
@@ -103,10 +105,11 @@ func (e *entity) effectsOn(t *track) eventEffects {
 		due, past = t.row.Time, t.node.start-logLatitude
 	}
 	passed := 0
-	for _, event := range e.events {
+	for i, event := range e.events {
 		if event.Time > due {
 			break
 		}
+		h.due = e.events[:i+1]
 		if event.Time <= past {
 			passed++
 		}

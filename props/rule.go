@@ -49,6 +49,7 @@ func Rules() []Rule { return slices.Clone(builtIn) }
 var builtIn = []Rule{
 	finiteRule, penetrationRule, tunnellingRule, speedRule, climbRule, groundedRule, progressRule, restRule, pawnOverlapRule,
 	convergenceRule, falseCorrectionRule, correctionRateRule, inputOnceRule, proxyPathRule, restoreRule,
+	flightRule, responseRule, jumpRule, effectRule,
 	recutRule, movedRule, wrappedRule, holeRule, trapRule,
 }
 

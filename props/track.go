@@ -49,6 +49,9 @@ type track struct {
 	embedding
 	history history
 	others  neighbours
+	// motion is shared by the two-sided rules, and motionKnown says that it has judged the newest row.
+	motion      *motionWatch
+	motionKnown bool
 }
 
 // ruleWatcher is a rule's watcher on one track.
@@ -94,6 +97,7 @@ func (t *track) advance(row *sim.Row) {
 	t.stride = t.longestStride()
 	t.others.reset(t)
 	t.noteEmbedding()
+	t.motionKnown = false
 	t.history.note(t)
 }
 
