@@ -11,11 +11,10 @@ import (
 func (s *Scene) SweepBox(hit *Hit, box geom.Bounds, move geom.Vec3, skin float64) bool {
 	var q query
 	q.move, q.region = move, box.Union(geom.Bounds{Min: box.Min.Add(move), Max: box.Max.Add(move)}).Grow(skin)
-	still := s.staticNear(&q)
-	s.movingNear(&q.region)
-	for i := range still {
-		if meet(&still[i].solid.bounds, &q.region) {
-			s.found = append(s.found, still[i].solid)
+	s.findMoving(&q.region)
+	for _, near := range s.staticNear(&q).solids {
+		if meet(&near.bounds, &q.region) {
+			s.found = append(s.found, near)
 		}
 	}
 	first := earliest{t: 1}

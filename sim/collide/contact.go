@@ -3,6 +3,7 @@ package collide
 import (
 	"cmp"
 	"math"
+	"math/bits"
 	"slices"
 
 	"github.com/retick/retick/sim/geom"
@@ -76,14 +77,17 @@ func (c *Contact) Triangle() int {
 // Contacts appends a contact for each solid that is nearer to the capsule than margin, in order of triangle index.
 func (s *Scene) Contacts(dst []Contact, c *Capsule, margin float64) []Contact {
 	start := len(dst)
-	var q query
+	q := &s.query
 	q.set(c, geom.Vec3{}, margin)
-	still := s.staticNear(&q)
-	for i := range still {
-		if near := &still[i]; !q.staysBehind(near) && meet(&near.solid.bounds, &q.region) {
-			at := near.solid.nearest(c.axis(near.solid.origin))
-			near.setPlane(at.normal, s.nearby)
-			dst = q.appendContact(dst, near.solid, at)
+	n := s.staticNear(q)
+	for from := 0; from < len(n.solids); from += maxCulled {
+		for kept := n.candidates(from, q); kept != 0; kept &= kept - 1 {
+			if i := from + bits.TrailingZeros64(kept); n.inRegion(i, q) {
+				near := n.solids[i]
+				at := near.nearest(c.axis(near.origin))
+				n.setPlane(i, at.normal)
+				dst = q.appendContact(dst, near, at)
+			}
 		}
 	}
 	for _, near := range s.movingNear(&q.region) {

@@ -2,6 +2,7 @@ package collide
 
 import (
 	"math"
+	"slices"
 
 	"github.com/retick/retick/sim/geom"
 )
@@ -11,26 +12,17 @@ import (
 type Nearby struct {
 	from   *tree
 	region geom.Bounds
-	solids []nearSolid
-}
-
-// nearSolid is a solid and a separating plane, which has all of the solid behind it. An actor moves little from one query to the next, so the
-// plane that ruled a solid out last time nearly always does so again, for the price of two dot products.
-type nearSolid struct {
-	// The plane is relative to the region's least corner. With no normal, it rules nothing out.
-	normal geom.Vec3
-	offset float64
-	// tilt is the size of the normal's Z.
-	tilt  float64
-	solid *solid
-}
-
-// planeMargin, in cm, is far over any rounding error, so a plane only rules out what the exact test would.
-const planeMargin = 1e-5
-
-func (f *nearSolid) setPlane(normal geom.Vec3, in *Nearby) {
-	f.normal, f.tilt = normal, math.Abs(normal.Z)
-	f.offset = f.solid.extent(normal) + normal.Dot(f.solid.origin.Sub(in.region.Min))
+	centre geom.Vec3
+	// margin, in cm, is far over the rounding error of float32 in the region, so a plane only rules out what the exact
+	// test would.
+	margin float64
+	solids []*solid
+	// planes has a separating plane for each solid. An actor moves little from one query to the next, so the plane that
+	// ruled a solid out last time nearly always does so again, for the price of two dot products.
+	planes []planeBlock
+	// floor is the place among solids of what last stopped a move down. Tried first, it shortens the next such move, and
+	// so rules out the most.
+	floor int
 }
 
 // query is a capsule, its move, and how far from it a solid counts.
@@ -40,10 +32,7 @@ type query struct {
 	skin float64
 	// region is the box round all that counts.
 	region geom.Bounds
-	// These are for the separating planes: the middle of the capsule's axis now and at the earliest hit so far, half the
-	// axis, and the room needed round it.
-	middle, end geom.Vec3
-	half, room  float64
+	cull   cullQuery
 }
 
 func (q *query) set(c *Capsule, move geom.Vec3, skin float64) {
@@ -61,35 +50,91 @@ func stretch(least, most, by float64) (float64, float64) {
 	return least, most + by
 }
 
-// staysBehind reports whether the separating plane keeps its solid out of reach for the whole move.
-func (q *query) staysBehind(f *nearSolid) bool {
-	wanted := f.offset + float64(f.tilt*q.half) + q.room
-	return f.normal.Dot(q.middle) > wanted && f.normal.Dot(q.end) > wanted
+// shorten tells the planes that only a share of the move is still of interest.
+func (q *query) shorten(share float64) {
+	q.cull.move = [3]float32{float32(q.move.X * share), float32(q.move.Y * share), float32(q.move.Z * share)}
 }
 
-// staticNear returns at least the solids that stand still in the query's region, in no order.
-func (s *Scene) staticNear(q *query) []nearSolid {
+// staticNear returns at least the solids that stand still in the query's region, and readies the query for their planes.
+func (s *Scene) staticNear(q *query) *Nearby {
 	if s.SkipLevel {
-		return nil
+		return &s.nothing
 	}
 	n := s.nearby
 	if n.from != s.static || !encloses(&n.region, &q.region) {
-		s.refill(n, &q.region)
+		n.refill(s.static, &q.region)
 	}
-	low, length := q.axis(n.region.Min)
-	q.half, q.room = float64(length/2), q.Radius+q.skin+planeMargin
-	q.middle = geom.V(low.X, low.Y, low.Z+q.half)
-	q.end = q.middle.Add(q.move)
-	return n.solids
+	half := float64(q.Height*0.5) - q.Radius
+	if half < 0 {
+		half = 0
+	}
+	c := &q.cull
+	c.middle[0], c.middle[1] = float32(q.Feet.X-n.centre.X), float32(q.Feet.Y-n.centre.Y)
+	c.middle[2] = float32(q.Feet.Z - n.centre.Z + q.Radius + half)
+	c.move[0], c.move[1], c.move[2] = float32(q.move.X), float32(q.move.Y), float32(q.move.Z)
+	c.half, c.room = float32(half), float32(q.Radius+q.skin+n.margin)
+	return n
 }
 
-func (s *Scene) refill(n *Nearby, region *geom.Bounds) {
-	// The margin, in cm, lasts a running pawn some ticks, and covers its steps up and down.
-	margin := geom.V(50, 50, 70)
-	n.from, n.region = s.static, geom.Bounds{Min: region.Min.Sub(margin), Max: region.Max.Add(margin)}
-	s.found = s.static.gather(s.found[:0], &n.region)
-	n.solids = n.solids[:0]
-	for _, near := range s.found {
-		n.solids = append(n.solids, nearSolid{solid: near})
+func (n *Nearby) refill(from *tree, region *geom.Bounds) {
+	// The spare room, in cm, lasts a running pawn some ticks, and covers its steps up and down.
+	spare := geom.V(80, 80, 70)
+	n.from, n.region = from, geom.Bounds{Min: region.Min.Sub(spare), Max: region.Max.Add(spare)}
+	n.centre, n.margin = n.region.Centre(), float64(n.region.Max.Dist(n.region.Min)*1e-5)
+	n.solids, n.floor = from.gather(n.solids[:0], &n.region), 0
+	blocks := (len(n.solids) + lanes - 1) / lanes
+	n.planes = slices.Grow(n.planes[:0], blocks)[:blocks]
+	clear(n.planes)
+	for i := len(n.solids); i < blocks*lanes; i++ {
+		n.planes[i/lanes].offset[i%lanes] = unusedLane
 	}
+}
+
+// candidates returns a bit for each of the solids from the first on, up to maxCulled, that its plane doesn't rule out.
+func (n *Nearby) candidates(first int, q *query) uint64 {
+	blocks := n.planes[uint(first)/lanes:]
+	if len(blocks) > maxCulled/lanes {
+		blocks = blocks[:maxCulled/lanes]
+	}
+	return cull(blocks, &q.cull)
+}
+
+// inRegion reports whether a solid's bounds meet the query's region. If not, the side that parts them becomes its plane.
+func (n *Nearby) inRegion(i int, q *query) bool {
+	if i >= len(n.solids) {
+		return false // an unused lane, which a query that isn't finite fails to rule out
+	}
+	b, r := &n.solids[i].bounds, &q.region
+	if meet(b, r) {
+		return true
+	}
+	// The side with the widest gap is likely to last longest.
+	var normal [3]float32
+	widest, offset := math.Inf(-1), 0.0
+	try := func(x, y, z float32, gap, reach float64) {
+		if gap > widest {
+			normal, widest, offset = [3]float32{x, y, z}, gap, reach
+		}
+	}
+	try(1, 0, 0, r.Min.X-b.Max.X, b.Max.X-n.centre.X)
+	try(-1, 0, 0, b.Min.X-r.Max.X, n.centre.X-b.Min.X)
+	try(0, 1, 0, r.Min.Y-b.Max.Y, b.Max.Y-n.centre.Y)
+	try(0, -1, 0, b.Min.Y-r.Max.Y, n.centre.Y-b.Min.Y)
+	try(0, 0, 1, r.Min.Z-b.Max.Z, b.Max.Z-n.centre.Z)
+	try(0, 0, -1, b.Min.Z-r.Max.Z, n.centre.Z-b.Min.Z)
+	p, lane := &n.planes[uint(i)/lanes], uint(i)%lanes
+	p.x[lane], p.y[lane], p.z[lane], p.tilt[lane], p.offset[lane] = normal[0], normal[1], normal[2], normal[2]*normal[2], float32(offset)
+	return false
+}
+
+// setPlane gives a solid the plane with this unit normal that just touches it.
+func (n *Nearby) setPlane(i int, normal geom.Vec3) {
+	p, lane := &n.planes[uint(i)/lanes], uint(i)%lanes
+	x, y, z := float32(normal.X), float32(normal.Y), float32(normal.Z)
+	if z == p.z[lane] && x == p.x[lane] && y == p.y[lane] {
+		return
+	}
+	s := n.solids[i]
+	p.x[lane], p.y[lane], p.z[lane], p.tilt[lane] = x, y, z, float32(math.Abs(normal.Z))
+	p.offset[lane] = float32(s.extent(normal) + normal.Dot(s.origin.Sub(n.centre)))
 }

@@ -18,20 +18,16 @@ type Scene struct {
 	time   time.Duration
 	// moving holds the solid boxes that move, and volumes the boxes that aren't solid.
 	moving, volumes []solid
-	actors          []solid
-	actorShapes     []shape
+	actors          actorSet
 
 	nearby *Nearby
+	// nothing stands in for nearby while the level is left out.
+	nothing Nearby
 	// These are reused from query to query.
+	query    query
 	found    []*solid
 	contacts []Contact
 	planes   []plane
-}
-
-// Actor is a capsule that is in the way.
-type Actor struct {
-	Name string
-	Capsule
 }
 
 // Moving boxes, then actors, lose ties to all that stands still.
@@ -88,37 +84,26 @@ func (s *solid) place(box *sim.Box, t time.Duration) {
 	s.bounds = geom.Bounds{Min: s.origin.Sub(half), Max: s.origin.Add(half)}
 }
 
-// SetActors replaces the actors. Equal hits go to the earlier one.
-func (s *Scene) SetActors(actors []Actor) {
-	s.actors, s.actorShapes = s.actors[:0], s.actorShapes[:0]
-	for i := range actors {
-		s.actorShapes = append(s.actorShapes, shape{name: actors[i].Name, box: -1, actor: true})
-	}
-	for i := range actors {
-		s.actors = append(s.actors, capsuleSolid(&actors[i].Capsule, &s.actorShapes[i], firstActorOrder+i))
-	}
-}
-
 // Use makes later queries keep their solids in n. A scene that moves many actors is quicker with one for each.
 func (s *Scene) Use(n *Nearby) { s.nearby = n }
 
 // movingNear returns the moving boxes and actors whose bounds meet the region, until the next call.
 func (s *Scene) movingNear(region *geom.Bounds) []*solid {
-	s.found = s.found[:0]
-	if !s.SkipLevel {
-		s.found = appendMeeting(s.found, s.moving, region)
+	if len(s.moving)+len(s.actors.solids) == 0 {
+		return nil
 	}
-	if !s.SkipActors {
-		s.found = appendMeeting(s.found, s.actors, region)
-	}
-	return s.found
+	return s.findMoving(region)
 }
 
-func appendMeeting(dst []*solid, solids []solid, region *geom.Bounds) []*solid {
-	for i := range solids {
-		if meet(&solids[i].bounds, region) {
-			dst = append(dst, &solids[i])
+func (s *Scene) findMoving(region *geom.Bounds) []*solid {
+	s.found = s.found[:0]
+	for i := 0; i < len(s.moving) && !s.SkipLevel; i++ {
+		if meet(&s.moving[i].bounds, region) {
+			s.found = append(s.found, &s.moving[i])
 		}
 	}
-	return dst
+	if !s.SkipActors {
+		s.found = s.actors.appendMeeting(s.found, region)
+	}
+	return s.found
 }

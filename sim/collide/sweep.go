@@ -2,6 +2,7 @@ package collide
 
 import (
 	"math"
+	"math/bits"
 
 	"github.com/retick/retick/sim/geom"
 )
@@ -31,31 +32,37 @@ const refinements = 64
 // such. If there is none it sets only the Fraction, to 1. A capsule that is nearer than skin already may move along the
 // solid or away from it.
 func (s *Scene) Sweep(hit *Hit, c *Capsule, move geom.Vec3, skin float64) bool {
-	return s.SweepIf(hit, c, move, skin, nil)
+	return s.SweepFaces(hit, c, move, skin, 0, nil)
 }
 
 // SweepIf is [Scene.Sweep], but passes through each solid whose contact blocks refuses. That function is called in no
 // particular order, and must not use the scene.
 func (s *Scene) SweepIf(hit *Hit, c *Capsule, move geom.Vec3, skin float64, blocks func(Contact) bool) bool {
-	var q query
+	return s.SweepFaces(hit, c, move, skin, 0, blocks)
+}
+
+// SweepFaces is [Scene.SweepIf], but also passes through each triangle that is steeper than a normal with this Z. That is
+// a quick way to look for a floor among walls.
+func (s *Scene) SweepFaces(hit *Hit, c *Capsule, move geom.Vec3, skin, minZ float64, blocks func(Contact) bool) bool {
+	q := &s.query
 	q.set(c, move, skin)
 	first := earliest{t: 1}
-	still := s.staticNear(&q)
-	for i := range still {
-		near := &still[i]
-		if q.staysBehind(near) || !meet(&near.solid.bounds, &q.region) {
-			continue
-		}
-		t, at, ok := q.meets(near.solid, first.t)
-		near.setPlane(at.normal, s.nearby)
-		if ok && first.offer(&q, near.solid, t, at, blocks) && move.Z < 0 {
-			// The floor is likely to be met again, and tried first it rules out the most.
-			still[0], still[i] = still[i], still[0]
+	n := s.staticNear(q)
+	floor := -1
+	if move.Z < 0 && n.floor < len(n.solids) {
+		floor = n.floor
+		first.try(q, n, floor, minZ, blocks)
+	}
+	for from := 0; from < len(n.solids); from += maxCulled {
+		for kept := n.candidates(from, q); kept != 0; kept &= kept - 1 {
+			if i := from + bits.TrailingZeros64(kept); i != floor && first.try(q, n, i, minZ, blocks) && move.Z < 0 {
+				n.floor = i
+			}
 		}
 	}
 	for _, near := range s.movingNear(&q.region) {
 		if t, at, ok := q.meets(near, first.t); ok {
-			first.offer(&q, near, t, at, blocks)
+			first.offer(q, near, t, at, blocks)
 		}
 	}
 	if hit.Fraction = first.t; first.solid == nil {
@@ -65,15 +72,30 @@ func (s *Scene) SweepIf(hit *Hit, c *Capsule, move geom.Vec3, skin float64, bloc
 	return true
 }
 
-// earliest is the earliest hit so far.
+// earliest is the first hit so far.
 type earliest struct {
 	solid *solid
 	t     float64
 	at    approach
 }
 
-func (l *earliest) offer(q *query, s *solid, t float64, at approach, blocks func(Contact) bool) bool {
-	if earlier := l.solid == nil || t < l.t || t == l.t && s.order < l.solid.order; !earlier {
+// try gives a nearby solid the exact test, and reports whether it is the first hit so far.
+func (e *earliest) try(q *query, n *Nearby, i int, minZ float64, blocks func(Contact) bool) bool {
+	if !n.inRegion(i, q) {
+		return false
+	}
+	s := n.solids[i]
+	// A hit since the planes were tested has shortened the move, so this one's may hold after all.
+	if math.Abs(s.facing.Z) < minZ && !s.block || e.solid != nil && n.planes[uint(i)/lanes].rulesOut(i, &q.cull) {
+		return false
+	}
+	t, at, ok := q.meets(s, e.t)
+	n.setPlane(i, at.normal)
+	return ok && e.offer(q, s, t, at, blocks)
+}
+
+func (e *earliest) offer(q *query, s *solid, t float64, at approach, blocks func(Contact) bool) bool {
+	if earlier := e.solid == nil || t < e.t || t == e.t && s.order < e.solid.order; !earlier {
 		return false
 	}
 	if blocks != nil {
@@ -82,7 +104,8 @@ func (l *earliest) offer(q *query, s *solid, t float64, at approach, blocks func
 			return false
 		}
 	}
-	l.solid, l.t, l.at, q.end = s, t, at, q.middle.AddScaled(q.move, t)
+	e.solid, e.t, e.at = s, t, at
+	q.shorten(t)
 	return true
 }
 

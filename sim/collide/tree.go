@@ -3,90 +3,100 @@ package collide
 import (
 	"cmp"
 	"slices"
+	"sync/atomic"
 
 	"github.com/retick/retick/internal/memo"
 	"github.com/retick/retick/sim"
 	"github.com/retick/retick/sim/geom"
 )
 
-// tree is a bounding volume hierarchy over what is solid and stands still. It never changes, so scenes share it.
+// tree is a bounding volume hierarchy over what is solid and stands still. Its answers never change, so scenes share it.
+//
+// A solid takes several times the room of its triangle, and a match visits little of a large level. So the tree keeps
+// only the numbers of its items, and makes a leaf's solids when a query first reaches it.
 type tree struct {
-	solids []solid
+	items items
+	// order lists the items leaf by leaf.
+	order []int32
 	// nodes are in depth-first order, so that a search needs no stack.
-	nodes []node
+	nodes  []node
+	leaves []leaf
 }
 
 type node struct {
 	bounds geom.Bounds
-	// next is the first node that is not under this one.
-	next int32
-	// A leaf holds solids[from:to].
-	from, to int32
+	// next is the first node that is not under this one, and leaf its place among the leaves, or −1.
+	next, leaf int32
 }
 
-const leafSize = 4
+// leaf holds the items order[from:to].
+type leaf struct {
+	from, to int32
+	solids   atomic.Pointer[[]solid]
+}
+
+const leafSize = 8
 
 var trees memo.Cache[sim.Level, *tree]
 
 func treeOf(level *sim.Level) *tree {
-	return trees.Get(level, func() *tree { return newTree(staticSolids(level)) })
+	return trees.Get(level, func() *tree { return newTree(itemsOf(level)) })
 }
 
-// staticSolids takes a box whole, not as twelve triangles: that is quicker, and gives it an inside.
-func staticSolids(level *sim.Level) []solid {
-	var solids []solid
-	var of *shape
-	for index, face := range level.Faces() {
-		first := of == nil || of.name != face.Shape || of.box != face.Box
-		if first {
-			of = &shape{name: face.Shape, box: face.Box}
-		}
-		if face.Box < 0 {
-			solids = append(solids, triangleSolid(face.Triangle, of, index))
-		} else if first {
-			solids = append(solids, boxSolid(level.Boxes[face.Box].Bounds, of, index))
-		}
-	}
-	return solids
-}
-
-// entry stands for a solid while the tree is built.
+// entry stands for an item while the tree is built. Its centre only guides the splits, so float32 will do.
 type entry struct {
-	centre [3]float64
-	index  int32
+	centre [3]float32
+	item   int32
 }
 
-func newTree(solids []solid) *tree {
-	entries := make([]entry, len(solids))
-	for i := range solids {
-		c := solids[i].bounds.Centre()
-		entries[i] = entry{[3]float64{c.X, c.Y, c.Z}, int32(i)}
+func newTree(items items) *tree {
+	entries := make([]entry, items.count())
+	t := &tree{items: items, order: make([]int32, 0, len(entries))}
+	if len(entries) == 0 {
+		return t
 	}
-	t := &tree{solids: make([]solid, 0, len(solids))}
-	if len(solids) > 0 {
-		t.grow(entries, solids, 0)
+	origin := items.bounds(0).Min
+	for i := range entries {
+		c := items.bounds(i).Centre().Sub(origin)
+		entries[i] = entry{[3]float32{float32(c.X), float32(c.Y), float32(c.Z)}, int32(i)}
 	}
+	// Leaves are mostly over half full, so these seldom have to grow.
+	leaves := len(entries)/(leafSize/2) + 1
+	t.nodes, t.leaves = make([]node, 0, 2*leaves), make([]leaf, 0, leaves)
+	t.grow(entries, 0)
 	return t
 }
 
-func (t *tree) grow(entries []entry, solids []solid, depth int) geom.Bounds {
+func (t *tree) grow(entries []entry, depth int) geom.Bounds {
 	at := len(t.nodes)
 	t.nodes = append(t.nodes, node{})
-	var n node
+	n := node{leaf: -1}
 	if len(entries) <= leafSize {
-		n = node{bounds: solids[entries[0].index].bounds, from: int32(len(t.solids))}
+		n = node{bounds: t.items.bounds(int(entries[0].item)), leaf: int32(len(t.leaves))}
+		t.leaves = append(t.leaves, leaf{from: int32(len(t.order)), to: int32(len(t.order) + len(entries))})
 		for _, e := range entries {
-			t.solids = append(t.solids, solids[e.index])
-			n.bounds = n.bounds.Union(solids[e.index].bounds)
+			t.order = append(t.order, e.item)
+			n.bounds = n.bounds.Union(t.items.bounds(int(e.item)))
 		}
-		n.to = int32(len(t.solids))
 	} else {
 		half := split(entries, depth)
-		n.bounds = t.grow(entries[:half], solids, depth+1).Union(t.grow(entries[half:], solids, depth+1))
+		n.bounds = t.grow(entries[:half], depth+1).Union(t.grow(entries[half:], depth+1))
 	}
 	n.next = int32(len(t.nodes))
 	t.nodes[at] = n
 	return n.bounds
+}
+
+// solidsOf returns a leaf's solids. If two scenes make them at once, both get the same.
+func (t *tree) solidsOf(l *leaf) []solid {
+	if l.solids.Load() == nil {
+		solids := make([]solid, l.to-l.from)
+		for i, item := range t.order[l.from:l.to] {
+			solids[i] = t.items.solid(int(item))
+		}
+		l.solids.CompareAndSwap(nil, &solids)
+	}
+	return *l.solids.Load()
 }
 
 // split parts the entries at the middle of their longest axis. Where that fails, or has gone on for too long, it halves
@@ -108,7 +118,7 @@ func split(entries []entry, depth int) int {
 	return len(entries) / 2
 }
 
-func longestAxis(entries []entry) (axis int, middle float64) {
+func longestAxis(entries []entry) (axis int, middle float32) {
 	least, most := entries[0].centre, entries[0].centre
 	for i := range entries {
 		for k, x := range entries[i].centre {
@@ -124,7 +134,7 @@ func longestAxis(entries []entry) (axis int, middle float64) {
 			axis = k
 		}
 	}
-	return axis, float64((least[axis] + most[axis]) / 2)
+	return axis, float32((least[axis] + most[axis]) / 2)
 }
 
 // gather appends the solids whose bounds meet the region.
@@ -135,9 +145,12 @@ func (t *tree) gather(dst []*solid, region *geom.Bounds) []*solid {
 			i = n.next
 			continue
 		}
-		for k := n.from; k < n.to; k++ {
-			if s := &t.solids[k]; meet(&s.bounds, region) {
-				dst = append(dst, s)
+		if n.leaf >= 0 {
+			solids := t.solidsOf(&t.leaves[n.leaf])
+			for k := range solids {
+				if s := &solids[k]; meet(&s.bounds, region) {
+					dst = append(dst, s)
+				}
 			}
 		}
 		i++

@@ -52,7 +52,7 @@ func (m *motion) ride(box *sim.Box, then time.Duration) {
 	}
 	var normals [maxSlides]geom.Vec3
 	for i := 0; i < maxSlides && delta != (geom.Vec3{}); i++ {
-		hit, blocked := m.probe.sweepIf(stepCarry, "carried", s.pos, delta, func(c collide.Contact) bool {
+		hit, blocked := m.probe.sweepIf(stepCarry, "carried", s.pos, delta, 0, func(c collide.Contact) bool {
 			return !c.Moving() && !isRiderOf(s.base, &c, m.move.Others)
 		})
 		if m.advance(s.pos.AddScaled(delta, hit.Fraction)); !blocked {

@@ -10,28 +10,31 @@ import (
 func (m *motion) fall(p propulsion, h float64) (unused float64) {
 	s := m.pawn
 	vel, delta := m.cfg.fallVelocity(s.vel, p, h)
-	met, startZ := walls{move: delta, vel: vel, steering: vel.Sub(s.vel).Flat(), left: h}, s.pos.Z
+	startZ, steering := s.pos.Z, vel.Sub(s.vel).Flat()
 	s.vel = vel
 	m.trace.NoteVec(stepFalling, "accelerated", "vel", vel)
-	for range maxBumps {
-		hit, blocked := m.moveBy(stepFalling, delta)
-		if !blocked {
-			s.vel = met.keepUp(s.vel, 1)
-			m.landInGap(startZ-s.pos.Z, p.cap)
-			return 0
-		}
+	var hit collide.Hit
+	if !m.moveBy(&hit, stepFalling, delta) {
+		m.landInGap(startZ-s.pos.Z, p.cap)
+		return 0
+	}
+
+	met := walls{move: delta, vel: vel, steering: steering, left: h}
+	for bumps := 1; ; bumps++ {
 		delta = met.remainder(delta, hit.Fraction)
 		if f, lands := m.probe.landingOn(&hit.Contact); lands {
 			s.vel = met.keepUp(s.vel, 1)
 			m.land(stepFalling, &f, p.cap)
 			return met.left
 		}
-		if delta = m.deflect(&met, &hit.Contact, delta, p.cap); negligible(delta) {
-			break
+		delta = m.deflect(&met, &hit.Contact, delta, p.cap)
+		if stopped := negligible(delta) || bumps == maxBumps; stopped || !m.moveBy(&hit, stepFalling, delta) {
+			if s.vel = met.keepUp(s.vel, 1); !stopped {
+				m.landInGap(startZ-s.pos.Z, p.cap)
+			}
+			return 0
 		}
 	}
-	s.vel = met.keepUp(s.vel, 1)
-	return 0
 }
 
 // fallVelocity applies gravity and air control for h seconds. It returns the new velocity and the move, which is exact
@@ -90,7 +93,7 @@ func (m *motion) land(step string, f *floor, speedCap float64) {
 // The smallest hop would otherwise mount that edge.
 func (q *probe) preferGround(f *floor, step string) {
 	pos, edgeZ := q.pawn.pos, f.height
-	hit, met := q.sweepIf(step, "sweep down, for ground beside it", pos, up(-q.cfg.maxGap), func(c collide.Contact) bool {
+	hit, met := q.sweepIf(step, "sweep down, for ground beside it", pos, up(-q.cfg.maxGap), 0, func(c collide.Contact) bool {
 		return !q.forbidsStepping(&c) && q.cfg.isFloorShaped(&c) && c.Point.Z < edgeZ-flush
 	})
 	if met {

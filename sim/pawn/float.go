@@ -21,8 +21,8 @@ func (m *motion) float(p propulsion, h float64) {
 	m.trace.NoteVec(step, "accelerated", "vel", vel)
 	met := walls{move: delta, vel: vel}
 	for i := 0; i < maxBumps && !negligible(delta); i++ {
-		hit, blocked := m.moveBy(step, delta)
-		if !blocked {
+		var hit collide.Hit
+		if !m.moveBy(&hit, step, delta) {
 			break
 		}
 		// A swimmer with no input rests on the floor that it sinks to, or under a flat ceiling that it rises to.
@@ -106,9 +106,10 @@ func (m *motion) climbOut(bank *collide.Contact, p propulsion, h float64) bool {
 	if !found {
 		return false
 	}
+	var ceiling collide.Hit
 	if depth > 2*floatDepth {
 		s.vel = up(p.cap)
-		m.moveBy(stepSwimming, up(min(float64(p.cap*h), depth-floatDepth)))
+		m.moveBy(&ceiling, stepSwimming, up(min(float64(p.cap*h), depth-floatDepth)))
 		m.trace.Note(stepSwimming, "swims up a low bank")
 		return true
 	}
@@ -116,7 +117,7 @@ func (m *motion) climbOut(bank *collide.Contact, p propulsion, h float64) bool {
 	toClear, toCatch := ledge-s.pos.Z+cfg.maxGap, ledge-s.pos.Z-float64(cfg.radius*0.9)
 	s.vel = up(max(cfg.speedToRise(toCatch), min(cfg.speedToRise(toClear), cfg.jumpSpeed)))
 	s.mode = sim.Falling
-	m.moveBy(stepSwimming, up(3*floatDepth))
+	m.moveBy(&ceiling, stepSwimming, up(3*floatDepth))
 	m.trace.NoteVec(stepSwimming, "hops out", "vel", s.vel)
 	return true
 }

@@ -44,7 +44,7 @@ type floor struct {
 // findFloor sweeps down by reach. If it first meets something that is no floor, it looks just behind that, and then
 // slides down it.
 func (q *probe) findFloor(step string, from geom.Vec3, reach float64) (f floor, found bool) {
-	if f.first, f.met = q.sweep(step, "sweep down", from, up(-reach)); !f.met {
+	if f.met = q.sweep(&f.first, step, "sweep down", from, up(-reach)); !f.met {
 		return f, false
 	}
 	drop := float64(reach * f.first.Fraction)
@@ -66,7 +66,7 @@ func (q *probe) floorInGap(step string, at geom.Vec3) (f floor, found bool) {
 // riser was met, or the ground at the foot of a steep face.
 func (q *probe) findFloorBehind(f *floor, step string, from geom.Vec3, room float64) bool {
 	down := up(-room - q.cfg.maxGap - q.cfg.floorSlide)
-	hit, met := q.sweepIf(step, "sweep down, for floors only", from, down, func(c collide.Contact) bool {
+	hit, met := q.sweepIf(step, "sweep down, for floors only", from, down, q.cfg.minFloorZ(), func(c collide.Contact) bool {
 		// Only a walkable face counts. A seam in a steep one, met from inside it, may have a walkable normal too.
 		return q.isFloor(&c) && q.cfg.walkable(math.Abs(c.Face().Z))
 	})
@@ -113,8 +113,8 @@ func (q *probe) slideToFloor(f *floor, step string, from geom.Vec3, drop, reach 
 			fall = up(-1)
 		}
 		slide := cfg.slideAlong(fall, allowance, reach-(from.Z-at.Z))
-		hit, met := q.sweep(step, "slide on down", at, slide)
-		if !met {
+		var hit collide.Hit
+		if !q.sweep(&hit, step, "slide on down", at, slide) {
 			return false
 		}
 		last, path[i+2], allowance = hit.Contact, at.AddScaled(slide, hit.Fraction), float64(allowance*(1-hit.Fraction))
@@ -133,8 +133,8 @@ func (q *probe) slideToFloor(f *floor, step string, from geom.Vec3, drop, reach 
 // isWedged reports whether the end of a slide is still on something steep. A slide that began on an edge may have left
 // it behind, and then there is no wedge.
 func (q *probe) isWedged(step string, at geom.Vec3) bool {
-	hit, met := q.sweep(step, "sweep down, into the wedge", at, up(-q.cfg.maxGap))
-	return met && !q.cfg.walkable(hit.Normal.Z)
+	var hit collide.Hit
+	return q.sweep(&hit, step, "sweep down, into the wedge", at, up(-q.cfg.maxGap)) && !q.cfg.walkable(hit.Normal.Z)
 }
 
 // slideAlong goes down a fall line until it is the allowance both lower and aside, but no more than depth lower.

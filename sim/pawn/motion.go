@@ -60,9 +60,9 @@ func (m *motion) refuses() bool {
 }
 
 // moveBy is step 3, the one way in which a pawn moves: it sweeps, advances as far as it can, and raises the notices.
-func (m *motion) moveBy(step string, delta geom.Vec3) (hit collide.Hit, blocked bool) {
+func (m *motion) moveBy(hit *collide.Hit, step string, delta geom.Vec3) (blocked bool) {
 	from := m.pawn.pos
-	hit, blocked = m.probe.sweepAhead(step, from, delta)
+	blocked = m.probe.sweepAhead(hit, step, from, delta)
 	switch {
 	case blocked && hit.Actor():
 		m.noticeOnce(sim.Bump, hit.Shape())
@@ -70,7 +70,7 @@ func (m *motion) moveBy(step string, delta geom.Vec3) (hit collide.Hit, blocked 
 		m.noticeOnce(sim.BumpLevel, hit.Shape())
 	}
 	m.advance(from.AddScaled(delta, hit.Fraction))
-	return hit, blocked
+	return blocked
 }
 
 // advance goes to a place that a sweep has found free. The capsule and the attachments follow from the position.

@@ -35,14 +35,19 @@ func (q *probe) near(margin float64) []collide.Contact {
 	return q.contacts
 }
 
-// sweep returns the first thing that would block a move. Step and text are for the trace.
-func (q *probe) sweep(step, text string, from, delta geom.Vec3) (hit collide.Hit, blocked bool) {
-	return q.sweepIf(step, text, from, delta, nil)
+// sweep reports whether something would block a move, and fills in the hit. That is passed in, as it is to the scene,
+// since to return it from every sweep costs a tenth of the step's time. Step and text are for the trace.
+func (q *probe) sweep(hit *collide.Hit, step, text string, from, delta geom.Vec3) (blocked bool) {
+	blocked = q.scene.Sweep(hit, q.capsuleAt(from), delta, q.cfg.skin)
+	if q.trace != nil {
+		noteSweep(q.trace, step, text, from, delta, hit, blocked)
+	}
+	return blocked
 }
 
-// sweepIf is sweep, but passes through each contact that blocks refuses.
-func (q *probe) sweepIf(step, text string, from, delta geom.Vec3, blocks func(collide.Contact) bool) (hit collide.Hit, blocked bool) {
-	blocked = q.scene.SweepIf(&hit, q.capsuleAt(from), delta, q.cfg.skin, blocks)
+// sweepIf is sweep, but passes through each contact that blocks refuses, and each triangle steeper than a normal of minZ.
+func (q *probe) sweepIf(step, text string, from, delta geom.Vec3, minZ float64, blocks func(collide.Contact) bool) (hit collide.Hit, blocked bool) {
+	blocked = q.scene.SweepFaces(&hit, q.capsuleAt(from), delta, q.cfg.skin, minZ, blocks)
 	if q.trace != nil {
 		noteSweep(q.trace, step, text, from, delta, &hit, blocked)
 	}
@@ -51,13 +56,15 @@ func (q *probe) sweepIf(step, text string, from, delta geom.Vec3, blocks func(co
 
 // reach returns where a move would end.
 func (q *probe) reach(step, text string, from, delta geom.Vec3) geom.Vec3 {
-	hit, _ := q.sweep(step, text, from, delta)
+	var hit collide.Hit
+	q.sweep(&hit, step, text, from, delta)
 	return from.AddScaled(delta, hit.Fraction)
 }
 
 // rise is reach for a move up, but slides along a wall that leans over the pawn. Walls in real levels often do, slightly.
 func (q *probe) rise(step, text string, from geom.Vec3, lift float64) geom.Vec3 {
-	wall, blocked := q.sweep(step, text, from, up(lift))
+	var wall collide.Hit
+	blocked := q.sweep(&wall, step, text, from, up(lift))
 	top := from.Add(up(float64(lift * wall.Fraction)))
 	if !blocked || wall.Normal.Z < -maxLean {
 		return top
@@ -68,11 +75,11 @@ func (q *probe) rise(step, text string, from geom.Vec3, lift float64) geom.Vec3 
 }
 
 // sweepAhead is sweep, but also stops a walker at a box that forbids stepping and is low enough to fit in the floor gap.
-func (q *probe) sweepAhead(step string, from, delta geom.Vec3) (hit collide.Hit, blocked bool) {
-	hit, blocked = q.sweep(step, "sweep", from, delta)
+func (q *probe) sweepAhead(hit *collide.Hit, step string, from, delta geom.Vec3) (blocked bool) {
+	blocked = q.sweep(hit, step, "sweep", from, delta)
 	s := q.pawn
 	if len(q.noStep) == 0 || s.mode != sim.Walking {
-		return hit, blocked
+		return blocked
 	}
 	lowered := q.capsuleAt(geom.V(from.X, from.Y, min(from.Z, s.floorZ)))
 	var kerb collide.Hit
@@ -80,10 +87,11 @@ func (q *probe) sweepAhead(step string, from, delta geom.Vec3) (hit collide.Hit,
 		return c.Top() < s.floorZ+q.cfg.maxGap+q.cfg.skin && q.forbidsStepping(&c) && q.tooHigh(&c)
 	})
 	if !stopped || kerb.Fraction >= hit.Fraction {
-		return hit, blocked
+		return blocked
 	}
 	if q.trace != nil {
 		noteSweep(q.trace, step, "sweep along the floor, for what forbids stepping", from, delta, &kerb, true)
 	}
-	return kerb, true
+	*hit = kerb
+	return true
 }

@@ -10,7 +10,7 @@ import (
 // stays where it is.
 func (m *motion) pushOut(speedCap float64) (free bool) {
 	s := m.pawn
-	if len(m.probe.near(m.cfg.skin)) == 0 || m.player.Static {
+	if m.player.Static || !m.probe.isInSkin() {
 		return true
 	}
 	// Only the server parts pawns. If a client did, a proxy that ran at a player who stands still would shove them, and
@@ -41,6 +41,12 @@ func (m *motion) pushOut(speedCap float64) (free bool) {
 		}
 	}
 	return true
+}
+
+// isInSkin reports whether anything is nearer to the pawn than a sweep would have left it.
+func (q *probe) isInSkin() bool {
+	const graze = 1.5e-4 // cm: a sweep may end a little inside the skin
+	return len(q.near(q.cfg.skin-graze)) > 0
 }
 
 // wayOut finds the shortest push out of the level and, if asked, other pawns. Where there is no room for both, it leaves

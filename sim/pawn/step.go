@@ -2,6 +2,7 @@ package pawn
 
 import (
 	"github.com/retick/retick/sim"
+	"github.com/retick/retick/sim/collide"
 	"github.com/retick/retick/sim/geom"
 )
 
@@ -72,7 +73,8 @@ func (m *motion) crouch(wanted bool) {
 		s.crouched = true
 		m.trace.Note(stepCrouch, "crouched")
 	default:
-		_, s.crouched = m.probe.sweep(stepCrouch, "look for room to stand", s.pos, up(m.cfg.height-m.cfg.crouchHeight))
+		var ceiling collide.Hit
+		s.crouched = m.probe.sweep(&ceiling, stepCrouch, "look for room to stand", s.pos, up(m.cfg.height-m.cfg.crouchHeight))
 	}
 }
 

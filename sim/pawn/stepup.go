@@ -99,7 +99,8 @@ func liftToClear(obstacle *collide.Contact, pos, rest geom.Vec3, skin float64) f
 func (q *probe) tryClimb(step string, top, rest geom.Vec3, share float64) (c climb) {
 	const minGain = 1e-3 // cm
 	pos := q.pawn.pos
-	ahead, blocked := q.sweepAhead(step, top, rest.Scale(share))
+	var ahead collide.Hit
+	blocked := q.sweepAhead(&ahead, step, top, rest.Scale(share))
 	c.top, c.share = top, float64(share*ahead.Fraction)
 	c.over = top.AddScaled(rest, c.share)
 	if gain := c.over.Sub(pos).Dot(rest.Unit()); gain <= 0 || blocked && gain < minGain {

@@ -112,9 +112,11 @@ func (t *tuning) heightOf(s *State) float64 {
 
 func (t *tuning) meanGap() float64 { return float64((t.minGap + t.maxGap) / 2) }
 
-// walkable takes the Z of a unit normal. The margin keeps a slope that is just at the limit from being a floor in some
-// places only.
-func (t *tuning) walkable(z float64) bool { return z >= t.walkableZ-1e-9 }
+// minFloorZ is the least Z of a floor's unit normal. The margin keeps a slope that is just at the limit from being a floor
+// in some places only.
+func (t *tuning) minFloorZ() float64 { return t.walkableZ - 1e-9 }
+
+func (t *tuning) walkable(z float64) bool { return z >= t.minFloorZ() }
 
 // walkableFall reports whether a line is no steeper than a floor may be. It takes the Z of the line's unit direction.
 func (t *tuning) walkableFall(z float64) bool { return t.walkable(math.Sqrt(max(0, 1-float64(z*z)))) }

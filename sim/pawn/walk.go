@@ -2,6 +2,7 @@ package pawn
 
 import (
 	"github.com/retick/retick/sim"
+	"github.com/retick/retick/sim/collide"
 	"github.com/retick/retick/sim/geom"
 )
 
@@ -41,29 +42,31 @@ func (m *motion) walk(p propulsion, h float64) {
 	}
 }
 
-// moveOnFloor is steps 3 and 4, repeated until the move is used up. It reports whether the pawn hit a wall. Kept is the
-// share of the velocity that the slice's decay will leave.
+// moveOnFloor is steps 3 and 4, and reports whether the pawn hit a wall. Kept is the share of the velocity that the slice's
+// decay will leave.
 func (m *motion) moveOnFloor(delta geom.Vec3, p propulsion, kept float64) (hitWall bool) {
+	// Step 3: move as far as the way is free.
+	var hit collide.Hit
+	if negligible(delta) || !m.moveBy(&hit, m.steps.move, delta) {
+		return false
+	}
+
+	// Step 4: step up onto the obstacle, or else slide along the wall. Then move the rest, and so on.
 	s := m.pawn
 	met := walls{move: delta, vel: s.vel}
-	for i := 0; i < maxBumps && !negligible(delta); i++ {
-		// Step 3: move as far as the way is free.
-		hit, blocked := m.moveBy(m.steps.move, delta)
-		if !blocked {
-			break
-		}
+	for bumps := 1; ; bumps++ {
 		delta = met.remainder(delta, hit.Fraction).Flat()
-
-		// Step 4: step up onto the obstacle, or else slide along the wall.
 		if climb, wall, ok := m.probe.planStepUp(m.steps.stepUp, delta, &hit.Contact); ok {
 			m.stepUp(&climb, p.cap)
 			delta = met.remainder(delta, climb.share)
 		} else {
 			delta = m.hitWall(&met, &wall, delta, p.accel)
 		}
+		if bumps == maxBumps || negligible(delta) || !m.moveBy(&hit, m.steps.move, delta) {
+			s.vel = met.keepUp(s.vel, 1/kept)
+			return met.count > 0
+		}
 	}
-	s.vel = met.keepUp(s.vel, 1/kept)
-	return met.count > 0
 }
 
 // findBase is step 5.

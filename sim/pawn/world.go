@@ -1,10 +1,12 @@
 package pawn
 
 import (
+	"math"
 	"time"
 
 	"github.com/retick/retick/sim"
 	"github.com/retick/retick/sim/collide"
+	"github.com/retick/retick/sim/geom"
 )
 
 // World is one node's level and settings. What else it keeps between moves only saves work.
@@ -20,7 +22,7 @@ type World struct {
 
 	// The rest is reused from move to move.
 	motion   motion
-	actors   []collide.Actor
+	crowd    crowd
 	touches  []collide.Touch
 	triggers []int
 	// noMove stands in for the move during an event, and proxy for the state that a proxy doesn't have.
@@ -35,6 +37,7 @@ func newWorld(level *sim.Level, settings sim.Settings) (*World, error) {
 		return nil, err
 	}
 	w.scene, w.movingBoxes = collide.NewScene(level), map[string]*sim.Box{}
+	w.crowd.world = w
 	w.motion = motion{world: w, cfg: &w.cfg, probe: probe{cfg: &w.cfg, scene: w.scene}}
 	for i := range level.Boxes {
 		box := &level.Boxes[i]
@@ -56,16 +59,47 @@ func newWorld(level *sim.Level, settings sim.Settings) (*World, error) {
 // place puts the moving boxes where they are at a match time, and the other pawns where their bases have them then.
 func (w *World) place(others []sim.Neighbour, t time.Duration) {
 	w.scene.SetTime(t)
-	w.actors = w.actors[:0]
-	for i := range others {
-		other := &others[i]
-		feet := other.Pos
-		if box := w.movingBox(other.Base); box != nil {
-			feet = carried(box, feet, other.BaseTime, t)
+	w.crowd.others, w.crowd.time = others, t
+	w.scene.SetCrowd(&w.crowd)
+}
+
+// crowd shows the other pawns to the scene.
+type crowd struct {
+	world  *World
+	others []sim.Neighbour
+	time   time.Duration
+}
+
+// Len implements [collide.Crowd].
+func (c *crowd) Len() int { return len(c.others) }
+
+// AppendNear implements [collide.Crowd].
+func (c *crowd) AppendNear(dst []int, region geom.Bounds) []int {
+	const rounding = 1 // cm
+	centre, reach := region.Centre(), region.Max.Sub(region.Min).Scale(0.5)
+	reachX, reachY := reach.X+c.world.cfg.radius+rounding, reach.Y+c.world.cfg.radius+rounding
+	boxesMove := len(c.world.movingBoxes) > 0
+	for i := range c.others {
+		feet := c.others[i].Pos
+		if boxesMove {
+			feet = c.feet(&c.others[i])
 		}
-		w.actors = append(w.actors, collide.Actor{
-			Name: other.Entity, Capsule: collide.Capsule{Feet: feet, Radius: w.cfg.radius, Height: other.Height},
-		})
+		if math.Abs(feet.X-centre.X) <= reachX && math.Abs(feet.Y-centre.Y) <= reachY {
+			dst = append(dst, i)
+		}
 	}
-	w.scene.SetActors(w.actors)
+	return dst
+}
+
+// Actor implements [collide.Crowd].
+func (c *crowd) Actor(i int) collide.Actor {
+	other := &c.others[i]
+	return collide.Actor{Name: other.Entity, Capsule: collide.Capsule{Feet: c.feet(other), Radius: c.world.cfg.radius, Height: other.Height}}
+}
+
+func (c *crowd) feet(other *sim.Neighbour) geom.Vec3 {
+	if box := c.world.movingBox(other.Base); box != nil {
+		return carried(box, other.Pos, other.BaseTime, c.time)
+	}
+	return other.Pos
 }

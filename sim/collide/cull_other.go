@@ -1,0 +1,5 @@
+//go:build !amd64 || purego
+
+package collide
+
+func cull(blocks []planeBlock, q *cullQuery) (kept uint64) { return cullPlain(blocks, q) }
