@@ -64,7 +64,7 @@ func NewChecker(game *sim.Game, scenario *sim.Scenario, options Options) (*Check
 		return nil, err
 	}
 	waivers := slices.Concat(scenario.Waivers, options.Waivers)
-	if err := checkWaivers(rules, waivers); err != nil {
+	if err := checkWaivers(rules, waivers, len(scenario.Waivers)); err != nil {
 		return nil, err
 	}
 	c := &Checker{ctx: context.Background(), match: m, stopAtFirst: options.StopAtFirst}

@@ -13,7 +13,7 @@ import (
 
 // circumstances is the whole vocabulary. A finding has one word of the first line, and at most one of each other.
 var circumstances = []string{
-	"ground", "air", "water", "flying", "own-mode", "body",
+	"ground", "air", "water", "flying", "own-mode", "body", "match",
 	"inside", "pawn", "base", "ceiling", "steep", "corner", "wall", "ledge", "slope", "seam",
 	"after-spawn", "after-teleport", "after-impulse", "after-correction", "after-landing", "after-jump",
 	"high-rate", "low-rate",
@@ -22,11 +22,15 @@ var circumstances = []string{
 // circumstance describes the newest row of a finding's entity, and keeps any words that the rule has given.
 func (m *match) circumstance(f *sim.Finding) string {
 	words := strings.Fields(f.Circumstance)
+	var t *track
 	if n := m.nodes[f.Node]; n != nil {
-		// A finding from the end of a match, or from a twin of it, is about a row that has gone.
-		if t := n.byName[f.Entity]; t != nil && (t.row.Time-f.Time).Abs() <= max(t.dt, episodeGap) {
-			words = append(words, t.medium(), t.contact(), t.history.event, t.rate())
-		}
+		t = n.byName[f.Entity]
+	}
+	if t != nil && (t.row.Time-f.Time).Abs() <= max(t.dt, episodeGap) {
+		words = append(words, t.medium(), t.contact(), t.history.event, t.rate())
+	} else if len(words) == 0 {
+		// A finding about a whole node, or from the end of a match or a twin of it, has no row at hand.
+		words = append(words, "match")
 	}
 	slices.Sort(words)
 	return strings.TrimSpace(strings.Join(slices.Compact(words), " "))

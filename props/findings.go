@@ -19,8 +19,8 @@ type findings struct {
 
 func newFindings(m *match, waivers []sim.Waiver, known []sim.Finding) findings {
 	fs := findings{match: m, onRecord: known, episodes: map[episodeKey]*episode{}}
-	for _, w := range waivers {
-		fs.waivers = append(fs.waivers, WaiverUse{Waiver: w})
+	for i, w := range waivers {
+		fs.waivers = append(fs.waivers, WaiverUse{Waiver: w, Shared: i >= len(m.scenario.Waivers)})
 	}
 	return fs
 }
@@ -49,11 +49,16 @@ func (fs *findings) take(f sim.Finding) bool {
 	if math.IsNaN(f.Size) || f.Size > math.MaxFloat32 { // JSON has no infinity
 		f.Size = math.MaxFloat32
 	}
+	// A crash is never waived, since the rest of its match went unjudged.
+	if f.Rule == finiteName && f.Entity == "" {
+		return fs.file(f, &episode{})
+	}
 	e := fs.episodeOf(&f)
 	f.Circumstance = e.circumstance
-	if fs.waive(f) {
-		return false
-	}
+	return !fs.waive(f) && fs.file(f, e)
+}
+
+func (fs *findings) file(f sim.Finding, e *episode) bool {
 	if slices.ContainsFunc(fs.onRecord, func(k sim.Finding) bool { return k.Covers(f) }) {
 		fs.known.add(f)
 		return false
@@ -80,11 +85,8 @@ func (fs *findings) episodeOf(f *sim.Finding) *episode {
 	return e
 }
 
-// waive credits every waiver that covers the finding. A crash is never waived: the rest of its match went unjudged.
+// waive credits every waiver that covers the finding.
 func (fs *findings) waive(f sim.Finding) (covered bool) {
-	if f.Rule == finiteName && f.Entity == "" {
-		return false
-	}
 	for i := range fs.waivers {
 		if w := &fs.waivers[i]; w.Covers(f) {
 			w.Rows, w.Largest, covered = w.Rows+1, max(w.Largest, f.Size), true

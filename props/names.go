@@ -36,21 +36,33 @@ func checkNames(rules []Rule, checks *sim.Checks, only []string) error {
 	return err
 }
 
-// checkWaivers refuses a waiver that could never cover anything. A user's rule may have circumstances of its own.
-func checkWaivers(rules []Rule, waivers []sim.Waiver) error {
+// checkWaivers refuses a waiver that could never cover anything. The first few are the scenario's own.
+func checkWaivers(rules []Rule, waivers []sim.Waiver, own int) error {
+	for i, w := range waivers {
+		switch err := checkWaiver(rules, w); {
+		case err == nil:
+		case i >= own && w.Line > 0:
+			return fmt.Errorf("the profile's waiver at line %d: %w", w.Line, err)
+		default:
+			return atLine(w.Line, fmt.Errorf("waive: %w", err))
+		}
+	}
+	return nil
+}
+
+func checkWaiver(rules []Rule, w sim.Waiver) error {
 	names := make([]string, len(rules))
 	for i, rule := range rules {
 		names[i] = rule.Name
 	}
-	for _, w := range waivers {
-		if err := checkName(w.Rule, names); err != nil {
-			return atLine(w.Line, fmt.Errorf("waive: %w", err))
-		}
-		builtIn := rules[slices.Index(names, w.Rule)].watch != nil
-		for _, word := range w.When {
-			if builtIn && !slices.Contains(circumstances, word) {
-				return atLine(w.Line, fmt.Errorf("waive: there is no circumstance %q; the nearest is %q", word, nearest.Name(word, circumstances)))
-			}
+	if err := checkName(w.Rule, names); err != nil {
+		return err
+	}
+	// A user's rule may have circumstances of its own.
+	builtIn := rules[slices.Index(names, w.Rule)].watch != nil
+	for _, word := range w.When {
+		if builtIn && !slices.Contains(circumstances, word) {
+			return fmt.Errorf("there is no circumstance %q; the nearest is %q", word, nearest.Name(word, circumstances))
 		}
 	}
 	return nil

@@ -1,6 +1,11 @@
 package props
 
-import "github.com/retick/retick/sim"
+import (
+	"cmp"
+	"slices"
+
+	"github.com/retick/retick/sim"
+)
 
 // Report is what a [Checker] found.
 type Report struct {
@@ -30,6 +35,8 @@ type PassedOver struct {
 // WaiverUse is what one waiver covered in a match.
 type WaiverUse struct {
 	sim.Waiver
+	// Shared says that it comes from the options, not the scenario, and so may be meant for another match.
+	Shared bool
 	// Rows counts the rows at fault that it covered, and Largest is the greatest size among them.
 	Rows    int64
 	Largest float64
@@ -40,6 +47,13 @@ const MaxFindings = 100
 
 // Passed reports whether nothing was found.
 func (r *Report) Passed() bool { return len(r.Findings) == 0 }
+
+// WorstFirst returns the findings by falling [sim.Finding.Severity], and in the order found among equals.
+func (r *Report) WorstFirst() []sim.Finding {
+	findings := slices.Clone(r.Findings)
+	slices.SortStableFunc(findings, func(a, b sim.Finding) int { return cmp.Compare(b.Severity(), a.Severity()) })
+	return findings
+}
 
 // Count returns the number of rules that ended with a status.
 func (r *Report) Count(status Status) int {

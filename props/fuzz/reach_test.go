@@ -23,7 +23,9 @@ func TestCasesReachEveryState(t *testing.T) {
 // The puck declares no gravity and handles only teleports, and its rows have no mode.
 func TestOnlyStatesThatTheGameHasAreExpected(t *testing.T) {
 	r := campaign(t, dasher, fuzz.Options{Seed: 1, Cases: 30, Only: []string{"finite"}})
-	has := func(name string) bool { return slices.ContainsFunc(r.Reach, func(s fuzz.Reached) bool { return s.State == name }) }
+	has := func(name string) bool {
+		return slices.ContainsFunc(r.Reach, func(s fuzz.Reached) bool { return s.State == name })
+	}
 	if !has("teleport while walking") || has("impulse while walking") || has("press just after landing") || has("swimming") {
 		t.Errorf("got %v", r.Reach)
 	}

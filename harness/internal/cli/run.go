@@ -94,7 +94,7 @@ func (a *app) judge(ctx context.Context, src *source.Source, options job.JudgeOp
 
 func (a *app) newVerdict(name string, v *job.Verdict, again ...string) verdict {
 	return verdict{
-		outcome: a.found(name, v.Findings, again...), remarks: remarks(v.Remarks), Warning: strings.Join(v.Warnings, "; "),
+		outcome: a.found(name, v.WorstFirst(), again...), remarks: remarks(v.Remarks), Warning: strings.Join(v.Warnings, "; "),
 		Case: name, Rows: v.Rows, Omitted: v.Omitted, Rules: finding.RulesOf(&v.Report),
 	}
 }

@@ -60,6 +60,8 @@ type record struct {
 	Then         string      `json:"then,omitempty"`
 	Command      string      `json:"command"`
 	Accept       string      `json:"accept,omitempty"`
+	// Waiver is the narrowest that covers it.
+	Waiver *Waiver `json:"waiver,omitempty"`
 }
 
 // MarshalJSON gives the time in seconds, and leaves out a position that JSON has no numbers for.
@@ -75,6 +77,9 @@ func (f Finding) MarshalJSON() ([]byte, error) {
 	}
 	if f.Unit != "" && !math.IsNaN(f.Size) {
 		r.Size = new(max(-math.MaxFloat64, Finite(f.Size)))
+	}
+	if f.waivable() {
+		r.Waiver = new(waiverOf(f.Waiver()))
 	}
 	return json.Marshal(r)
 }

@@ -19,6 +19,8 @@ type Rule struct {
 	Rows int64 `json:"rows"`
 	// PassedOver counts the rows that it applies to but could not judge.
 	PassedOver []PassedOver `json:"passed_over,omitempty"`
+	// Waivers are those that name it, each with what it covered.
+	Waivers []WaiverUse `json:"waivers,omitempty"`
 }
 
 // PassedOver counts the rows that a rule left unjudged for one reason.
@@ -38,6 +40,11 @@ func RulesOf(report *props.Report) Rules {
 		for _, p := range report.PassedOver {
 			if p.Rule == o.Rule {
 				rules[i].PassedOver = append(rules[i].PassedOver, PassedOver{p.Reason, p.Rows})
+			}
+		}
+		for _, w := range report.Waivers {
+			if w.Rule == o.Rule {
+				rules[i].Waivers = append(rules[i].Waivers, WaiverUse{waiverOf(w.Waiver), w.Line, w.Shared, w.Rows, w.Largest})
 			}
 		}
 	}
@@ -80,6 +87,9 @@ func (rs Rules) Print(w io.Writer) {
 		if parts != nil {
 			fmt.Fprintf(w, "  %-12s %s\n", "passed over", Printable(r.Rule+": "+strings.Join(parts, "; ")))
 		}
+	}
+	for _, line := range rs.Waived() {
+		fmt.Fprintf(w, "  %-12s %s\n", props.Waived, Printable(line))
 	}
 }
 

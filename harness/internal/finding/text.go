@@ -2,7 +2,6 @@ package finding
 
 import (
 	"fmt"
-	"io"
 	"math"
 	"regexp"
 	"strconv"
@@ -11,13 +10,6 @@ import (
 
 	"github.com/retick/retick/sim"
 )
-
-// Print writes each finding.
-func (l List) Print(w io.Writer) {
-	for _, f := range l {
-		fmt.Fprint(w, f.Text())
-	}
-}
 
 // Text says what went wrong, where, why, and what to do next.
 func (f Finding) Text() string {
@@ -31,22 +23,35 @@ func (f Finding) Text() string {
 		fmt.Fprintf(&b, "    %s   want %s   got %s\n", Printable(f.Field), Printable(want), Printable(got))
 	}
 	for _, line := range [][2]string{{"when", f.Circumstance}, {"size", f.size()}, {"cause", f.Cause}, {"then", f.Then}, {"see it", f.Command}, {"accept", f.Accept}} {
-		if line[1] != "" {
-			text := strings.ReplaceAll(Printable(strings.TrimSpace(line[1])), "\n", "\n           ")
-			fmt.Fprintf(&b, "  %-8s %s\n", line[0], text)
-		}
+		b.WriteString(labelled(line[0], line[1]))
+	}
+	if f.waivable() {
+		b.WriteString(waiverText(f.Waiver()))
 	}
 	return b.String()
+}
+
+// labelled sets a text under a finding, or returns "" for an empty one.
+func labelled(label, text string) string {
+	if text == "" {
+		return ""
+	}
+	return fmt.Sprintf("  %-8s %s\n", label, strings.ReplaceAll(Printable(strings.TrimSpace(text)), "\n", "\n           "))
 }
 
 func (f Finding) size() string {
 	if f.Unit == "" {
 		return ""
 	}
-	if math.Abs(f.Size) >= 100 && math.Abs(f.Size) < 1e9 {
-		return fmt.Sprintf("%.0f %s past the limit", f.Size, f.Unit)
+	return sizeText(f.Size, f.Unit) + " past the limit"
+}
+
+func sizeText(size float64, unit string) string {
+	format := "%.3g %s"
+	if math.Abs(size) >= 100 && math.Abs(size) < 1e9 {
+		format = "%.0f %s"
 	}
-	return fmt.Sprintf("%.3g %s past the limit", f.Size, f.Unit)
+	return strings.TrimSpace(fmt.Sprintf(format, size, unit))
 }
 
 // Headline is the message, after the rule's name where the message alone would not tell it.

@@ -62,7 +62,9 @@ func (s *Source) judge(ctx context.Context, checker *props.Checker, keyframes ti
 			return nil, err
 		}
 	}
-	return &job.Verdict{Report: *report, Remarks: Remarks(s)}, nil
+	verdict := &job.Verdict{Report: *report, Remarks: Remarks(s)}
+	verdict.Warnings = append(verdict.Warnings, finding.UnusedWaivers(false, finding.RulesOf(report))...)
+	return verdict, nil
 }
 
 // feed gives the match to the sinks and then to the checker, so that a recording holds the tick at which that stops.

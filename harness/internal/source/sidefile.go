@@ -69,6 +69,7 @@ func overlay(recorded, side sim.Checks) sim.Checks {
 	if len(side.Expects) == 0 {
 		side.Expects = recorded.Expects
 	}
+	side.Waivers = slices.Concat(recorded.Waivers, side.Waivers)
 	side.Rules, side.Tolerances = union(recorded.Rules, side.Rules), union(recorded.Tolerances, side.Tolerances)
 	return side
 }

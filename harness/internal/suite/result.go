@@ -92,6 +92,15 @@ func (rs Results) Findings() finding.List {
 	return all
 }
 
+// UnusedWaivers tells of the profile's waivers that covered nothing in any of the cases.
+func (rs Results) UnusedWaivers() []string {
+	rules := make([]finding.Rules, len(rs))
+	for i, r := range rs {
+		rules[i] = r.Rules
+	}
+	return finding.UnusedWaivers(true, rules...)
+}
+
 // Count returns how many cases ended with a status.
 func (rs Results) Count(status Status) int {
 	n := 0
@@ -132,6 +141,9 @@ func (rs Results) Print(w io.Writer) {
 	}
 	for _, text := range troubled {
 		fmt.Fprint(w, "\n", text)
+	}
+	for _, line := range rs.UnusedWaivers() {
+		fmt.Fprintln(w, "warning", finding.Printable(line))
 	}
 	fmt.Fprintln(w)
 	rs.printChanges(w)

@@ -175,7 +175,7 @@ func (a *attempt) run(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	a.add(verdict.Findings...)
+	a.add(verdict.WorstFirst()...)
 	a.note(verdict)
 	if check != nil {
 		if err := a.compare(check, verdict, update); err != nil {
@@ -199,6 +199,9 @@ func (a *attempt) note(verdict *job.Verdict) {
 	r.Rules, r.Warnings, r.Notes = finding.RulesOf(&verdict.Report), verdict.Warnings, verdict.Notes
 	for _, rule := range r.Rules.With(props.Waived) {
 		r.Notes = append(r.Notes, fmt.Sprintf("%s waived: %s", rule.Rule, rule.Reason))
+	}
+	for _, line := range r.Rules.Waived() {
+		r.Notes = append(r.Notes, "waived "+line)
 	}
 	if verdict.Omitted > 0 {
 		r.Notes = append(r.Notes, finding.Count(verdict.Omitted, "more finding")+" not shown")

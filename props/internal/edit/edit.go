@@ -19,7 +19,7 @@ func Clone(sc *sim.Scenario) *sim.Scenario {
 	c := *sc
 	c.Server.Clock = cloneClock(sc.Server.Clock)
 	c.Tuning, c.Rules, c.Tolerances = maps.Clone(sc.Tuning), maps.Clone(sc.Rules), maps.Clone(sc.Tolerances)
-	c.Events, c.Expects = slices.Clone(sc.Events), slices.Clone(sc.Expects)
+	c.Events, c.Expects, c.Waivers = slices.Clone(sc.Events), slices.Clone(sc.Expects), slices.Clone(sc.Waivers)
 	c.Players, c.Bodies = slices.Clone(sc.Players), slices.Clone(sc.Bodies)
 	for i := range c.Players {
 		p := &c.Players[i]
