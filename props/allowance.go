@@ -76,6 +76,24 @@ func (c *credit) draw(want, allowance float64, dt time.Duration) float64 {
 	return granted
 }
 
+// kick grants the speed of an impulse only once over the rows in which a log may show it.
+type kick struct {
+	spent float64
+	last  int64
+}
+
+// grant returns what is left of the tick's impulses, and counts the speed that the row has gained against them.
+func (k *kick) grant(t *track, gained float64) float64 {
+	if t.tapped || t.impulse == 0 || t.row.Tick != k.last+1 || noticed(t.row, sim.Impulse) {
+		k.spent = 0
+	}
+	left := max(0, t.impulse-k.spent)
+	if k.last = t.row.Tick; t.impulse > 0 {
+		k.spent += max(0, gained)
+	}
+	return left
+}
+
 // recentPeak is the greatest value of the last one to two peakMemory.
 type recentPeak struct {
 	newer, older float64

@@ -69,7 +69,7 @@ func (t *track) contact() string {
 	}
 	best := len(circumstances)
 	for i := range t.contacts {
-		if word := t.surface(i); word != "" {
+		if word := t.surface(&t.contacts[i]); word != "" {
 			best = min(best, slices.Index(circumstances, word))
 		}
 	}
@@ -83,36 +83,35 @@ func (t *track) contact() string {
 }
 
 // surface names one contact.
-func (t *track) surface(i int) string {
-	const upright, sameWay = 0.1, 0.99
-	c := &t.contacts[i]
+func (t *track) surface(c *oracle.Contact) string {
+	const upright, sameWay, sameSurface = 0.1, 0.99, 0.8
+	onFace := func(c *oracle.Contact) bool { return math.Abs(c.Normal.Dot(c.Face.Up)) > sameWay }
 	another := func(is func(o *oracle.Contact) bool) bool {
 		return slices.ContainsFunc(t.contacts, func(o oracle.Contact) bool { return is(&o) })
 	}
-	onFace := math.Abs(c.Normal.Dot(c.Face.Up)) > sameWay
+	nearerFace := func(o *oracle.Contact) bool {
+		return onFace(o) && o.Gap <= c.Gap+t.limits.sunk && o.Normal.Dot(c.Normal) > sameSurface
+	}
+	otherWall := func(o *oracle.Contact) bool {
+		return onFace(o) && math.Abs(o.Normal.Z) <= upright && o.Normal.Dot(c.Normal) < sameWay
+	}
+	otherFloor := func(o *oracle.Contact) bool { return o.Face.Shape != c.Face.Shape && o.Face.Up.Z >= 1-slopeLatitude }
 	switch z := c.Normal.Z; {
 	case z < -upright:
 		return "ceiling"
-	case !onFace && z > upright:
-		// The edges between the triangles of one flat face are no ledge.
-		if another(func(o *oracle.Contact) bool {
-			return o.Gap < c.Gap && math.Abs(o.Normal.Dot(o.Face.Up)) > sameWay && o.Normal.Dot(c.Normal) > 0.8
-		}) {
-			return ""
-		}
-		return "ledge"
+	case z <= upright && onFace(c) && another(otherWall):
+		return "corner"
 	case z <= upright:
-		if onFace && another(func(o *oracle.Contact) bool {
-			return math.Abs(o.Normal.Z) <= upright && o.Normal.Dot(c.Normal) < sameWay && math.Abs(o.Normal.Dot(o.Face.Up)) > sameWay
-		}) {
-			return "corner"
-		}
 		return "wall"
+	case !onFace(c) && another(nearerFace): // an edge within a surface, such as a floor's diagonal
+		return ""
+	case !onFace(c):
+		return "ledge"
 	case z < t.walkableZ:
 		return "steep"
 	case c.Face.Up.Z < 1-slopeLatitude:
 		return "slope"
-	case another(func(o *oracle.Contact) bool { return o.Face.Shape != c.Face.Shape && o.Face.Up.Z >= 1-slopeLatitude }):
+	case another(otherFloor):
 		return "seam"
 	}
 	return ""

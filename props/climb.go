@@ -35,6 +35,7 @@ type climbLimit struct {
 	// edge is the height at which it last left the ground, and aloft the time since.
 	edge  float64
 	aloft time.Duration
+	kick  kick
 }
 
 func watchClimb(rr *ruleRun, t *track) watcher {

@@ -21,6 +21,9 @@ func (w *climbLimit) judgeLifted(stands footing, ceiling float64) {
 	case w.travelled:
 		launch = w.launchSpeed(ceiling)
 		w.judgeRise(from, max(from, ceiling), launch)
+		if w.before.Mode == sim.Falling && w.row.Mode == sim.Falling && w.before.Vel.Z > 0 && !w.surroundings.Water && !w.mayJump() {
+			launch -= min(w.before.Vel.Z, w.traits.Gravity*w.dt.Seconds())
+		}
 	case teleported && w.before != nil:
 		launch = w.launchSpeed(ceiling)
 		// A game may move a pawn aside from a target that is taken, or onto what it was put in.
@@ -68,7 +71,7 @@ func (w *climbLimit) launchSpeed(ceiling float64) float64 {
 	if w.mayJump() {
 		speed += w.traits.JumpSpeed
 	}
-	return speed + w.impulse + max(w.surroundings.Speed, w.speedBefore)
+	return speed + w.kick.grant(w.track, w.row.Vel.Z-speed) + max(w.surroundings.Speed, w.speedBefore)
 }
 
 // mayBeDeflected reports whether a slope or a round shape may have turned level speed upward.

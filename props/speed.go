@@ -43,10 +43,9 @@ type speedCap struct {
 	ahead time.Duration
 	// longestTick is the longest since ahead was zero, or zero after a gap.
 	longestTick time.Duration
-	// pushes is the lead that other pawns and depenetration have been blamed for, and kicked the speed put down to
-	// impulses that a log may show in any of several rows.
+	// pushes is the lead that other pawns and depenetration have been blamed for.
 	pushes credit
-	kicked float64
+	kick   kick
 	// suspect is a client's row that was faster than the server's, until the server's rows have caught up with it.
 	suspect *fastCopy
 }
@@ -191,7 +190,7 @@ func (w *speedCap) limit(slides bool) float64 {
 		}
 		speed = math.Sqrt(speed*speed + vertical*vertical)
 	}
-	return speed + w.unspentImpulse(speed) + boxes
+	return speed + w.kick.grant(w.track, row.Vel.Flat().Len()-speed) + boxes
 }
 
 // staysOnFloor reports whether the pawn walked on the same floor all through the tick, so that no box handed it speed.
@@ -199,23 +198,16 @@ func (w *speedCap) staysOnFloor() bool {
 	return w.rides() && w.surroundings.Movers == 1 && !w.any && !w.mayJump() && len(w.row.Via) == 0
 }
 
-// unspentImpulse grants an impulse only once over the rows in which a log may show it.
-func (w *speedCap) unspentImpulse(limit float64) float64 {
-	if w.impulse == 0 || w.tapped || noticed(w.row, sim.Impulse) {
-		w.kicked = 0
-		return w.impulse
-	}
-	left := max(0, w.impulse-w.kicked)
-	w.kicked += max(0, w.row.Vel.Flat().Len()-limit)
-	return left
-}
-
 // limitWithoutVelocity supposes that the pawn has kept all the speed that it may have been given.
 func (w *speedCap) limitWithoutVelocity(input, boxes float64, slides bool) float64 {
-	if w.carried = max(input, w.carried) + w.impulse; w.staysOnFloor() {
+	if w.carried = max(input, w.carried) + w.impulse; w.rides() {
 		return w.carried + boxes
 	}
-	w.carried += boxes
+	// Leaving a base adds its speed, once. A box that hits the pawn may bat it away at twice its own.
+	if w.baseBefore != nil {
+		w.carried += boxes
+	}
+	w.carried = max(w.carried, input+2*boxes)
 	if fallen := w.before.Pos.Z - w.row.Pos.Z; slides && w.dt > 0 {
 		w.carried += math.Abs(fallen) / w.dt.Seconds()
 	}

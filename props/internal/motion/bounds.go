@@ -260,7 +260,7 @@ func (f *forecast) widen(b *bounds, walled bool) {
 			turn := math.Abs(geom.Radians(base.Spin)) * (f.to - f.from).Seconds()
 			distance += turn * (b.length + b.speed*dt)
 			if s.base != f.base || s.mayJump || walled {
-				distance += f.t.Near.Speed * max(dt, (f.to - f.from).Seconds()) / float64(max(f.steps, 1))
+				distance += f.t.Near.Speed * max(dt, (f.to-f.from).Seconds()) / float64(max(f.steps, 1))
 				speed += turn * (b.speed + f.t.Near.Speed)
 			}
 		}

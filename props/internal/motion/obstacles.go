@@ -74,7 +74,9 @@ const parallel, level = 1 - 1e-9, 1e-6
 
 func isUpright(normal geom.Vec3) bool { return math.Abs(normal.Z) < level }
 
-func (s *surveyor) isWalkable(f *oracle.Face) bool { return f.Up.Z >= s.WalkableZ+1e-3 || f.Up.Z > parallel }
+func (s *surveyor) isWalkable(f *oracle.Face) bool {
+	return f.Up.Z >= s.WalkableZ+1e-3 || f.Up.Z > parallel
+}
 
 func (s *surveyor) classify(o *obstacles, c *oracle.Contact, way *passage) {
 	normal, flat := planeOf(c, s.contacts)
