@@ -182,6 +182,9 @@ func (w *World) bounce() {
 	for i := range w.contacts {
 		if c := &w.contacts[i]; w.impact(c) {
 			c.target, struck = float64(c.restitution*w.speedOfImpact(c)), true
+		} else if c.normal.impulse == 0 && c.gap > slop {
+			// Its gap is still open. Were it to hold a body now, whatever bounced off that body would gain energy.
+			c.limit = 0
 		}
 	}
 	if struck {
