@@ -37,7 +37,13 @@ type Search struct {
 	Only []string
 	// Adjust waives or adjusts rules in every match, by name, as a scenario's own table of rules does.
 	Adjust map[string]sim.RuleOptions
-	// Known lists the signatures of findings to pass over.
+	// Waivers are added to every match.
+	Waivers []sim.Waiver
+	// Against, if set, is another build, from [OpenBuild] or [fuzz.GameBuild]. The property is then that it gives the same
+	// rows, within Tolerances, and no rule is applied.
+	Against    fuzz.Build
+	Tolerances map[string]float64
+	// Known lists the signatures or families of findings to pass over.
 	Known []string
 	// Tuning fixes settings of the game in every match.
 	Tuning sim.Settings
@@ -156,20 +162,23 @@ func (c Config) property(tb testing.TB, search Search) *property {
 	if search.Cases < 0 {
 		tb.Fatal("Search.Cases is negative")
 	}
-	if !c.AllRules && len(search.Only) == 0 {
+	if !c.AllRules && len(search.Only) == 0 && search.Against == nil {
 		tb.Log("the two-sided rules, such as flight and jump, are off: to turn them on, set Config.AllRules")
 	}
 	scenarios, err := fuzz.Scenarios(c.Game, search.Tuning)
 	if err != nil {
 		tb.Fatal(err)
 	}
-	matches := rapid.Map(scenarios, func(sc *sim.Scenario) match { return match{adjust.Rules(sc, search.Adjust)} })
+	matches := rapid.Map(scenarios, func(sc *sim.Scenario) match {
+		sc.Waivers = search.Waivers
+		return match{adjust.Rules(sc, search.Adjust)}
+	})
 	return &property{Config: c, Search: search, ctx: tb.Context(), matches: matches}
 }
 
 func (p *property) check(t *rapid.T) {
 	sc := p.matches.Draw(t, "match").Scenario
-	report, err := props.Run(p.ctx, p.Game, sc, props.Options{Rules: p.Rules, Only: p.Only, AllRules: p.AllRules})
+	report, err := p.judge(sc)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -190,6 +199,27 @@ func (p *property) check(t *rapid.T) {
 	}
 }
 
+func (p *property) judge(sc *sim.Scenario) (*props.Report, error) {
+	if p.Against == nil {
+		return props.Run(p.ctx, p.Game, sc, props.Options{Rules: p.Rules, Only: p.Only, AllRules: p.AllRules})
+	}
+	report := &props.Report{Outcomes: []props.Outcome{{Rule: fuzz.RuleDiff, Status: props.Passed}}}
+	f, err := fuzz.Compare(p.ctx, p.Game, p.Against, sc, p.Tolerances)
+	if f != nil {
+		report.Findings = []sim.Finding{*f}
+	}
+	return report, err
+}
+
+func (p *property) shrink(sc *sim.Scenario, f sim.Finding) (*shrink.Result, error) {
+	if f.Rule != fuzz.RuleDiff {
+		return shrink.Finding(p.ctx, p.Game, sc, f, shrink.Options{Rules: p.Rules, AllRules: p.AllRules})
+	}
+	return shrink.Scenario(p.ctx, p.Game, sc, func(ctx context.Context, sc *sim.Scenario) (*sim.Finding, error) {
+		return fuzz.Compare(ctx, p.Game, p.Against, sc, p.Tolerances)
+	}, shrink.Options{})
+}
+
 // whyNoPass says why a search with no finding proves nothing, or returns nil.
 func (p *property) whyNoPass() error {
 	if p.judged == nil {
@@ -205,7 +235,7 @@ func (p *property) whyNoPass() error {
 
 // describe shrinks a finding, and gives it with its scenario.
 func (p *property) describe(sc *sim.Scenario, f sim.Finding) string {
-	small, err := shrink.Finding(p.ctx, p.Game, sc, f, shrink.Options{Rules: p.Rules})
+	small, err := p.shrink(sc, f)
 	if err != nil {
 		return fmt.Sprintf("%v\nit could not be shrunk: %v", f, err)
 	}

@@ -16,8 +16,8 @@ type ExplainOptions struct {
 	Corrections bool
 	// Correction, if above zero, traces server and client up to that correction of the Entity, counting from 1.
 	Correction int64
-	// Against is the path of another build of the program that calls harness.Main, to compare with. Without it the other
-	// side is the match without its overrides, the recording, the golden or the log, whichever there is.
+	// Against is another build of the program that calls harness.Main, by its path or its git revision. Without it the
+	// other side is the match without its overrides, the recording, the golden or the log, whichever there is.
 	Against string
 	// Alone compares with no other side.
 	Alone bool

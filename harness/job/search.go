@@ -132,3 +132,9 @@ type Measures struct {
 	BytesDown float64 `json:"bytes_down"`
 	BytesUp   float64 `json:"bytes_up"`
 }
+
+// BuildOptions say how to build a revision of the game. They are those of [BisectOptions]. A test must give Package or
+// Build, since its own program is no command.
+type BuildOptions struct {
+	Dir, Package, Build string
+}

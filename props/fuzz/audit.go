@@ -79,7 +79,7 @@ func newExplorer(game *sim.Game, options Options) (*explorer, error) {
 		return nil, errors.New("no floor of the level has room for a pawn: are the meshes' scale and up right?")
 	}
 	trap := base.Rules[explore.TrapRule]
-	e.seeksTraps = trap.Waive == "" && (len(options.Only) == 0 || slices.Contains(options.Only, explore.TrapRule))
+	e.seeksTraps = trap.Waive == "" && options.Against == nil && (len(options.Only) == 0 || slices.Contains(options.Only, explore.TrapRule))
 	e.atlas = newAtlas(base, e.floor.size)
 	e.suspects = suspects{size: explore.Width(traits) / 2, reach: cmp.Or(trap.Values["distance"], explore.Reach(traits)), seen: map[explore.Cell]bool{}}
 	edit.Name(base, explore.HoleRule)

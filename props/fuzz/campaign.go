@@ -40,6 +40,8 @@ type verdict struct {
 	*props.Report
 	// meter is nil if nothing was played.
 	meter *reach.Meter
+	// change is set if it was compared with another build.
+	change *change
 }
 
 // outcome is a case that has run.
@@ -72,16 +74,20 @@ func (generated) visited() float64 { return 0 }
 
 type campaign struct {
 	Options
-	game    *sim.Game
-	source  source
-	result  Result
-	found   tally
-	known   known
-	reached *reachCount
+	game       *sim.Game
+	source     source
+	result     Result
+	found      tally
+	known      known
+	reached    *reachCount
+	comparison *comparisonSum
 }
 
 func newCampaign(game *sim.Game, options Options) (*campaign, error) {
-	c := &campaign{Options: options, game: game, result: Result{Known: map[string]int{}}}
+	c := &campaign{Options: options, game: game, result: Result{Known: map[string]int{}}, comparison: newComparisonSum()}
+	if options.Against != nil {
+		c.Only = without(options.Only, []string{RuleDiff})
+	}
 	scenarios, err := Scenarios(game, options.Tuning)
 	if err != nil {
 		return nil, err
@@ -183,7 +189,7 @@ func (c *campaign) judge(ctx context.Context, sc *sim.Scenario, also ...recorder
 	// An audit searches for traps only where it suspects one, even when that rule was asked for by name.
 	if _, inquiry := sc.Rules[explore.TrapRule]; c.Audit != nil && !inquiry {
 		if i := slices.Index(checks.Only, explore.TrapRule); i >= 0 {
-			checks.Only = slices.Concat(checks.Only[:i], checks.Only[i+1:], []string{"finite"})
+			checks.Only = slices.Concat(checks.Only[:i], checks.Only[i+1:], []string{finiteRule})
 		}
 	}
 	traits, err := edit.Traits(c.game, sc.Tuning)
@@ -191,9 +197,15 @@ func (c *campaign) judge(ctx context.Context, sc *sim.Scenario, also ...recorder
 		return v, err
 	}
 	v.meter = reach.NewMeter(sc, traits)
-	v.Report, err = props.Run(ctx, c.game, sc, checks, append(also, v.meter)...)
+	if also = append(also, v.meter); c.Against != nil {
+		v.Report, v.change, err = c.pair().judge(ctx, sc, checks, also...)
+	} else {
+		v.Report, err = props.Run(ctx, c.game, sc, checks, also...)
+	}
 	return v, err
 }
+
+func (c *campaign) pair() pair { return pair{c.game, c.Against, c.Tolerances} }
 
 func (c *campaign) take(number int, o outcome) {
 	r := &c.result
@@ -201,6 +213,9 @@ func (c *campaign) take(number int, o outcome) {
 	r.add(o.report.Report)
 	if o.report.meter != nil {
 		c.reached.add(o.report.meter)
+	}
+	if o.report.change != nil {
+		c.comparison.add(o.report.change)
 	}
 	if o.learn != nil {
 		o.learn()

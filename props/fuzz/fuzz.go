@@ -2,7 +2,8 @@
 //
 // [Scenarios] generates levels, input, frame times, links and events together, aimed at the thresholds that the game's
 // traits declare. [Run] runs many of them on all cores, groups the findings and shrinks one of each group. Given
-// a scenario, it explores that scenario's level instead, and reports its holes and traps too.
+// a scenario, it explores that scenario's level instead, and reports its holes and traps too. Given another
+// [Build], it reports where the two differ.
 package fuzz
 
 import (
@@ -55,6 +56,11 @@ type Options struct {
 	// true is dropped.
 	Ignore func(*sim.Scenario, sim.Finding) bool
 
+	// Against, if set, is another build, which plays each case too. Then only a difference is a finding, of [RuleDiff],
+	// and Tolerances are those of [replay.Comparer].
+	Against    Build
+	Tolerances map[string]float64
+
 	// With Shards above one, only the cases whose number leaves the remainder Shard are run.
 	Shard, Shards int
 	// Workers is how many cases run at once. Zero means one for each core.
@@ -90,6 +96,8 @@ type Result struct {
 	Waivers    []props.WaiverUse
 	// Reach lists the states that the game can be expected to get to, and any other that it did, group by group.
 	Reach []Reached
+	// Against is set if there was another build.
+	Against *Comparison
 	// Audit is set if a level was explored.
 	Audit *Audit
 	// Interrupted says that the context ended first. What had been found is kept, shrunk or not.
@@ -127,6 +135,9 @@ func Run(ctx context.Context, game *sim.Game, options Options) (*Result, error) 
 	}
 	err = c.search(ctx)
 	c.result.Groups, c.result.Reach = c.shrinkAll(ctx, c.found.groups()), c.reached.list()
+	if c.Against != nil {
+		c.result.Against = c.comparison.result()
+	}
 	c.source.finish(&c.result)
 	c.result.Interrupted = ctx.Err() != nil
 	return &c.result, err

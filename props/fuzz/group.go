@@ -93,7 +93,10 @@ func (t *tally) add(e example) {
 	}
 }
 
-func sameKind(a, b sim.Finding) bool { return a.Rule == b.Rule && a.Kind == b.Kind }
+// sameKind takes all differences as one kind, since one change shows in whichever field it reaches first.
+func sameKind(a, b sim.Finding) bool {
+	return a.Rule == b.Rule && (a.Kind == b.Kind || a.Rule == RuleDiff)
+}
 
 // kinds counts the kinds of finding so far.
 func (t *tally) kinds() (n int) {
@@ -129,7 +132,7 @@ func (t *tally) groups() (drafts []*draft) {
 	var kept []*draft
 	for _, d := range drafts {
 		kin := slices.DeleteFunc(slices.Clone(kept), func(k *draft) bool { return !sameKind(k.lead(), d.lead()) })
-		if len(kin) < mostPerKind || hasPlace(d.lead()) || t.byFamily {
+		if len(kin) < mostPerKind || hasPlace(d.lead()) || t.byFamily && d.lead().Rule != RuleDiff {
 			kept = append(kept, d)
 			continue
 		}
@@ -164,10 +167,12 @@ func (t *tally) accountsFor(lead, f sim.Finding) bool {
 	switch {
 	case t.samePlace != 0 && hasPlace(f):
 		return false
-	case t.byFamily:
+	case t.byFamily && f.Rule != RuleDiff:
 		return lead.Family() == f.Family()
 	case sharedWords(lead, f) < wordCount(lead) || (lead.Role == sim.Simulated) != (f.Role == sim.Simulated):
 		return false
+	case f.Rule == RuleDiff: // how far the builds drift apart afterwards is chance
+		return sameKind(lead, f)
 	}
 	// A client predicts with the server's code, while its proxies have their own.
 	lead.Role, lead.Circumstance = f.Role, f.Circumstance

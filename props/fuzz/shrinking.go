@@ -84,7 +84,11 @@ func (c *campaign) shrinkGroup(ctx context.Context, g *Group, examples []example
 }
 
 func (c *campaign) shrink(ctx context.Context, e example) (*shrink.Result, error) {
-	return shrink.Finding(ctx, c.game, e.scenario, e.finding, shrink.Options{Rules: c.Rules, Known: c.known.anywhere})
+	options := shrink.Options{Rules: c.Rules, AllRules: c.AllRules, Known: c.known.anywhere}
+	if e.finding.Rule == RuleDiff {
+		return c.pair().shrink(ctx, e, options)
+	}
+	return shrink.Finding(ctx, c.game, e.scenario, e.finding, options)
 }
 
 // showsAgain runs a case a second time. A hang is taken on trust, since it has already lasted the whole tick limit.

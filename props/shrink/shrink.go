@@ -26,8 +26,10 @@ type Test func(context.Context, *sim.Scenario) (*sim.Finding, error)
 type Options struct {
 	// Rules are the user's own, for a [Finding] of one of them.
 	Rules []props.Rule
-	// Known lists findings that a [Finding] must not turn into, as in [props.Options].
-	Known []sim.Finding
+	// AllRules is that of the [props.Options] under which a [Finding] was found, and Known lists those that it must not
+	// turn into.
+	AllRules bool
+	Known    []sim.Finding
 	// KeepLevel leaves the level alone, for a fault of the level and not of the game.
 	KeepLevel bool
 	// MaxRuns bounds the scenarios tried. Zero means 5000, or fewer where they stay long.

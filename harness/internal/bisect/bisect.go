@@ -55,7 +55,7 @@ type search struct {
 
 // Run searches. It only reads the user's repository, and removes its clone however it ends.
 func Run(ctx context.Context, o Options) (*job.Bisection, error) {
-	o.Bad, o.Dir = cmp.Or(o.Bad, "HEAD"), cmp.Or(o.Dir, ".")
+	o.Bad, o.Dir, o.Rule = cmp.Or(o.Bad, "HEAD"), cmp.Or(o.Dir, "."), diff.RuleNamed(o.Rule)
 	if o.Package = cmp.Or(o.Package, built.MainPackage()); o.Package+o.Build+o.Program == "" {
 		return nil, errors.New("this program doesn't know which package it was built from: give --build")
 	}

@@ -24,6 +24,7 @@ var commandGroups = []commandGroup{
 	}},
 	{"Search and measure", []func(*app) *cobra.Command{
 		fuzzCommand,
+		playCommand,
 		levelCommand,
 		compareCommand,
 		portableCommand,

@@ -123,7 +123,7 @@ func (a *app) openDiffSides(ctx context.Context, names []string, flags *diffFlag
 }
 
 func (f *diffFlags) options() (job.DiffOptions, error) {
-	o := job.DiffOptions{WantNode: f.node, GotNode: f.node, Entity: f.entity, From: f.From, To: f.To, Tolerances: map[string]float64{}}
+	o := job.DiffOptions{WantNode: f.node, GotNode: f.node, Entity: f.entity, From: f.From, To: f.To}
 	switch {
 	case len(f.nodes) == 2 && f.node == "":
 		o.WantNode, o.GotNode, o.ByMove = f.nodes[0], f.nodes[1], f.by != "time"
@@ -135,7 +135,13 @@ func (f *diffFlags) options() (job.DiffOptions, error) {
 	if !slices.Contains([]string{"", "time", "move"}, f.by) {
 		return o, fmt.Errorf("--by must be time or move, not %q", f.by)
 	}
-	for _, given := range f.tolerances {
+	return withTolerances(o, f.tolerances)
+}
+
+// withTolerances reads the values of --tolerance into the options.
+func withTolerances(o job.DiffOptions, values []string) (job.DiffOptions, error) {
+	o.Tolerances = map[string]float64{}
+	for _, given := range values {
 		field, number, named := strings.Cut(given, "=")
 		var err error
 		if named {

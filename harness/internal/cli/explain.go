@@ -18,6 +18,7 @@ type explainFlags struct {
 	linked   bool
 	scenario string
 	logs     logFlags
+	against  againstFlags
 }
 
 func explainCommand(a *app) *cobra.Command {
@@ -52,7 +53,7 @@ With --entity alone it lists that player's corrections and their reasons, for wh
 	f.StringVar(&flags.Entity, "entity", "", "look only at the entity `E`; alone, list its corrections")
 	f.StringVar(&flags.Rule, "rule", "", "explain a finding of the rule `R`")
 	f.Int64Var(&flags.Correction, "correction", 0, "compare server and client before the entity's correction `N`")
-	f.StringVar(&flags.Against, "against", "", "compare with another build of this `PROGRAM`, such as a good one")
+	flags.against.addFlags(cmd)
 	f.BoolVar(&flags.linked, "linked", false, "replay a recording linked")
 	f.BoolVar(&flags.Alone, "alone", false, "compare with no recording, golden or other settings")
 	f.StringVar(&flags.scenario, "scenario", "", "the `SCENARIO` that a log was played in, which is played to trace it")
@@ -70,8 +71,13 @@ func (a *app) explain(ctx context.Context, name string, flags *explainFlags) err
 		return err
 	}
 	defer src.Close()
-	flags.Corrections = flags.Entity != "" && flags.Tick == nil && flags.Correction == 0 && flags.Rule+flags.Node+flags.Against == ""
-	e, err := explain.Source(ctx, src, flags.ExplainOptions)
+	other, err := a.otherBuild(ctx, &flags.against)
+	if err != nil {
+		return err
+	}
+	defer other.Close()
+	flags.Corrections = flags.Entity != "" && flags.Tick == nil && flags.Correction == 0 && flags.Rule+flags.Node == "" && other == nil
+	e, err := explain.Against(ctx, src, flags.ExplainOptions, other)
 	if err != nil {
 		return err
 	}

@@ -5,55 +5,59 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	"github.com/retick/retick/harness/internal/diff"
 	"github.com/retick/retick/harness/internal/finding"
-	"github.com/retick/retick/harness/internal/source"
-	"github.com/retick/retick/harness/internal/suite"
+	"github.com/retick/retick/harness/internal/otherbuild"
+	"github.com/retick/retick/harness/internal/search"
 	"github.com/retick/retick/harness/internal/view"
 	"github.com/retick/retick/harness/job"
 	"github.com/retick/retick/props/fuzz"
-	"github.com/retick/retick/sim"
-	"github.com/retick/retick/sim/scenario"
 )
 
 type fuzzFlags struct {
 	fuzz.Options
-	out    string
-	report string
-	known  []string
-	shard  shard
+	// level is the scenario to audit, if any.
+	level, out, report string
+	known, tolerances  []string
+	shard              shard
+	against            againstFlags
+	// other is the build that against names, once it is found.
+	other *otherbuild.Program
 }
 
 func fuzzCommand(a *app) *cobra.Command {
 	var f fuzzFlags
 	cmd := &cobra.Command{
 		Use:   "fuzz [SCENARIO]",
-		Short: "Search for matches that break an invariant",
+		Short: "Search for matches that break an invariant, or that differ from another build",
 		Long: `Generate levels, input, frame times, links and events, run them on all cores, and apply every invariant.
-Findings are grouped by signature; one of each is shrunk and saved as a scenario that run reproduces.
+Findings are grouped, the worst first; one of each group is shrunk and saved as a scenario that run reproduces.
+
+With --against or --against-mover, play each case on another build too. Then the findings are the differences,
+and a table says how many cases differ, where, by how much, and which findings of the rules came or went.
 
 Given a scenario, explore its level from its players' places instead, and also report holes, traps and how much
 of the floor was visited.
 
 A seed and a number of cases give the same result on any number of cores. Ctrl-C keeps what was found.`,
-		Example: a.examples("fuzz", "fuzz --for 20m --known corpus --out findings", "fuzz --seed 7 --cases 5000 --rule no-tunnelling",
+		Example: a.examples("fuzz", "fuzz --for 20m --known corpus --out findings", "fuzz --against origin/main --cases 2000",
+			"fuzz --seed 7 --cases 5000 --rule no-tunnelling",
 			"fuzz dungeon.toml --for 2m --set tuning.max_speed=3000", "fuzz --seed 7 --cases 100000 --shard 1/4 --json > 1.json"),
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if err := f.check(cmd); err != nil {
 				return err
 			}
-			return a.fuzz(cmd.Context(), &f, slices.Concat(args, []string{""})[0])
+			f.level = slices.Concat(args, []string{""})[0]
+			return a.fuzz(cmd.Context(), &f)
 		},
 	}
 	flags := cmd.Flags()
@@ -67,6 +71,8 @@ A seed and a number of cases give the same result on any number of cores. Ctrl-C
 	flags.BoolVar(&f.StopAtFirst, "first", false, "stop at the first case with a new finding")
 	flags.IntVar(&f.Workers, "workers", 0, "run `N` cases at once (default one for each core)")
 	flags.Var(&f.shard, "shard", "run only the I-th of N parts of the cases; needs --seed")
+	f.against.addFlags(cmd)
+	flags.StringArrayVar(&f.tolerances, "tolerance", nil, "let the builds differ by `N` in every number, or in a field by FIELD=N; repeatable")
 	addReportFlag(cmd, &f.report, "a page for each new finding, and one for a level's audit")
 	return cmd
 }
@@ -83,6 +89,8 @@ func (f *fuzzFlags) check(cmd *cobra.Command) error {
 		return fmt.Errorf("--workers must be from 1 to %d", mostWorkers)
 	case f.shard.Count > 1 && !given("seed"):
 		return errors.New("--shard needs --seed, so that all shards divide the same cases")
+	case len(f.tolerances) > 0 && len(f.against.args()) == 0:
+		return errors.New("--tolerance is for comparing builds: give --against, or adjust a rule with --set rules.RULE.tolerance=N")
 	}
 	if info, err := os.Stat(f.out); f.out == "" || err == nil && !info.IsDir() {
 		return fmt.Errorf("--out %q is not a folder", f.out)
@@ -94,24 +102,36 @@ func (f *fuzzFlags) check(cmd *cobra.Command) error {
 		f.Seed = rand.Uint64N(1e9)
 	}
 	f.Shard, f.Shards = max(0, f.shard.Index-1), f.shard.Count
-	return nil
+	asked, err := withTolerances(job.DiffOptions{}, f.tolerances)
+	if err == nil {
+		f.Tolerances, err = diff.Tolerances(nil, asked)
+	}
+	return err
 }
 
-func (a *app) fuzz(ctx context.Context, f *fuzzFlags, path string) (err error) {
-	f.Rules, f.AllRules = a.Rules, true
-	if f.Audit, err = a.loadScenario(path); err != nil {
+func (a *app) fuzz(ctx context.Context, f *fuzzFlags) (err error) {
+	if err := search.Prepare(&f.Options, a.opener(), f.level, cmp.Or(f.level, ".")); err != nil {
 		return err
 	}
-	if path == "" {
-		if f.Tuning, f.Adjust, err = a.overridesAlone(); err != nil {
+	if f.other, err = a.otherBuild(ctx, &f.against); err != nil {
+		return err
+	}
+	if f.other != nil {
+		defer f.other.Close()
+		player, err := otherbuild.NewPlayer(ctx, f.other, a.Game)
+		if err != nil {
 			return err
 		}
-	} else if i := slices.IndexFunc(a.sets, unusedByAudit.MatchString); i >= 0 {
-		return fmt.Errorf("--set %s: an audit makes up its own scripts, links and lengths, and has no bodies", a.sets[i])
+		defer player.Close()
+		f.Against = player
 	}
-	if f.Known, err = a.knownFindings(ctx, f); err != nil {
+	if f.Known, err = search.Known(ctx, &f.Options, a.opener(), f.known, f.out); err != nil {
 		return err
 	}
+	return a.runCampaign(ctx, f)
+}
+
+func (a *app) runCampaign(ctx context.Context, f *fuzzFlags) error {
 	report, err := view.NewReport(f.report)
 	if err != nil {
 		return err
@@ -125,70 +145,15 @@ func (a *app) fuzz(ctx context.Context, f *fuzzFlags, path string) (err error) {
 	if found == nil {
 		return runErr
 	}
-	r := a.fuzzResult(f, path, found)
-	if err := cmp.Or(runErr, a.saveGroups(&r, found.Groups, f.out), r.fault(f.Only)); err != nil {
-		r.Error = err.Error()
-	}
+	search.ExplainDifferences(ctx, a.opener(), f.other, found.Groups)
+	r := a.fuzzResult(f, found)
+	r.Error = messageOf(cmp.Or(runErr, a.saveGroups(&r, found.Groups, f), search.WhyNoPass(&f.Options, found)))
 	if report != nil {
 		// What was found before Ctrl-C is kept, so it is reported too.
-		r.Report, err = a.reportFuzz(context.WithoutCancel(ctx), report, &r, path, f.Audit, found)
+		r.Report, err = a.reportFuzz(context.WithoutCancel(ctx), report, &r, f.level, f.Audit, found)
 		r.Error = cmp.Or(r.Error, messageOf(err))
 	}
 	return failure(r.Error, a.show(r, r.print))
-}
-
-var unusedByAudit = regexp.MustCompile(`^(seconds *=|body\.|player\.[^=]+\.(link|script|input)\b)`)
-
-// overridesAlone returns the overrides, which can only be of settings and rules when all else is generated.
-func (a *app) overridesAlone() (sim.Settings, map[string]sim.RuleOptions, error) {
-	for _, set := range a.sets {
-		if !strings.HasPrefix(set, "tuning.") && !strings.HasPrefix(set, "rules.") {
-			return nil, nil, fmt.Errorf("--set %s: without a scenario only tuning.NAME and rules.RULE.KEY can be set, since the rest is generated", set)
-		}
-	}
-	sc, err := scenario.Override(&sim.Scenario{Duration: time.Second, Level: &sim.Level{}}, a.Game, a.sets...)
-	if err != nil {
-		return nil, nil, err
-	}
-	return sc.Tuning, sc.Rules, nil
-}
-
-// knownFindings runs the known cases as they are written. One that has been fixed hides nothing any more.
-func (a *app) knownFindings(ctx context.Context, f *fuzzFlags) (known []sim.Finding, _ error) {
-	opener := a.opener().With(nil)
-	for _, dir := range f.known {
-		corpus, err := suite.Find(dir)
-		if err != nil {
-			// A nightly run's folder is empty at first, and missing too if it is also where findings go.
-			info, statErr := os.Stat(dir)
-			if statErr == nil && info.IsDir() && errors.Is(err, suite.ErrNoCases) ||
-				errors.Is(statErr, fs.ErrNotExist) && filepath.Clean(dir) == filepath.Clean(f.out) {
-				continue
-			}
-			return nil, fmt.Errorf("--known: %w", err)
-		}
-		for _, k := range corpus.Cases {
-			shown, err := a.findingsOf(ctx, opener, k.Path)
-			if err != nil {
-				return nil, fmt.Errorf("--known: %w", err)
-			}
-			known = append(known, shown...)
-		}
-	}
-	return known, nil
-}
-
-func (a *app) findingsOf(ctx context.Context, opener *source.Opener, path string) ([]sim.Finding, error) {
-	src, err := opener.Open(ctx, path, job.OpenOptions{Replay: job.AsTested})
-	if err != nil {
-		return nil, err
-	}
-	defer src.Close()
-	found, err := src.Findings(ctx, "", "", "")
-	if errors.Is(err, job.ErrNothingChecked) {
-		err = nil // a case that is only the level of some logs
-	}
-	return found, err
 }
 
 // followFuzz draws the progress line until the function that it returns is called.
@@ -221,10 +186,13 @@ func (a *app) followFuzz(options *fuzz.Options) (finish func()) {
 }
 
 // saveGroups saves each group's scenario. A finding that can't be saved is still reported.
-func (a *app) saveGroups(r *fuzzResult, groups []fuzz.Group, dir string) (failed error) {
+func (a *app) saveGroups(r *fuzzResult, groups []fuzz.Group, flags *fuzzFlags) (failed error) {
 	for _, g := range groups {
-		path, err := g.Save(dir, a.Game)
+		path, err := g.Save(flags.out, a.Game)
 		f, name, command := g.Finding, filepath.ToSlash(path), a.seeSaved(filepath.ToSlash(path))
+		if f.Rule == fuzz.RuleDiff {
+			command = finding.Command(a.Program, slices.Concat([]string{"explain", name}, flags.against.args(), a.mover.args())...)
+		}
 		if err != nil {
 			failed, name, command = cmp.Or(failed, err), fmt.Sprintf("case %d", g.Case), r.Again
 		}
@@ -232,7 +200,7 @@ func (a *app) saveGroups(r *fuzzResult, groups []fuzz.Group, dir string) (failed
 			f.Cause = "it did not show again when the case was run a second time: the game depends on something outside the match"
 		}
 		r.Findings = append(r.Findings, finding.Of(name, command, f)...)
-		r.Groups = append(r.Groups, fuzzGroup{f.Signature(), g.Count, g.Case, name, g.Unrepeatable, sizeOf(g.Scenario)})
+		r.Groups = append(r.Groups, groupOf(&g, name))
 	}
 	return failed
 }

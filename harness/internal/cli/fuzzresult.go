@@ -2,7 +2,6 @@ package cli
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"io"
 	"maps"
@@ -21,6 +20,7 @@ type fuzzResult struct {
 	outcome
 	sharded
 	reported
+	remarks
 	Seed  uint64 `json:"seed"`
 	Cases int    `json:"cases"`
 	Rows  int64  `json:"rows"`
@@ -30,6 +30,9 @@ type fuzzResult struct {
 	Known       int            `json:"known"`
 	KnownCases  map[string]int `json:"known_cases"`
 	Rules       finding.Rules  `json:"rules"`
+	Waivers     []waiverUse    `json:"waivers,omitempty"`
+	Reach       reachResult    `json:"reach"`
+	Against     *againstResult `json:"against,omitempty"`
 	Audit       *auditResult   `json:"audit,omitempty"`
 	Interrupted bool           `json:"interrupted"`
 	// Again is the command that runs the same cases.
@@ -43,7 +46,44 @@ type fuzzGroup struct {
 	Case         int    `json:"case"`
 	File         string `json:"file"`
 	Unrepeatable bool   `json:"unrepeatable,omitempty"`
+	// Seen has the largest finding of each signature in the group, the worst first.
+	Seen []seenAs `json:"seen"`
 	scenarioSize
+}
+
+type seenAs struct {
+	Signature    string  `json:"signature"`
+	Circumstance string  `json:"circumstance,omitempty"`
+	Size         float64 `json:"size"`
+	Unit         string  `json:"unit,omitempty"`
+}
+
+type waiverUse struct {
+	Rule    string  `json:"rule"`
+	Reason  string  `json:"reason"`
+	Rows    int64   `json:"rows"`
+	Largest float64 `json:"largest"`
+}
+
+func groupOf(g *fuzz.Group, file string) fuzzGroup {
+	group := fuzzGroup{
+		Signature: g.Finding.Signature(), Count: g.Count, Case: g.Case, File: file, Unrepeatable: g.Unrepeatable, scenarioSize: sizeOf(g.Scenario),
+	}
+	for _, f := range g.Seen {
+		group.Seen = append(group.Seen, seenAs{f.Signature(), f.Circumstance, finding.Finite(f.Size), f.Unit})
+	}
+	return group
+}
+
+func (g fuzzGroup) print(w io.Writer) {
+	fmt.Fprintf(w, "  seen in  %s; case %d is saved, with %v\n", count(g.Count, "case"), g.Case, g.scenarioSize)
+	if worst := g.Seen[0]; worst.Unit != "" && (len(g.Seen) > 1 || worst.Signature != g.Signature) {
+		line := fmt.Sprintf("%.3f %s, when %s", worst.Size, worst.Unit, cmp.Or(worst.Circumstance, "anywhere"))
+		if len(g.Seen) > 1 {
+			line += fmt.Sprintf("; %s in all, which the file lists", count(len(g.Seen), "signature"))
+		}
+		fmt.Fprintf(w, "  at worst %s\n", finding.Printable(line))
+	}
 }
 
 type auditResult struct {
@@ -61,27 +101,54 @@ type auditFailure struct {
 	Count     int        `json:"count"`
 }
 
-func (a *app) fuzzResult(f *fuzzFlags, path string, found *fuzz.Result) fuzzResult {
-	seed := strconv.FormatUint(f.Seed, 10)
+func (a *app) fuzzResult(f *fuzzFlags, found *fuzz.Result) fuzzResult {
+	r := fuzzResult{
+		sharded: a.sharded("fuzz", f.shard, f.work()...),
+		Seed:    f.Seed, Cases: found.Cases, Rows: found.Rows, Groups: []fuzzGroup{}, KnownCases: found.Known,
+		Rules: finding.RulesOf(&props.Report{Outcomes: found.Outcomes, PassedOver: found.PassedOver}),
+		Reach: reachOf(found.Reach), Interrupted: found.Interrupted, Again: a.command(f.again(found)...),
+	}
+	for _, n := range found.Known {
+		r.Known += n
+	}
+	for _, w := range found.Waivers {
+		r.Waivers = append(r.Waivers, waiverUse{w.Rule, w.Reason, w.Rows, w.Largest})
+	}
+	if found.Against != nil {
+		r.Against = againstOf(f.other.Name, found.Against)
+	}
+	if found.Audit != nil {
+		r.Audit = auditOf(found.Audit)
+	}
+	return r
+}
+
+// work returns all that the shards of one search must agree on.
+func (f *fuzzFlags) work() []string {
 	var known []string
 	for _, k := range f.Known {
 		known = append(known, k.Signature())
 	}
 	slices.Sort(known)
-	r := fuzzResult{
-		sharded: a.sharded("fuzz", f.shard, seed, strconv.Itoa(f.Cases), strings.Join(f.Only, ","), path, strings.Join(slices.Compact(known), ",")),
-		Seed:    f.Seed, Cases: found.Cases, Rows: found.Rows, Groups: []fuzzGroup{}, KnownCases: found.Known,
-		Rules: finding.RulesOf(&props.Report{Outcomes: found.Outcomes}), Interrupted: found.Interrupted,
+	work := []string{strconv.FormatUint(f.Seed, 10), strconv.Itoa(f.Cases), strings.Join(f.Only, ","), f.level, strings.Join(slices.Compact(known), ",")}
+	if f.other != nil {
+		work = append(append(work, cmp.Or(f.other.Commit, f.other.Name)), f.tolerances...)
 	}
-	for _, n := range found.Known {
-		r.Known += n
-	}
-	again := []string{"fuzz", path, "--seed", seed, "--cases", strconv.Itoa(max(1, found.Cases) * max(1, f.Shards))}
+	return work
+}
+
+// again returns the arguments that run the same cases.
+func (f *fuzzFlags) again(found *fuzz.Result) []string {
+	again := []string{"fuzz", f.level, "--seed", strconv.FormatUint(f.Seed, 10), "--cases", strconv.Itoa(max(1, found.Cases) * max(1, f.Shards))}
 	if f.Shards > 1 {
 		again = append(again, "--shard", f.shard.String())
 	}
 	if len(f.Only) > 0 {
 		again = append(again, "--rule", strings.Join(f.Only, ","))
+	}
+	again = append(again, f.against.args()...)
+	for _, tolerance := range f.tolerances {
+		again = append(again, "--tolerance", tolerance)
 	}
 	// The folder that findings go to would hide this search's own.
 	for _, dir := range f.known {
@@ -89,11 +156,7 @@ func (a *app) fuzzResult(f *fuzzFlags, path string, found *fuzz.Result) fuzzResu
 			again = append(again, "--known", dir)
 		}
 	}
-	r.Again = a.command(slices.DeleteFunc(again, func(arg string) bool { return arg == "" })...)
-	if found.Audit != nil {
-		r.Audit = auditOf(found.Audit)
-	}
-	return r
+	return slices.DeleteFunc(again, func(arg string) bool { return arg == "" })
 }
 
 func auditOf(audit *fuzz.Audit) *auditResult {
@@ -111,28 +174,10 @@ func auditOf(audit *fuzz.Audit) *auditResult {
 	return r
 }
 
-// fault says why a search with no finding is no pass either.
-func (r fuzzResult) fault(only []string) error {
-	switch {
-	case r.failed():
-		return nil
-	case r.Interrupted:
-		return errors.New("interrupted")
-	case r.Cases == 0 && r.Shard.Count == 1:
-		return errors.New("no case finished in the time given")
-	}
-	for _, rule := range r.Rules {
-		if slices.Contains(only, rule.Rule) && rule.Status != props.Passed && rule.Status != props.Failed {
-			return fmt.Errorf("the rule %s was never checked: %s", rule.Rule, rule.Reason)
-		}
-	}
-	return nil
-}
-
 func (r fuzzResult) print(w io.Writer) {
 	for i, g := range r.Groups {
 		fmt.Fprint(w, r.Findings[i].Text())
-		fmt.Fprintf(w, "  seen in  %s; case %d is saved, with %v\n", count(g.Count, "case"), g.Case, g.scenarioSize)
+		g.print(w)
 	}
 	word, ending := "ok  ", ""
 	if r.failed() || r.Error != "" {
@@ -146,11 +191,24 @@ func (r fuzzResult) print(w io.Writer) {
 		fmt.Fprintf(w, "  %-12s %s, in %s\n", "known", finding.Printable(signature), count(r.KnownCases[signature], "case"))
 	}
 	r.Rules.Print(w)
-	if r.Audit != nil {
-		r.Audit.print(w)
+	for _, use := range r.Waivers {
+		covered := "covered nothing in any case"
+		if use.Rows > 0 {
+			covered = fmt.Sprintf("covered %s, up to %.3f", count(use.Rows, "row"), use.Largest)
+		}
+		fmt.Fprintf(w, "  %-12s %s\n", "waiver", finding.Printable(fmt.Sprintf("%s (%s) %s", use.Rule, use.Reason, covered)))
 	}
+	if r.Audit != nil { // what an audit can reach is up to its level
+		r.Audit.print(w)
+	} else {
+		r.Reach.print(w)
+	}
+	r.printRemarks(w)
 	fmt.Fprintf(w, "  %-12s %s\n", "again", finding.Printable(r.Again))
 	r.printReport(w)
+	if r.Against != nil {
+		r.Against.print(w, r.Cases)
+	}
 }
 
 func (r *auditResult) print(w io.Writer) {

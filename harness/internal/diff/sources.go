@@ -15,12 +15,21 @@ import (
 	"github.com/retick/retick/internal/nearest"
 	"github.com/retick/retick/internal/rowfield"
 	"github.com/retick/retick/recorder"
+	"github.com/retick/retick/props/fuzz"
 	"github.com/retick/retick/replay"
 	"github.com/retick/retick/sim"
 )
 
 // Rule is that of a finding that two runs differ, where neither is approved.
 const Rule = "difference"
+
+// RuleNamed returns the rule that a user means by a name. A fuzzed difference from another build has a name of its own.
+func RuleNamed(name string) string {
+	if name == fuzz.RuleDiff {
+		return Rule
+	}
+	return name
+}
 
 // Sources compares a source with the one that is wanted. With none it compares two of the source's nodes, or else the
 // source with itself without its overrides, or else a replay with its recording.
@@ -73,7 +82,7 @@ func Between(ctx context.Context, want, got *source.Source, o Options, rule, mes
 	if sc := cmp.Or(got.Scenario, want.Scenario); sc != nil && (o.Loose || want.Kind == source.Golden || got.Kind == source.Golden) {
 		own = sc.Tolerances
 	}
-	if o.Tolerances, err = tolerances(own, o.DiffOptions); err != nil {
+	if o.Tolerances, err = Tolerances(own, o.DiffOptions); err != nil {
 		return nil, err
 	}
 	o.NewFieldsPass = want.Kind == source.Recording && !want.Played() && got.Played()
@@ -83,8 +92,8 @@ func Between(ctx context.Context, want, got *source.Source, o Options, rule, mes
 	return withCrash(got, d, err)
 }
 
-// tolerances puts those that were asked for on top of a scenario's own.
-func tolerances(own map[string]float64, o job.DiffOptions) (map[string]float64, error) {
+// Tolerances puts those that were asked for on top of a scenario's own.
+func Tolerances(own map[string]float64, o job.DiffOptions) (map[string]float64, error) {
 	all := map[string]float64{}
 	if o.Tolerance == 0 {
 		maps.Copy(all, own)

@@ -9,15 +9,16 @@ import (
 
 	"github.com/retick/retick/harness/internal/built"
 	"github.com/retick/retick/harness/internal/diff"
+	"github.com/retick/retick/harness/internal/otherbuild"
 	"github.com/retick/retick/harness/internal/source"
 	"github.com/retick/retick/harness/job"
 	"github.com/retick/retick/sim"
 )
 
 // findOtherSide gives the options the best other run of the match that there is. Call release when done with it.
-func (o *Options) findOtherSide(ctx context.Context, src *source.Source, against string) (release func(), err error) {
+func (o *Options) findOtherSide(ctx context.Context, src *source.Source, against *otherbuild.Program) (release func(), err error) {
 	switch {
-	case against != "":
+	case against != nil:
 		return o.useBuild(ctx, against)
 	case src.Bare():
 		o.Other = &Side{Name: src.Name, Rule: diff.Rule, Message: "differs from its scenario", Source: src}
@@ -43,14 +44,15 @@ func (o *Options) findOtherSide(ctx context.Context, src *source.Source, against
 }
 
 // useBuild has another program play the source, and trace a tick when asked.
-func (o *Options) useBuild(ctx context.Context, path string) (release func(), err error) {
+func (o *Options) useBuild(ctx context.Context, other *otherbuild.Program) (release func(), err error) {
 	file, remove, err := o.Source.ForProgram()
 	if err != nil {
 		return nil, err
 	}
 	scratch, err := os.MkdirTemp("", "retick-explain-")
 	release = func() { remove(); _ = os.RemoveAll(scratch) }
-	program, rows, sets := built.Program{Command: []string{path}}, filepath.Join(scratch, "rows.jsonl"), source.SetFlags(o.Source.Sets())
+	path := other.Name
+	program, rows, sets := other.Program, filepath.Join(scratch, "rows.jsonl"), source.SetFlags(o.Source.Sets())
 	if err == nil {
 		_, err = program.Run(ctx, file, rows, sets...)
 	}

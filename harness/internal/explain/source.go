@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/retick/retick/harness/internal/diff"
+	"github.com/retick/retick/harness/internal/otherbuild"
 	"github.com/retick/retick/harness/internal/source"
 	"github.com/retick/retick/harness/job"
 	"github.com/retick/retick/replay"
@@ -18,6 +19,22 @@ import (
 // Source explains what the options ask for. A recording is played isolated, as replay does, unless it was opened to be
 // played otherwise. Bare rows are traced by playing the scenario that they came from.
 func Source(ctx context.Context, src *source.Source, o job.ExplainOptions) (*job.Explanation, error) {
+	if o.Against == "" {
+		return Against(ctx, src, o, nil)
+	}
+	other, err := otherbuild.Find(ctx, otherbuild.Options{Name: o.Against})
+	if err != nil {
+		return nil, err
+	}
+	defer other.Close()
+	return Against(ctx, src, o, other)
+}
+
+// Against is [Source] with the other build, if any, already found. It takes the place of the options' own.
+func Against(ctx context.Context, src *source.Source, o job.ExplainOptions, other *otherbuild.Program) (*job.Explanation, error) {
+	if other != nil {
+		o.Against, o.Rule = other.Name, diff.RuleNamed(o.Rule)
+	}
 	switch {
 	case o.Tick != nil && (*o.Tick < 0 || o.Correction != 0):
 		return nil, errors.New("--tick counts from 0, and can't go with --correction")
@@ -39,7 +56,7 @@ func Source(ctx context.Context, src *source.Source, o job.ExplainOptions) (*job
 	}
 	options := &Options{Source: played, Rule: o.Rule, Node: o.Node, Entity: o.Entity}
 	if !o.Alone && o.Correction == 0 {
-		release, err := options.findOtherSide(ctx, src, o.Against)
+		release, err := options.findOtherSide(ctx, src, other)
 		if err != nil {
 			return nil, err
 		}

@@ -1,0 +1,143 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/retick/retick/harness/internal/finding"
+	"github.com/retick/retick/props/fuzz"
+	"github.com/retick/retick/sim"
+)
+
+// reachResult counts the cases that got to each state.
+type reachResult []reachedState
+
+type reachedState struct {
+	Group string `json:"group"`
+	State string `json:"state"`
+	Cases int    `json:"cases"`
+}
+
+func reachOf(states []fuzz.Reached) reachResult {
+	r := reachResult{}
+	for _, s := range states {
+		r = append(r, reachedState(s))
+	}
+	return r
+}
+
+// print gives each group a line, with the states that no case got to, or else the rarest.
+func (r reachResult) print(w io.Writer) {
+	label := "reached"
+	for len(r) > 0 {
+		n := slices.IndexFunc(r, func(s reachedState) bool { return s.Group != r[0].Group })
+		if n < 0 {
+			n = len(r)
+		}
+		group := r[:n]
+		var never []string
+		for _, s := range group {
+			if s.Cases == 0 {
+				never = append(never, s.State)
+			}
+		}
+		rarest := slices.MinFunc(group, func(a, b reachedState) int { return a.Cases - b.Cases })
+		detail := fmt.Sprintf("the rarest is %s, in %s", rarest.State, count(rarest.Cases, "case"))
+		if len(never) > 0 {
+			detail = "never " + finding.Some(never)
+		}
+		fmt.Fprintf(w, "  %-12s %s\n", label, finding.Printable(fmt.Sprintf("%s: %d of %d; %s", rarest.Group, n-len(never), n, detail)))
+		r, label = r[n:], ""
+	}
+}
+
+// againstResult says what a change does to movement.
+type againstResult struct {
+	Build     string       `json:"build"`
+	Differing int          `json:"differing"`
+	Refused   int          `json:"refused"`
+	Refusal   string       `json:"refusal,omitempty"`
+	Partings  []parting    `json:"partings"`
+	Rules     []ruleChange `json:"rules"`
+}
+
+type parting struct {
+	Circumstance string   `json:"circumstance"`
+	Field        string   `json:"field"`
+	Role         sim.Role `json:"role"`
+	Cases        int      `json:"cases"`
+	Median       float64  `json:"median"`
+	Largest      float64  `json:"largest"`
+}
+
+type ruleChange struct {
+	Family string `json:"family"`
+	Came   int    `json:"came"`
+	Went   int    `json:"went"`
+}
+
+func againstOf(name string, c *fuzz.Comparison) *againstResult {
+	r := &againstResult{Build: name, Differing: c.Differing, Refused: c.Refused, Refusal: c.Refusal, Partings: []parting{}, Rules: []ruleChange{}}
+	for _, p := range c.Partings {
+		r.Partings = append(r.Partings, parting(p))
+	}
+	for _, rule := range c.Rules {
+		r.Rules = append(r.Rules, ruleChange(rule))
+	}
+	return r
+}
+
+func (r *againstResult) headline(cases int) string {
+	compared := cases - r.Refused
+	line := fmt.Sprintf("%s of %s differ from %s (%.1f%%)", finding.Grouped(int64(r.Differing)), count(compared, "case"), r.Build,
+		100*float64(r.Differing)/float64(max(1, compared)))
+	if r.Refused > 0 {
+		line += fmt.Sprintf("; in %d more, %s", r.Refused, r.Refusal)
+	}
+	return line
+}
+
+// tables returns where the builds part and which findings came or went, each with its heading first. One with nothing in
+// it is left out.
+func (r *againstResult) tables() (tables [][][]string) {
+	const shown = 10
+	where := [][]string{{"they first differ when", "in", "cases", "median cm", "largest cm"}}
+	var rest parting
+	for i, p := range r.Partings {
+		if i >= shown {
+			rest.Cases, rest.Largest = rest.Cases+p.Cases, max(rest.Largest, p.Largest)
+			continue
+		}
+		if p.Role == sim.Simulated {
+			p.Field = "a proxy's " + p.Field
+		}
+		where = append(where, []string{cmp.Or(p.Circumstance, "-"), p.Field, fmt.Sprint(p.Cases), fmt.Sprintf("%.2f", p.Median), fmt.Sprintf("%.2f", p.Largest)})
+	}
+	if rest.Cases > 0 {
+		where = append(where, []string{fmt.Sprint(len(r.Partings)-shown, " rarer ways"), "", fmt.Sprint(rest.Cases), "", fmt.Sprintf("%.2f", rest.Largest)})
+	}
+	rules := [][]string{{"findings of", "came", "went"}}
+	for _, c := range r.Rules {
+		rules = append(rules, []string{c.Family, fmt.Sprint(c.Came), fmt.Sprint(c.Went)})
+	}
+	return slices.DeleteFunc([][][]string{where, rules}, func(table [][]string) bool { return len(table) == 1 })
+}
+
+func (r *againstResult) print(w io.Writer, cases int) {
+	fmt.Fprintf(w, "\n%s\n", finding.Printable(r.headline(cases)))
+	for _, table := range r.tables() {
+		fmt.Fprintln(w)
+		columns := tabwriter.NewWriter(w, 0, 0, 3, ' ', 0)
+		for _, row := range table {
+			fmt.Fprintf(columns, "  %s\n", finding.Printable(strings.Join(row, "\t")))
+		}
+		_ = columns.Flush() // the caller flushes w, and hears of its failure
+	}
+	if r.Differing > 0 && len(r.Rules) == 0 {
+		fmt.Fprintln(w, "\n  no finding of a rule came or went")
+	}
+}
