@@ -23,15 +23,52 @@ const (
 
 // delivery returns the time within which news, repeated at an interval, has surely arrived by now.
 func delivery(c *sim.Channel, now, interval time.Duration) time.Duration {
-	trip := link.WorstDelay(*c, sim.Span{From: now - backlogMemory, To: now})
-	tries := time.Duration(1)
-	if healed := c.Heal > 0 && c.Heal < now; !healed {
+	return worstTrip(c, now) + tries(c, now)*interval
+}
+
+func worstTrip(c *sim.Channel, now time.Duration) time.Duration {
+	return link.WorstDelay(*c, sim.Span{From: now - backlogMemory, To: now})
+}
+
+// tries returns how many packets must be sent, from a time on, for one to get through.
+func tries(c *sim.Channel, from time.Duration) time.Duration {
+	n := time.Duration(1)
+	if healed := c.Heal > 0 && c.Heal < from; !healed {
 		loss := min(1, c.Loss+c.Damage)
-		for chance := loss; chance > badLuck && tries < maxTries; chance *= loss {
-			tries++
+		for chance := loss; chance > badLuck && n < maxTries; chance *= loss {
+			n++
 		}
 	}
-	return trip + tries*interval
+	return n
+}
+
+// heardBy returns a time such that any news of before then, repeated at an interval, has surely arrived by now. It
+// looks back for no longer than pathMemory.
+func heardBy(c *sim.Channel, now, interval time.Duration) time.Duration {
+	span := sim.Span{To: now - worstTrip(c, now)}
+	for {
+		span.From = span.To - tries(c, span.To-interval)*interval
+		outage, broken := outageIn(c, span)
+		if !broken || now-span.From > pathMemory {
+			return span.From
+		}
+		span.To = outage - 1
+	}
+}
+
+// outageIn returns the start of an outage that meets the span, or a time under a lost probe.
+func outageIn(c *sim.Channel, span sim.Span) (time.Duration, bool) {
+	if i := slices.IndexFunc(c.Outages, func(o sim.Span) bool { return o.From <= span.To && span.From <= o.To }); i >= 0 {
+		return c.Outages[i].From, true
+	}
+	// A lost probe shorter than this costs a packet or two, which the wait has room for.
+	const step = 25 * time.Millisecond
+	for t := max(span.From, 0); c.Trace != nil && len(c.Trace.Probes) > 0 && t <= span.To; t += step {
+		if link.InOutage(*c, t) {
+			return t, true
+		}
+	}
+	return 0, false
 }
 
 // breaks reports whether the channel has an outage in the span, or heals only during it.
@@ -39,15 +76,6 @@ func breaks(c *sim.Channel, span sim.Span) bool {
 	if c.Loss+c.Damage > 0 && span.From < c.Heal && c.Heal < span.To {
 		return true
 	}
-	if slices.ContainsFunc(c.Outages, func(o sim.Span) bool { return o.From <= span.To && span.From <= o.To }) {
-		return true
-	}
-	// A lost probe shorter than this costs a packet or two, which the wait has room for.
-	const step = 25 * time.Millisecond
-	for t := max(span.From, 0); c.Trace != nil && len(c.Trace.Probes) > 0 && t <= span.To; t += step {
-		if link.InOutage(*c, t) {
-			return true
-		}
-	}
-	return false
+	_, broken := outageIn(c, span)
+	return broken
 }

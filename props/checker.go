@@ -76,12 +76,14 @@ func NewChecker(game *sim.Game, scenario *sim.Scenario, options Options) (*Check
 			return nil, err
 		}
 		c.runs = append(c.runs, rr)
+		m.keepsPaths = m.keepsPaths || rr.enabled() && rr.rule.looksBack
 	}
 	penetration, grounded := c.runOf(&penetrationRule).values, c.runOf(&groundedRule).values
 	m.limits = touchLimits{
 		sunk: penetration["tolerance"] + m.slack, bodySunk: penetration["body_tolerance"] + m.slack,
 		hover: m.traits.FloorGap + grounded["tolerance"] + m.slack, slide: grounded["slide"],
 	}
+	m.ownRules = len(options.Rules) > 0
 	c.restorer = newRestorer(c.runOf(&restoreRule), m)
 	c.expects = newExpectations(scenario, options.Only, &c.findings)
 	return c, nil
@@ -183,6 +185,9 @@ func (c *Checker) judge(n *node, rows []sim.Row) {
 		}
 		t.advance(row)
 		c.advanced = append(c.advanced, t)
+	}
+	for _, t := range c.advanced {
+		t.remember()
 	}
 	for _, t := range c.advanced {
 		c.apply(t)

@@ -3,7 +3,6 @@ package props
 import (
 	"fmt"
 	"math"
-	"slices"
 	"time"
 
 	"github.com/retick/retick/sim"
@@ -22,6 +21,13 @@ var convergenceRule = Rule{
 	watch: watchConvergence,
 }
 
+// Reasons for which nodes can't be compared.
+const (
+	leftRecording = "the replay left its recording, so the nodes no longer answer each other"
+	noServer      = "there are no rows of the server to compare with"
+	silentLink    = "the link has been silent for longer than the server's rows go back"
+)
+
 // resting is since when the server has shown an entity unchanged.
 type resting struct {
 	since time.Duration
@@ -37,6 +43,8 @@ type convergence struct {
 	*track
 	time      time.Duration
 	tolerance float64
+	// pushed is what the present row is allowed for the things beside it.
+	pushed float64
 
 	// moved is when the player last asked for anything.
 	moved time.Duration
@@ -63,11 +71,9 @@ func watchConvergence(rr *ruleRun, t *track) watcher {
 	case t.role == sim.Authority:
 		return w.followServer
 	case t.role == sim.Simulated && w.wireStep()+w.tolerance == 0:
-		rr.skip("the game declares no WireStep, and the rule has no tolerance")
-		return nil
+		return rr.passOverAll("the game declares no WireStep, and the rule has no tolerance")
 	case t.role == sim.Autonomous && t.traits.WireStep+t.traits.CorrectionDistance+w.tolerance == 0:
-		rr.skip("the game declares no CorrectionDistance, and the rule has no tolerance")
-		return nil
+		return rr.passOverAll("the game declares no CorrectionDistance, and the rule has no tolerance")
 	}
 	return w.judgeClient
 }
@@ -106,7 +112,7 @@ func (w *convergence) judgePresence() {
 		if since := max(w.entity.rest.since, client.player.Join); w.hasWaited(client, since, false) {
 			missing := *w.row
 			missing.Node, missing.Role = client.name, sim.Simulated
-			w.fail(&missing, sim.Finding{Kind: "missing", Message: "the server has it, and the client doesn't"})
+			w.fail(&missing, mismatch("missing", "the server has it, and the client doesn't"))
 		}
 	}
 }
@@ -116,14 +122,13 @@ func (w *convergence) judgeClient() {
 	if !w.asksNothing(&w.row.Input) || !w.steady && w.role == sim.Autonomous && w.seesJumps || w.mayBeKicked() {
 		w.moved = w.row.Time
 	}
-	const noServer = "there are no rows of the server to compare with"
 	switch {
 	case w.diverged:
-		w.skip("the replay left its recording, so the nodes no longer answer each other")
+		w.passOver(leftRecording)
 		return
 	case server == nil || server.broken:
 		if w.row.Time-w.node.player.Join > w.time {
-			w.skip(noServer)
+			w.passOver(noServer)
 		}
 		return
 	case w.reason == noServer: // a clip may start with a client's row
@@ -143,12 +148,17 @@ func (w *convergence) judgeClient() {
 		w.skip("nothing was at rest on the server, over a healthy link, for long enough")
 		return
 	}
+	if gone && !w.tapped {
+		w.passOver("the log may have left out the server's rows")
+		return
+	}
+	w.pushed = 0
 	fault := w.difference(server.row)
 	if gone {
-		fault = sim.Finding{Kind: "ghost", Message: "it has left the server, and the client still shows it"}
-	}
-	if fault.Kind != "" && w.excused(gone) {
-		return
+		fault = mismatch("ghost", "it has left the server, and the client still shows it")
+	} else if fault.Kind != "" {
+		w.pushed = w.pushedAside()
+		fault = w.difference(server.row)
 	}
 	if w.judged++; fault.Kind != "" && w.suspect == nil {
 		fault.Message += fmt.Sprintf(", %.2f s after the last change", (w.row.Time - since).Seconds())
@@ -164,46 +174,22 @@ func (w *convergence) serverHasCaughtUp(s *suspicion) bool {
 	return w.entity.server.node.end >= s.row.Time
 }
 
-// mayBeKicked reports whether something that may be out of step is moving beside a body on this client. On the server
-// it may hit later, or miss.
-func (w *convergence) mayBeKicked() bool {
-	body := w.entity.body
-	if body == nil {
-		return false
-	}
-	radius := boundingRadius(body)
-	return slices.ContainsFunc(w.node.tracks, func(other *track) bool {
-		moving := other.before != nil && other.row.Pos != other.before.Pos && other.row.Time >= w.node.start
-		return moving && other != w.track && mayBeOutOfStep(other) &&
-			other.row.Pos.Dist(w.row.Pos) <= radius+kickReach(other)+other.stride
-	})
+// pushedAside is how far the pawns and moving boxes beside it may hold a client's copy from the server's place, until
+// the next snapshot or correction.
+func (w *convergence) pushedAside() float64 {
+	pawns := max(len(w.neighbours()), len(w.entity.server.neighbours()))
+	return float64(pawns)*w.width() + w.surroundings.Speed*(w.row.Time-w.heardDown(w.node, w.node.start)).Seconds()
 }
 
-// mayBeOutOfStep is true of any pawn on a client, and of a body that nothing syncs or that is still moving on the server.
-func mayBeOutOfStep(t *track) bool {
-	if !t.isBody() {
-		return true
-	}
-	server := t.entity.server
-	return t.entity.body != nil && (t.entity.replica.Method == sim.Unsynced || server != nil && server.row.Mode == sim.Awake)
+// mismatch returns a finding of something that is either so or not, and whose size is therefore one.
+func mismatch(kind, message string) sim.Finding {
+	return sim.Finding{Kind: kind, Message: message, Size: 1, Unit: "times"}
 }
 
-// kickReach is how far from its position a pawn or a body can touch something.
-func kickReach(t *track) float64 {
-	if body := t.entity.body; body != nil {
-		return boundingRadius(body)
-	}
-	return t.traits.Shape.Height + t.traits.Shape.Radius
-}
-
-func boundingRadius(body *sim.Body) float64 { return max(body.Sphere, body.Box.Len()/2) }
-
-// excused is true of what a log may simply have left out, and of what is being pushed about on the client.
-func (w *convergence) excused(gone bool) bool {
-	if gone {
-		return !w.tapped
-	}
-	return w.surroundings.Movers > 0 || w.crowded(0) || w.entity.server.crowded(0)
+func modeMismatch(kind, message string, want, got sim.Mode) sim.Finding {
+	f := mismatch(kind, message)
+	f.Field, f.Want, f.Got = "mode", string(want), string(got)
+	return f
 }
 
 // isSettled asks about the link only now and then, and once it has been healthy for long enough, no more.
@@ -248,23 +234,27 @@ func (w *convergence) difference(server *sim.Row) sim.Finding {
 	}
 	both := row.Has & server.Has
 	switch {
-	case both.All(sim.HasMode) && row.Mode != server.Mode && !w.isBody():
-		return sim.Finding{Kind: "mode", Message: "its mode is not the server's", Field: "mode", Want: string(server.Mode), Got: string(row.Mode)}
+	case both.All(sim.HasMode) && row.Mode != server.Mode && !w.isBody() && (w.pushed == 0 || !onFoot(row) || !onFoot(server)):
+		return modeMismatch("mode", "its mode is not the server's", server.Mode, row.Mode)
 	case both.All(sim.HasHeight) && math.Abs(row.Height-server.Height) > w.allowed() && w.role == sim.Simulated:
 		return sim.Finding{
 			Kind: "height", Message: "its height is not the server's",
-			Field: "height", Want: number(server.Height), Got: number(row.Height),
+			Field: "height", Want: number(server.Height), Got: number(row.Height), Size: math.Abs(row.Height - server.Height), Unit: centimetres,
 		}
 	case both.All(sim.HasRot) && w.role == sim.Simulated:
-		// Each of three angles may be half a step off.
-		if _, degrees := row.Rot.Toward(server.Rot); degrees > 1.5*coarsestAngle {
-			return sim.Finding{
-				Kind: "rotation", Message: "it is not turned as on the server",
-				Field: "degrees", Want: atMost(1.5 * coarsestAngle), Got: number(degrees),
-			}
+		if _, degrees := row.Rot.Toward(server.Rot); degrees > w.allowedTurn() {
+			return tooMuch("rotation", "it is not turned as on the server", "degrees", w.allowedTurn(), degrees, inDegrees)
 		}
 	}
 	return sim.Finding{}
+}
+
+// allowedTurn lets each of three angles be half a step off, and a body that is pushed roll.
+func (w *convergence) allowedTurn() float64 {
+	if body := w.entity.body; body != nil {
+		return 1.5*coarsestAngle + geom.Degrees(w.pushed/innerRadius(body))
+	}
+	return 1.5 * coarsestAngle
 }
 
 // allowed is the distance for a client's own pawn, whose claims are rounded too, and else the error on each axis.
@@ -281,12 +271,12 @@ func (w *convergence) apart(kind, field string, got, want geom.Vec3) sim.Finding
 	if w.role == sim.Autonomous {
 		distance = off.Len()
 	}
-	if distance <= w.allowed() {
+	if distance <= w.allowed()+w.pushed {
 		return sim.Finding{}
 	}
 	return sim.Finding{
 		Kind: kind, Message: fmt.Sprintf("its %s is %.3f cm from the server's", kind, off.Len()),
-		Field: field, Want: exactPlace(want), Got: exactPlace(got),
+		Field: field, Want: exactPlace(want), Got: exactPlace(got), Size: distance - w.allowed() - w.pushed, Unit: centimetres,
 	}
 }
 

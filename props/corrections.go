@@ -18,7 +18,7 @@ var falseCorrectionRule = Rule{
 }
 
 // causes is what may have parted a client from the server since its last correction. A small error can take any time
-// to grow, so a cause stands until a correction answers it.
+// to grow, so a cause stands until a correction answers it, or the prediction rule sees that it left no error.
 type causes struct {
 	// onServer is set by an event, a dropped move, an idle step, a held clock or another pawn.
 	onServer bool
@@ -26,6 +26,18 @@ type causes struct {
 	onClient int64
 	// corrected is the move after which the last correction was issued.
 	corrected int64
+	// latest is when the server last had a cause.
+	latest time.Duration
+}
+
+// forgetBefore drops the causes from before a move, after which both sides were in the same state at a time.
+func (c *causes) forgetBefore(at time.Duration, move int64) {
+	if c.latest < at {
+		c.onServer = false
+	}
+	if c.onClient < move {
+		c.onClient = 0
+	}
 }
 
 type falseCorrections struct {
@@ -57,12 +69,12 @@ func (w *falseCorrections) followClient() {
 			w.fail(row, sim.Finding{
 				Kind: "applied again", Message: "the client applied a correction that it had already taken",
 				Field: "correction.number", Want: fmt.Sprint("over ", w.number), Got: fmt.Sprint(c.Number),
+				Size: float64(w.number - c.Number + 1), Unit: "corrections",
 			})
 		}
 		w.number = c.Number
-		// The moves replayed went by wherever the other pawns are now, and each may have been a long one.
-		replayed := float64(row.Move-c.Move) * max(w.dt, longSilence/2).Seconds()
-		margin = c.Error.Len() + min(replayed, 2*w.lag)*max(row.Vel.Len(), w.traits.MaxSpeed*w.boost)
+		// The moves replayed went by wherever the other pawns are now.
+		margin = w.replayReach(c, scaled(time.Second, w.lag))
 	}
 	if w.before == nil && !w.first || w.before != nil && row.Dropped > w.before.Dropped || w.crowded(margin) {
 		w.entity.causes.onClient = row.Move
@@ -72,13 +84,19 @@ func (w *falseCorrections) followClient() {
 
 func (w *falseCorrections) judgeServer() {
 	row, c := w.row, &w.entity.causes
-	if !w.has(row, sim.HasDropped) || w.diverged {
+	if !w.has(row, sim.HasDropped) {
+		return
+	}
+	if w.diverged {
+		w.passOver(leftRecording)
 		return
 	}
 	w.judged++
 	// These can come after the tick's correction as well as before it, so they outlast it.
 	lasting := noticed(row, sim.Idle) || noticed(row, sim.ClockHeld) || w.lostTrack() || w.meetsPawn()
-	c.onServer = c.onServer || lasting || w.any
+	if lasting || w.any {
+		c.onServer, c.latest = true, row.Time
+	}
 	if row.Correction == nil {
 		return
 	}
@@ -86,7 +104,7 @@ func (w *falseCorrections) judgeServer() {
 		miss := row.Correction.Error.Len()
 		w.fail(row, sim.Finding{
 			Kind: "no cause", Message: "the server corrected the client, though both ran the same moves from the same state",
-			Field: "correction.error", Want: atMost(w.traits.CorrectionDistance), Got: number(miss),
+			Field: "correction.error", Want: atMost(w.traits.CorrectionDistance), Got: number(miss), Size: miss, Unit: centimetres,
 		})
 	}
 	c.onServer, c.corrected = lasting, row.Correction.Move
@@ -145,19 +163,17 @@ func watchCorrectionRate(rr *ruleRun, t *track) watcher {
 			return
 		}
 		if moved := c.Error.Len(); moved > distance {
-			rr.fail(t.row, sim.Finding{
-				Kind: "too far", Message: fmt.Sprintf("a correction pulled the player %.1f cm", moved),
-				Field: "correction.error", Want: atMost(distance), Got: number(moved),
-			})
+			rr.fail(t.row, tooMuch("too far", fmt.Sprintf("a correction pulled the player %.1f cm", moved), "correction.error", distance, moved, centimetres))
 		}
 		recent = append(recent, t.row.Time)
-		for len(recent) > count+1 || t.row.Time-recent[0] > window {
+		for len(recent) > 100*(count+1) || t.row.Time-recent[0] > window {
 			recent = recent[1:]
 		}
 		if len(recent) > count {
 			rr.fail(t.row, sim.Finding{
 				Kind: "too often", Message: fmt.Sprintf("the player was corrected %d times in %v", len(recent), window),
 				Field: "corrections", Want: fmt.Sprint("at most ", count), Got: fmt.Sprint(len(recent)),
+				Size: float64(len(recent) - count), Unit: "corrections",
 			})
 		}
 	}

@@ -27,6 +27,8 @@ type entity struct {
 	// topBoost bounds what buffs can ever multiply its speed by, and slowed says that a penalty or buff may stop it.
 	topBoost float64
 	slowed   bool
+	// topThrust bounds what buffs can ever multiply its acceleration by.
+	topThrust float64
 	// pushed says that some event may give it speed, and flies that one lets it fly.
 	pushed, flies bool
 	// whole says that the server's rows have run unbroken since it joined.
@@ -39,9 +41,16 @@ type entity struct {
 	// fastest is the server's highest speed of late.
 	fastest recentPeak
 
-	rest     resting
-	causes   causes
-	headings headings
+	rest      resting
+	causes    causes
+	headings  headings
+	path      serverPath
+	agreement agreement
+	shots     shots
+	mass      *mass
+	// restless is when a body last moved, or was kept awake.
+	restless time.Duration
+	lastPair pairTotals
 }
 
 func (m *match) entity(name string) *entity {
@@ -49,7 +58,7 @@ func (m *match) entity(name string) *entity {
 	if e != nil {
 		return e
 	}
-	e = &entity{name: name, player: m.player(name), topBoost: 1, embeddedMove: -1}
+	e = &entity{name: name, player: m.player(name), topBoost: 1, topThrust: 1, embeddedMove: -1}
 	e.slowed = e.player.WeaponPenalty > 0
 	if i := slices.IndexFunc(m.scenario.Bodies, func(b sim.Body) bool { return b.Name == name }); i >= 0 {
 		e.body = &m.scenario.Bodies[i]
@@ -74,6 +83,7 @@ func (e *entity) expect(event sim.Event) {
 		e.flies = true
 	case sim.Buff:
 		e.topBoost *= max(1, event.Buff.Speed)
+		e.topThrust *= max(1, event.Buff.Acceleration)
 		e.slowed = e.slowed || min(event.Buff.Speed, event.Buff.Acceleration) < 1
 	case sim.WeaponPenalty:
 		e.slowed = true
@@ -168,56 +178,4 @@ func (e *entity) spendBoosts(t *track) float64 {
 	}
 	e.boosts = running
 	return product
-}
-
-// ledger holds the moves that a client has made and the server has not yet run.
-type ledger struct {
-	entries []ledgerEntry
-	head    int
-	total   ledgerEntry
-}
-
-// ledgerEntry is a client's totals after one of its ticks.
-type ledgerEntry struct {
-	move int64
-	// stretch tells apart the unbroken parts of the client's log. It is zero in no entry.
-	stretch int
-	dt      time.Duration
-	// changes counts the ticks with a new input, and jumps those that may have begun a jump.
-	changes, jumps int64
-	input          sim.Input
-}
-
-// maxLedger is several seconds of the fastest client. Older moves go unchecked.
-const maxLedger = 4096
-
-func (l *ledger) add(t *track) {
-	total, row := &l.total, t.row
-	if t.before == nil {
-		total.stretch++
-	} else if row.Move == total.move {
-		return
-	}
-	if !row.Input.Equal(total.input) {
-		total.changes++
-	}
-	if t.asksJump(&row.Input) {
-		total.jumps++
-	}
-	total.move, total.dt, total.input = row.Move, total.dt+row.Dt, row.Input
-	if l.head = max(l.head, len(l.entries)-maxLedger); l.head > len(l.entries)/2 {
-		l.entries, l.head = l.entries[:copy(l.entries, l.entries[l.head:])], 0
-	}
-	l.entries = append(l.entries, *total)
-}
-
-// reach forgets the moves before one, and returns that one's entry, or a zero one.
-func (l *ledger) reach(move int64) ledgerEntry {
-	for l.head < len(l.entries) && l.entries[l.head].move < move {
-		l.head++
-	}
-	if l.head < len(l.entries) && l.entries[l.head].move == move {
-		return l.entries[l.head]
-	}
-	return ledgerEntry{}
 }

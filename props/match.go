@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/retick/retick/props/internal/oracle"
-	"github.com/retick/retick/recorder"
 	"github.com/retick/retick/sim"
 )
 
@@ -35,6 +34,8 @@ type match struct {
 	tapped bool
 	// diverged says that the nodes no longer answer each other, so that their rows can't be compared.
 	diverged bool
+	// keepsPaths says that a built-in rule looks back along the server's paths, and ownRules that a user's may.
+	keepsPaths, ownRules bool
 }
 
 func newMatch(game *sim.Game, scenario *sim.Scenario, slack float64) (*match, error) {
@@ -91,6 +92,9 @@ type node struct {
 	player   *sim.Player
 	linked   bool
 	up, down line
+	// longest is its longest tick of late, and frame its latest, if the rows come in entries.
+	longest longestTick
+	frame   *sim.Frame
 }
 
 // longSilence is more than any frame or trip of a healthy match takes. A longer one counts as a network fault.
@@ -113,6 +117,7 @@ func (n *node) tick(start, end time.Duration) {
 	if n.start, n.end = start, end; end-start > longSilence {
 		n.troubled = end
 	}
+	n.longest.note(start, end)
 }
 
 // find returns an entity's track, or nil. Rows come in a repeatable order, so its place in the tick is a good guess.
@@ -141,55 +146,4 @@ func (m *match) forget(n *node) {
 		}
 		return gone
 	})
-}
-
-// line notices when packets are sent and none arrives. A live match has no other word on its links.
-type line struct {
-	waiting bool
-	since   time.Duration
-}
-
-func (l *line) send(now time.Duration) (silent bool) {
-	if !l.waiting {
-		l.waiting, l.since = true, now
-	}
-	return now-l.since > longSilence
-}
-
-// overhear takes in an entry's events and packets.
-func (m *match) overhear(n *node, e *recorder.Entry) {
-	if m.tapped = true; e.AfterGap {
-		n.gaps++
-		n.troubled = e.Frame.End
-	}
-	for i := range e.Calls {
-		if call := &e.Calls[i]; call.Event == nil {
-			if l, _ := m.line(call.Packet.Peer, n.name); l != nil {
-				l.waiting = false
-			}
-		} else if len(m.scenario.Events) == 0 {
-			m.entity(call.Event.Entity).expect(*call.Event)
-		}
-	}
-	for i := range e.Sent {
-		if l, client := m.line(n.name, e.Sent[i].Peer); l != nil && l.send(e.Frame.Start) {
-			client.troubled = max(client.troubled, e.Frame.End)
-		}
-	}
-}
-
-// line returns the line between two nodes and its client, unless the scenario describes that link.
-func (m *match) line(from, to string) (*line, *node) {
-	name := from
-	if from == sim.ServerName {
-		name = to
-	}
-	client := m.nodes[name]
-	switch {
-	case client == nil || client.linked:
-		return nil, nil
-	case name == from:
-		return &client.up, client
-	}
-	return &client.down, client
 }

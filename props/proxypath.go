@@ -77,6 +77,9 @@ type proxyPath struct {
 	// unseen is a turn that ran ahead of the server's rows, as in a long server tick, and is judged when they come.
 	unseen     *sim.Row
 	unseenFrom geom.Quat
+	// spin is that of a moving box which was last near at spunAt. A proxy may turn with it ahead of the server's news.
+	spin   float64
+	spunAt time.Duration
 }
 
 func watchProxyPath(rr *ruleRun, t *track) watcher {
@@ -101,15 +104,17 @@ func (w *proxyPath) judge() {
 		w.unseen = nil
 		return
 	}
-	if w.has(row, sim.HasMove) && before.Has.All(sim.HasMove) {
-		if w.judged++; row.Move < before.Move {
+	turns := (row.Has & before.Has).All(sim.HasRot) && w.entity.server != nil && !w.diverged
+	if turns || w.has(row, sim.HasMove) {
+		if w.judged++; (row.Has & before.Has).All(sim.HasMove) && row.Move < before.Move {
 			w.fail(row, sim.Finding{
 				Kind: "back in time", Message: "it took a snapshot older than one that it had",
 				Field: "move", Want: fmt.Sprint("at least ", before.Move), Got: fmt.Sprint(row.Move),
+				Size: float64(before.Move - row.Move), Unit: "moves",
 			})
 		}
 	}
-	if (row.Has & before.Has).All(sim.HasRot) && w.entity.server != nil && !w.diverged {
+	if turns {
 		w.judgeTurn()
 	}
 }
@@ -123,11 +128,13 @@ func (w *proxyPath) judgeTurn() {
 		}
 		w.unseen = nil
 	}
-	if w.unseen != nil || w.row.Rot == w.before.Rot || w.surroundings.Movers > 0 {
+	if w.unseen != nil || w.row.Rot == w.before.Rot {
 		return
 	}
-	if !w.row.Has.All(sim.HasMove) {
-		w.judged++
+	if w.surroundings.Movers > 0 {
+		w.spin, w.spunAt = max(w.spin, math.Abs(w.surroundings.Mover.Spin)), w.row.Time
+	} else if w.row.Time-w.spunAt > w.memory {
+		w.spin = 0
 	}
 	if w.strays(w.row, w.before.Rot).Kind != "" {
 		row := *w.row
@@ -147,11 +154,13 @@ func (w *proxyPath) strays(row *sim.Row, from geom.Quat) sim.Finding {
 	low, high := min(covered.Min, start), max(covered.Max, start)
 	middle = (low + high) / 2
 	yaw := row.Rot.Yaw()
-	if high-low >= 180 || math.Abs(geom.WrapAngle(yaw-middle)) <= (high-low)/2+w.tolerance {
+	excess := math.Abs(geom.WrapAngle(yaw-middle)) - (high-low)/2 - w.tolerance - w.spin*(row.Time-w.heardDown(w.node, row.Time)).Seconds()
+	if high-low >= 180 || excess <= 0 {
 		return sim.Finding{}
 	}
 	return sim.Finding{
 		Kind: "long way round", Message: "it turned away from every heading that the server had",
 		Field: "yaw", Want: number(geom.WrapAngle(low)) + " to " + number(geom.WrapAngle(high)), Got: number(yaw),
+		Size: excess, Unit: inDegrees,
 	}
 }

@@ -85,7 +85,7 @@ func (r *restorer) restore(c *nodeCopy, e *recorder.Entry) (err error) {
 	case errors.Is(err, errors.ErrUnsupported):
 		r.skip("the game can't restore a node")
 	default:
-		r.fail(tickOf(e), sim.Finding{Kind: "refused", Message: "a new node can't restore what this one saved: " + err.Error()})
+		r.fail(tickOf(e), sim.Finding{Kind: "refused", Message: "a new node can't restore what this one saved: " + err.Error(), Unit: centimetres})
 	}
 	return c.close()
 }
@@ -106,6 +106,10 @@ func (r *restorer) compare(c *nodeCopy, e *recorder.Entry) {
 			return
 		}
 		f.Kind, f.Then, at = "differs", "", difference.First
+	}
+	f.Unit = centimetres
+	for i := 0; err == nil && i < min(len(e.Rows), len(got.Rows)); i++ {
+		f.Size = max(f.Size, e.Rows[i].Pos.Dist(got.Rows[i].Pos))
 	}
 	f.Message = fmt.Sprintf("a node restored at %.3f s %s", c.since.Seconds(), f.Message)
 	f.Cause = "state is kept outside the declared state: in the world, a global, or a field that is not saved"

@@ -23,6 +23,8 @@ type Rule struct {
 	// optIn marks a built-in rule that runs only under [Options.AllRules] or where it is named, and that gives way to a
 	// user's rule of the same name. A suite that passed without it must not fail by surprise.
 	optIn bool
+	// looksBack has the match keep the server's recent paths for it.
+	looksBack bool
 	// watch replaces Watch in a built-in rule.
 	watch func(*ruleRun, *track) watcher
 	// conclude, if set, judges a match that has run to its end.
@@ -37,6 +39,8 @@ type Subject struct {
 	Traits       sim.Traits
 	// Values has a value for each of the rule's settings.
 	Values sim.Settings
+	// Match shows the other entities and nodes, as they are whenever the judge is called.
+	Match Match
 }
 
 // Judge looks at each row of a subject, and returns nil if all is well. Of a finding it need only set Kind, Message
@@ -50,6 +54,7 @@ var builtIn = []Rule{
 	finiteRule, penetrationRule, tunnellingRule, speedRule, climbRule, groundedRule, progressRule, restRule, pawnOverlapRule,
 	convergenceRule, falseCorrectionRule, correctionRateRule, inputOnceRule, proxyPathRule, restoreRule,
 	flightRule, responseRule, jumpRule, effectRule,
+	noticesRule, followsRule, predictionRule, moveClockRule, rewindRule, momentumRule,
 	recutRule, movedRule, wrappedRule, holeRule, trapRule,
 }
 
@@ -68,7 +73,7 @@ func (r *Rule) watcher(rr *ruleRun, t *track) watcher {
 	if r.watch != nil {
 		return r.watch(rr, t)
 	}
-	judge := r.Watch(Subject{t.row.Node, t.row.Entity, t.row.Role, t.scenario, t.traits, rr.values})
+	judge := r.Watch(Subject{t.row.Node, t.row.Entity, t.row.Role, t.scenario, t.traits, rr.values, Match{t.match}})
 	if judge == nil {
 		return nil
 	}

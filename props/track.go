@@ -44,6 +44,11 @@ type track struct {
 	seesJumps bool
 	// sent and sentBefore are the client's accounts at the moves that the server has reached.
 	sent, sentBefore ledgerEntry
+	// pairs are the moves that this row has made known from both sides.
+	pairs []movePair
+	// nearby caches what a body may have touched in the row of nearbyAt.
+	nearby   neighbours
+	nearbyAt time.Duration
 
 	touch
 	embedding

@@ -91,6 +91,8 @@ type Traits struct {
 	Proxies Replica
 	// MoveTimeout is how long the server waits for a move before it steps the pawn itself. It is part of ClockAllowance.
 	MoveTimeout time.Duration
+	// MoveHistory is how much move time a client keeps, and sends again until the server has it.
+	MoveHistory time.Duration
 	// MaxMove is the most time that a client's frame moves its pawn by. A longer frame loses the rest.
 	MaxMove time.Duration
 	// ShotInput names the switch, among the game's Inputs, that fires a shot with lag compensation.

@@ -25,6 +25,7 @@ const (
 	Holds        ReplicaMethod = "holds"        // it stays where the newest snapshot put it
 	Interpolates ReplicaMethod = "interpolates" // it goes from one snapshot to the next
 	Extrapolates ReplicaMethod = "extrapolates" // it runs on from the newest snapshot
+	Blends       ReplicaMethod = "blends"       // it fades from its old course to the newest snapshot's, over a send interval
 	Simulates    ReplicaMethod = "simulates"    // it runs on from the newest snapshot, with gravity and collisions
 	Chases       ReplicaMethod = "chases"       // it is pulled toward the newest snapshot, and may trail by SnapDistance
 	Forecasts    ReplicaMethod = "forecasts"    // it is pulled toward an estimate of where the server has it now
@@ -51,7 +52,7 @@ func (g *Game) ReplicaOf(strategy string, settings Settings) Replica {
 
 // BodyTraits are the physics of a game's bodies. A game that declares no Mass declares none of them.
 type BodyTraits struct {
-	// These stand in where a [Body] is silent.
+	// These stand in where a [Body] is silent. Its friction and restitution are those that it has against the level.
 	Mass, Friction, Restitution   float64
 	LinearDamping, AngularDamping float64
 	Thrust, Steering              float64

@@ -10,7 +10,7 @@ var blendStrategy = Define[blend](Description{Name: "blend", Accelerations: true
 	{Name: "snap_angle", Doc: "blend: angle between the orientations at which it snaps", Default: 90, Max: 180},
 	{Name: "snap_velocity_angle", Doc: "blend: angle between the velocities at which it snaps", Default: 120, Max: 180},
 }, Replica: func(settings sim.Settings) sim.Replica {
-	return sim.Replica{Method: sim.Extrapolates, SnapDistance: settings["snap_distance"]}
+	return sim.Replica{Method: sim.Blends, SnapDistance: settings["snap_distance"]}
 }})
 
 // blend is projective velocity blending: it projects both what was shown and what the packet says, and fades from the

@@ -75,7 +75,7 @@ func traitsOf[W, S any](mover *sim.Mover[W, S], settings sim.Settings) sim.Trait
 	traits.WireStep = wireStep
 	traits.ReplayHidesTouches = mover.Touching == nil
 	traits.ClockAllowance = allowance + patience
-	traits.MoveTimeout, traits.MaxMove = patience, maxDt
+	traits.MoveTimeout, traits.MoveHistory, traits.MaxMove = patience, keptMoves, maxDt
 	traits.Proxies.Smoothing, traits.Proxies.SnapDistance = smoothingTime, maxSmoothed
 	if mover.Proxy == nil {
 		traits.Proxies.Method = sim.Holds

@@ -3,6 +3,7 @@ package codec
 import (
 	"bytes"
 	"cmp"
+	"math"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -35,6 +36,14 @@ func randomEntries(seed uint64, count int) (entries []*recorder.Entry) {
 	random := rand.New(rand.NewPCG(seed, 0))
 	for i := range count {
 		e := fixture.Fill[recorder.Entry](random, []float64{0, 0.1, 0.5}[i%3])
+		for _, row := range e.Rows {
+			for j := range row.Rewinds {
+				// They are stored as text, which has one NaN. So has Row.Equal.
+				if pos := &row.Rewinds[j].Pos; math.IsNaN(pos.X + pos.Y + pos.Z) {
+					pos.X, pos.Y, pos.Z = math.NaN(), 0, 0
+				}
+			}
+		}
 		if i > 0 && random.IntN(3) == 0 {
 			e.Rows = entries[i-1].Rows
 		}

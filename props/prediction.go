@@ -1,0 +1,132 @@
+package props
+
+import (
+	"math"
+	"time"
+
+	"github.com/retick/retick/sim"
+)
+
+var predictionRule = Rule{
+	Name: "prediction",
+	Doc:  "a client predicts what the server does with each move, and a wrong prediction is put right in time",
+	Settings: []sim.Setting{
+		{Name: "tolerance", Default: 0.1, Max: maxLength, Doc: "cm granted beyond the game's correction distance"},
+		{Name: "time", Default: 0.1, Max: maxTime, Doc: "the seconds granted for a correction, beyond the link's own delays"},
+	},
+	optIn: true,
+	watch: watchPrediction,
+}
+
+// agreement is how a player's client and the server have stood to each other, move by move.
+type agreement struct {
+	// disturbed is the time of the latest cause for them to differ. spent says that they have agreed exactly since.
+	disturbed time.Duration
+	spent     bool
+	// wrong says that they have differed by too much from the server's time since on.
+	wrong bool
+	since time.Duration
+}
+
+type prediction struct {
+	*ruleRun
+	*track
+	*agreement
+	allowed float64
+	grace   time.Duration
+}
+
+func watchPrediction(rr *ruleRun, t *track) watcher {
+	switch {
+	case t.isBody() || t.role == sim.Simulated:
+		return nil
+	case t.traits.AuthorityOnly:
+		rr.skip("the game's clients predict nothing")
+		return nil
+	case !t.row.Has.All(sim.HasMove):
+		return rr.passOverAll("the rows have no field move, which pairs a client's prediction with the server's result")
+	}
+	w := &prediction{ruleRun: rr, track: t, agreement: &t.entity.agreement, grace: rr.seconds("time")}
+	w.allowed = t.traits.CorrectionDistance + w.rounding() + rr.values["tolerance"]
+	rr.skip("there are no rows of the server and of a client for the same move")
+	return func() {
+		for i := range t.pairs {
+			w.judge(&t.pairs[i])
+		}
+	}
+}
+
+func (w *prediction) rounding() float64 { return 2 * (w.traits.WireStep + w.slack) }
+
+func (w *prediction) judge(p *movePair) {
+	w.judged++
+	c, s := &p.client, &p.server
+	if disturbed := max(c.disturbed, s.disturbed); disturbed > w.disturbed {
+		w.agreement.disturbed, w.spent, w.wrong = disturbed, false, false
+	}
+	w.judgeNeed(p)
+	fault := w.difference(c, s)
+	if fault.Field == "" {
+		w.wrong = false
+		w.forgetCauses(c, s)
+		return
+	}
+	if !w.wrong {
+		w.wrong, w.since = true, s.time
+	}
+	switch {
+	case w.answered(c.start) > w.since:
+		fault.Kind, fault.Message = "not corrected"+fault.Kind, "the client's "+fault.Message+", long after the server could have told it"
+	case (w.spent || w.disturbed == 0) && !s.has.All(sim.HasCorrection) && fault.Field == "pos":
+		// Where the server reports corrections, no-false-correction has this.
+		fault.Kind, fault.Message = "mispredicted", "the client's "+fault.Message+", though both ran the same moves from the same state"
+	default:
+		return
+	}
+	w.fail(p.clientRow(w.entity.name), fault)
+}
+
+// answered returns a time such that any error which the server had by then is surely mended in a move made now. That
+// takes three trips, since a correction that was already on its way may be out of date.
+func (w *prediction) answered(now time.Duration) time.Duration {
+	client := w.entity.own.node
+	return w.heardDown(client, w.heardUp(client, w.heardDown(client, now-w.grace)))
+}
+
+// difference returns how the states differ, if they do, with the end of a kind and of a message.
+func (w *prediction) difference(c, s *moveState) sim.Finding {
+	both := c.has & s.has
+	switch miss := c.pos.Dist(s.pos); {
+	case s.idle:
+	case miss > w.allowed:
+		return tooMuch("", "position is not the server's", "pos", w.allowed, miss, centimetres)
+	case both.All(sim.HasMode) && c.mode != s.mode:
+		return modeMismatch(" mode", "mode is not the server's", s.mode, c.mode)
+	case both.All(sim.HasCap) && math.Abs(c.cap-s.cap) > 1 && c.height == s.height && s.dropped+s.idles == 0:
+		return tooMuch(" cap", "speed cap is not the server's", "cap", 1, math.Abs(c.cap-s.cap), cmPerSecond)
+	}
+	return sim.Finding{}
+}
+
+// forgetCauses ends the allowance for a cause once the client has heard of it and both sides agree in all that the rows
+// show. A running buff may end at different moves, which they don't show.
+func (w *prediction) forgetCauses(c, s *moveState) {
+	if w.spent || w.disturbed == 0 || c.pos.Dist(s.pos) > 1e-9+2*w.slack || c.vel.Dist(s.vel) > 1e-9+2*w.slack ||
+		c.extra != s.extra || c.height != s.height || len(w.entity.boosts) > 0 || w.answered(c.start) <= w.disturbed {
+		return
+	}
+	w.spent = true
+	w.entity.causes.forgetBefore(s.time, s.move)
+}
+
+// judgeNeed looks for a correction of a prediction that was near enough.
+func (w *prediction) judgeNeed(p *movePair) {
+	c, s := &p.client, &p.server
+	if s.corrected == 0 || s.event || s.idle || c.corrections != s.corrections || c.mode != s.mode {
+		return
+	}
+	if least, miss := w.traits.CorrectionDistance-w.rounding(), c.pos.Dist(s.pos); miss < least {
+		w.fail(p.serverRow(w.entity.name), tooLittle("needless correction",
+			"the server corrected a prediction that was within the correction distance", "error", least, miss, centimetres))
+	}
+}
