@@ -25,6 +25,12 @@ type headerPlace struct {
 	known         int
 }
 
+// IsIn reports whether the start of a file has a row with two or more of the names.
+func (h Header) IsIn(head []byte) bool {
+	found, _ := findHeader(string(head), h) // an error finds none
+	return found.known >= 2
+}
+
 func findHeader(head string, header Header) (headerPlace, error) {
 	if strings.HasPrefix(head, "PK\x03\x04") || strings.HasPrefix(head, "\xd0\xcf\x11\xe0") {
 		return headerPlace{}, errors.New("this is a workbook or an archive; save the sheet as CSV")

@@ -17,8 +17,8 @@ import (
 	"github.com/retick/retick/internal/textfile"
 )
 
-// headSize is how far into a file the header and the decimal mark are looked for.
-const headSize = 256 << 10
+// HeadSize is how far into a file the header and the decimal mark are looked for.
+const HeadSize = 256 << 10
 
 // Header describes the row of column names, so that it can be told from titles above it.
 type Header struct {
@@ -46,8 +46,8 @@ type Reader struct {
 
 // NewReader finds the header in text from [textfile.Open] or [textfile.Decode]. File names it in errors.
 func NewReader(text io.Reader, file string, header Header) (*Reader, error) {
-	buffered := bufio.NewReaderSize(text, headSize)
-	head, err := buffered.Peek(headSize)
+	buffered := bufio.NewReaderSize(text, HeadSize)
+	head, err := buffered.Peek(HeadSize)
 	if err != nil && !errors.Is(err, io.EOF) {
 		return nil, textfile.At(file, 0, err)
 	}

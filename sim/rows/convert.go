@@ -23,7 +23,7 @@ func (o *Options) convert(row *sim.Row) error {
 		lengths.Apply(row)
 		o.convertTurns(row)
 	}
-	if o.Radians {
+	if o.Radians || o.SpinRadians {
 		row.Spin = row.Spin.Scale(geom.Degrees(1))
 	}
 	if row.Has.All(sim.HasInput) && (o.Radians || o.Space.LeftHanded || o.Front != 0) {

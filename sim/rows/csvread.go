@@ -20,11 +20,15 @@ type csvLines struct {
 	parser  jsonParser
 }
 
-func newCSVLines(text io.Reader, file string, names *naming) (*csvLines, error) {
-	reader, err := table.NewReader(text, file, table.Header{
+func headerOf(names *naming) table.Header {
+	return table.Header{
 		Knows:   func(key string) bool { return names.resolve(key).kind != unknownKind },
 		Example: "time,entity,x,y,z; name other columns with --column FIELD=COLUMN",
-	})
+	}
+}
+
+func newCSVLines(text io.Reader, file string, names *naming) (*csvLines, error) {
+	reader, err := table.NewReader(text, file, headerOf(names))
 	if err != nil {
 		return nil, err
 	}

@@ -16,9 +16,6 @@ import (
 
 // setFields gives a row all but what identifies it, still in the log's own space.
 func (r *record) setFields(row *sim.Row, o *Options) error {
-	if r.count(posSlot, 3) == 0 {
-		return errors.New("the row has no position; name it with --column pos=COLUMN, or with pos.x, pos.y and pos.z")
-	}
 	for _, first := range vectorSlots {
 		if n := r.count(first, 3); n == 1 || n == 2 {
 			return fmt.Errorf("%s needs x, y and z, and has only %d of them", vectorName(first), n)
@@ -35,7 +32,7 @@ func (r *record) setFields(row *sim.Row, o *Options) error {
 	if row.Extra, row.Input.Extra = r.extras, r.inputs; len(r.inputs) > 0 {
 		row.Has |= sim.HasInput
 	}
-	return r.setAngles(row, o)
+	return nil
 }
 
 func (r *record) setField(row *sim.Row, s slot, o *Options) (err error) {
@@ -68,17 +65,17 @@ func (r *record) time(s slot, power int) (time.Duration, error) {
 }
 
 func parseVia(text string) (points []geom.Vec3, err error) {
-	numerals := appendNumerals(nil, text)
-	for ; len(numerals) >= 3; numerals = numerals[3:] {
-		x, okX := parseNumber(numerals[0])
-		y, okY := parseNumber(numerals[1])
-		z, okZ := parseNumber(numerals[2])
+	parts := appendParts(nil, text)
+	for ; len(parts) >= 3; parts = parts[3:] {
+		x, okX := parseNumber(parts[0].numeral)
+		y, okY := parseNumber(parts[1].numeral)
+		z, okZ := parseNumber(parts[2].numeral)
 		if !okX || !okY || !okZ {
 			break
 		}
 		points = append(points, geom.V(x, y, z))
 	}
-	if len(numerals) > 0 {
+	if len(parts) > 0 {
 		return nil, fmt.Errorf("via: %.60q is not a list of points", text)
 	}
 	return points, nil
@@ -104,8 +101,8 @@ func parseEvents(text string) (notices []sim.Notice, err error) {
 }
 
 var modeWords = map[string]sim.Mode{
-	"walking": sim.Walking, "navwalking": sim.Walking, "falling": sim.Falling, "flying": sim.Flying,
-	"swimming": sim.Swimming, "awake": sim.Awake, "asleep": sim.Asleep,
+	"walking": sim.Walking, "navwalking": sim.Walking, "navmeshwalking": sim.Walking, "falling": sim.Falling,
+	"flying": sim.Flying, "swimming": sim.Swimming, "awake": sim.Awake, "asleep": sim.Asleep,
 }
 
 func (s *source) setMode(row *sim.Row) error {
@@ -130,24 +127,35 @@ func (s *source) setMode(row *sim.Row) error {
 	return nil
 }
 
-// bareWord turns the likes of "EMovementMode::MOVE_Walking" into "walking".
+// bareWord turns the likes of "EMovementMode::MOVE_NavWalking" and "Navmesh Walking" into one word in lower case.
 func bareWord(word, prefix string) string {
-	return strings.TrimPrefix(strings.ToLower(word[strings.LastIndexByte(word, ':')+1:]), prefix)
+	return strings.ReplaceAll(strings.TrimPrefix(strings.ToLower(word[strings.LastIndexByte(word, ':')+1:]), prefix), " ", "")
 }
 
 // setAngles makes a quaternion where the log has angles instead: roll first, then pitch, then yaw.
-func (r *record) setAngles(row *sim.Row, o *Options) error {
+func (s *source) setAngles(row *sim.Row) error {
+	r, o := &s.record, s.options
 	// Which axis each of roll, pitch and yaw is about.
 	axes := [3]slot{0, 1, 2}
 	if o.Space.YUp {
 		axes = [3]slot{2, 0, 1}
 	}
-	switch parts := r.count(rotSlot, 3); {
+	parts := r.count(rotSlot, 3)
+	switch {
 	case r.has(rotSlot+3) && parts < 3:
 		return errors.New("rot has a w, so it needs x, y and z too")
-	case r.has(rotSlot + 3), parts == 0 && !r.has(yawSlot):
+	case r.has(rotSlot + 3):
+		return nil
+	case parts == 2, parts == 1 && !r.has(rotSlot+axes[2]):
+		// These may as well be a mouse's look, with the yaw under x.
+		s.passed.partAngles, row.Has, row.Rot = true, row.Has&^sim.HasRot, geom.Quat{}
+		clear(r.cells[rotSlot:][:3])
+		parts = 0
+	}
+	if parts == 0 && !r.has(yawSlot) {
 		return nil
 	}
+	s.passed.bareAngles = s.passed.bareAngles || r.bareAngles && !o.Space.YUp
 	row.Has, row.Rot = row.Has|sim.HasRot, geom.Quat{W: 1}
 	for i, axis := range axes {
 		from := rollSlot + slot(i)
@@ -158,10 +166,13 @@ func (r *record) setAngles(row *sim.Row, o *Options) error {
 		if err != nil {
 			return err
 		}
+		if !r.has(from) || !r.cells[from].use.degrees {
+			angle = o.degrees(angle)
+		}
 		if o.Space.LeftHanded && !o.Space.YUp && i < 2 {
 			angle = -angle // as Unreal counts roll and pitch
 		}
-		row.Rot = geom.AxisAngle([3]geom.Vec3{{X: 1}, {Y: 1}, {Z: 1}}[axis], o.degrees(angle)).Mul(row.Rot)
+		row.Rot = geom.AxisAngle([3]geom.Vec3{{X: 1}, {Y: 1}, {Z: 1}}[axis], angle).Mul(row.Rot)
 	}
 	return nil
 }

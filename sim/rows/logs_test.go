@@ -125,7 +125,8 @@ func TestFaultsHaveLineAndCause(t *testing.T) {
 		{"time,x,X,y,z\n1,2,3,4,5", "log:2: pos.x is given twice"},
 		{"time,entity,x,y,z\n" + long.String() + "0,b,0,0,0", "log:60002: the time 0 comes too long after"},
 	} {
-		if _, err := decode("log", c[0], rows.Options{}); err == nil || !strings.HasPrefix(err.Error(), c[1]) {
+		name := map[bool]string{true: "log.jsonl", false: "log"}[c[0][0] == '{']
+		if _, err := decode(name, c[0], rows.Options{}); err == nil || !strings.HasPrefix(err.Error(), name+c[1][len("log"):]) {
 			t.Errorf("%.60q: got %v, want %s", c[0], err, c[1])
 		}
 	}

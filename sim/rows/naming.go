@@ -73,7 +73,11 @@ type target struct {
 }
 
 // usage says whether a column has ever had a value, and whether a row has ever been given it.
-type usage struct{ filled, used bool }
+type usage struct {
+	filled, used bool
+	// degrees says that the column's name gives its unit, as Godot's rotation_degrees does.
+	degrees bool
+}
 
 const (
 	chosenRank = 200
@@ -84,26 +88,35 @@ const (
 var synonyms = map[string][]string{
 	"node":       {"machine", "peer"},
 	"tick":       {"frame", "framenumber", "framecount", "physicsframe"},
-	"time":       {"times", "seconds", "timeseconds", "gametime", "worldtime", "t", "timestamp"},
+	"time":       {"times", "seconds", "timeseconds", "gametime", "worldtime", "t", "timestamp", "fixedtime"},
 	"time_ms":    {"timestampms", "ticksmsec"},
 	"entity":     {"actor", "pawn", "player", "character", "name", "entityid", "playerid", "netid", "id"},
 	"role":       {"localrole", "netrole"},
 	"mode":       {"movementmode", "movemode"},
 	"grounded":   {"isgrounded", "onground", "onfloor", "isonfloor"},
 	"correction": {"correctionnumber"},
-	"pos":        {"position", "location", "loc", "globalposition", "actorlocation", "origin", "p", ""},
-	"vel":        {"velocity", "linearvelocity", "v"},
-	"rot":        {"rotation", "quaternion", "quat", "orientation", "actorrotation", "q"},
+	"pos": {
+		"globalposition", "globaltranslation", "globaltransformorigin", // in Godot, the plain names are relative to the parent
+		"position", "location", "loc", "actorlocation", "origin", "p", "", "transformposition", "translation",
+	},
+	"vel": {"velocity", "linearvelocity", "v"},
+	"rot": {
+		"globalrotation", "globalrotationdegrees",
+		"rotation", "quaternion", "quat", "orientation", "actorrotation", "q", "rotationdegrees", "eulerangles", "transformrotation",
+	},
 }
 
 // naming finds the target of each name in a log.
 type naming struct {
 	squashed map[string]target
-	seen     map[string]target
+	// chosen says that the user named a column.
+	chosen bool
+	// seen are the log's columns so far, and peeked other words.
+	seen, peeked map[string]target
 }
 
 func newNaming(o *Options) (*naming, error) {
-	n := &naming{squashed: map[string]target{}, seen: map[string]target{}}
+	n := &naming{chosen: len(o.Columns) > 0, squashed: map[string]target{}, seen: map[string]target{}, peeked: map[string]target{}}
 	for _, field := range fieldNames() {
 		for i, name := range append([]string{field}, synonyms[field]...) {
 			n.add(field, name, ownRank-i)
@@ -183,8 +196,19 @@ func (n *naming) find(name []byte) target {
 	to, ok := n.seen[string(name)]
 	if !ok {
 		to = n.resolve(string(name))
-		if to.use = new(usage); len(n.seen) < 4096 && len(name) < 256 || to.rank >= chosenRank && len(n.seen) < 8192 {
+		if to.use = (&usage{degrees: strings.Contains(squash(string(name)), "degrees")}); len(n.seen) < 4096 && len(name) < 256 || to.rank >= chosenRank && len(n.seen) < 8192 {
 			n.seen[string(name)] = to
+		}
+	}
+	return to
+}
+
+// peek is resolve for a word that may be no column at all.
+func (n *naming) peek(word string) target {
+	to, ok := n.peeked[word]
+	if !ok {
+		if to = n.resolve(word); len(n.peeked) < 4096 && len(word) < 64 {
+			n.peeked[strings.Clone(word)] = to
 		}
 	}
 	return to

@@ -26,6 +26,8 @@ type Options struct {
 	Front float64
 	// Radians says that the log's angles and spins are not in degrees.
 	Radians bool
+	// SpinRadians says that of its spins alone, as in Unity.
+	SpinRadians bool
 	// Centre says that a pawn's position is its middle. Its feet are then half its height lower: the row's own height,
 	// or else Height, in centimetres.
 	Centre bool
@@ -56,11 +58,13 @@ type Options struct {
 	// topSpeed is how fast the game's pawns run, and heightOfGame says that Height is theirs. For sets both.
 	topSpeed     float64
 	heightOfGame bool
+	// players are the scenario's, if For was given one.
+	players []string
 }
 
 // Set changes one option, by the key and the text that the command line takes:
 //
-//	engine     unreal, unity or godot: sets the next six, and Unreal's numbered modes
+//	engine     unreal, unity or godot: sets the next six, and its numbers for modes, roles and the server
 //	units      mm, cm, m, in, ft, or the centimetres in one unit
 //	up         y or z
 //	handed     left or right
@@ -102,6 +106,9 @@ func (o Options) For(game *sim.Game, scenario *sim.Scenario) Options {
 	for _, body := range scenario.Bodies {
 		o.Bodies = append(slices.Clip(o.Bodies), body.Name)
 	}
+	for _, player := range scenario.Players {
+		o.players = append(slices.Clip(o.players), player.Name)
+	}
 	if len(scenario.Players) == 1 && o.Entity == "" {
 		o.Entity = scenario.Players[0].Name
 	}
@@ -126,6 +133,7 @@ var setters = map[string]func(*Options, string) error{
 		return choose(&o.Centre, v, map[string]bool{"feet": false, "centre": true, "center": true})
 	},
 	"angles": func(o *Options, v string) error {
+		o.SpinRadians = false
 		return choose(&o.Radians, v, map[string]bool{"degrees": false, "radians": true})
 	},
 	"time-unit": func(o *Options, v string) error {
@@ -150,8 +158,15 @@ var engines = map[string]Options{
 		Space: geom.Space{LeftHanded: true, Unit: 1}, Centre: true,
 		Modes: map[string]sim.Mode{"1": sim.Walking, "2": sim.Walking, "3": sim.Falling, "4": sim.Swimming, "5": sim.Flying},
 	},
-	"unity": {Space: geom.Space{YUp: true, LeftHanded: true, Unit: 100}, Front: 90},
+	"unity": {Space: geom.Space{YUp: true, LeftHanded: true, Unit: 100}, Front: 90, SpinRadians: true},
 	"godot": {Space: geom.Space{YUp: true, Unit: 100}, Front: 90, Radians: true},
+}
+
+// engineServers are what each engine calls the server: Godot's peer, Unity's client number, and Unreal's net modes.
+var engineServers = map[string][]string{
+	"godot":  {"1"},
+	"unity":  {"0"},
+	"unreal": {"dedicatedserver", "listenserver", "standalone"},
 }
 
 func (o *Options) setEngine(name string) error {
@@ -159,7 +174,7 @@ func (o *Options) setEngine(name string) error {
 	if err := choose(&engine, name, engines); err != nil {
 		return err
 	}
-	o.engine = strings.ToLower(name)
+	o.engine, o.SpinRadians = strings.ToLower(name), engine.SpinRadians
 	o.Space, o.Front, o.Radians, o.Centre = engine.Space, engine.Front, engine.Radians, engine.Centre
 	for theirs, ours := range engine.Modes {
 		put(&o.Modes, theirs, cmp.Or(o.Modes[theirs], ours))

@@ -20,6 +20,8 @@ type record struct {
 	cells          []cell // by slot
 	extras, inputs sim.Fields
 	size           int
+	// bareAngles says that a rotation was three numbers without labels.
+	bareAngles bool
 }
 
 // cell is a slot's value. Its rank is zero if the line gave none.
@@ -34,7 +36,7 @@ func (r *record) reset() {
 		r.cells = make([]cell, len(slotNames))
 	}
 	clear(r.cells)
-	r.extras, r.inputs, r.size = nil, nil, 0
+	r.extras, r.inputs, r.size, r.bareAngles = nil, nil, 0, false
 }
 
 func (r *record) has(s slot) bool { return r.cells[s].rank > 0 }
@@ -74,47 +76,6 @@ func (r *record) put(to target, text string) error {
 	return nil
 }
 
-// putVector takes [1,2,3], (1, 2, 3), Vector3(1, 2, 3), X=1 Y=2 Z=3, and for a rotation P=0 Y=90 R=0.
-func (r *record) putVector(to target, text string) error {
-	var room [4]string
-	numbers := appendNumerals(room[:0], text)
-	if len(numbers) != 3 && (len(numbers) != 4 || to.slot != rotSlot) {
-		return fmt.Errorf("%s needs x, y and z, and %.60q has %d numbers", vectorName(to.slot), text, len(numbers))
-	}
-	if to.slot == rotSlot && len(numbers) == 3 && strings.Contains(text, "P") {
-		to.slot, numbers[0], numbers[1], numbers[2] = rollSlot, numbers[2], numbers[0], numbers[1]
-	}
-	for i, number := range numbers {
-		if err := r.put(target{slot: to.slot + slot(i), rank: to.rank, use: to.use}, number); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func vectorName(first slot) string { return strings.TrimSuffix(slotNames[first], ".x") }
-
-// appendNumerals appends the words of a list, without brackets and labels.
-func appendNumerals(list []string, text string) []string {
-	start := 0
-	for i := 0; i <= len(text); i++ {
-		c := byte(' ')
-		if i < len(text) {
-			c = text[i]
-		}
-		switch c {
-		case '=', ':', '(':
-			start = i + 1
-		case ' ', ',', ';', '\t', '"', '[', ']', ')', '<', '>', '{', '}':
-			if i > start {
-				list = append(list, text[start:i])
-			}
-			start = i + 1
-		}
-	}
-	return list
-}
-
 func (r *record) putOwn(to target, f sim.Field) error {
 	fullName := to.own
 	to.use.used = true
@@ -140,14 +101,20 @@ func (r *record) number(s slot) (float64, error) {
 	return x, nil
 }
 
-// parseNumber also knows switches, and how C and JavaScript print what isn't finite.
+// parseNumber also knows switches, and the f after a float, and how C, C# and JavaScript print what isn't finite.
 func parseNumber(text string) (float64, bool) {
 	if x, err := strconv.ParseFloat(text, 64); err == nil {
 		return x, true
 	}
-	switch strings.ToLower(strings.TrimPrefix(text, "-")) {
-	case "nan", "nan(ind)", "null":
+	if x, err := strconv.ParseFloat(strings.TrimSuffix(text, "f"), 64); err == nil {
+		return x, true
+	}
+	word, negative := strings.CutPrefix(strings.TrimRight(strings.ToLower(text), "0"), "-")
+	switch word {
+	case "nan", "nan(ind)", "nan(snan)", "1.#qnan", "1.#ind", "null":
 		return math.NaN(), true
+	case "1.#inf", "∞":
+		return math.Inf(map[bool]int{true: -1, false: 1}[negative]), true
 	}
 	return table.SwitchWord(text)
 }

@@ -16,7 +16,7 @@ import (
 type Remarks struct {
 	// Unmatched names the options that matched nothing in the log. Each is most likely misspelt, so it is an error.
 	Unmatched []string
-	// Unjudged names the modes that retick doesn't know. Rules about floors skip their rows, so the log must not pass.
+	// Unjudged names the modes and nodes that retick doesn't know. Rules skip their rows, so the log must not pass.
 	Unjudged []string
 	// Doubts says that the log looks to be in other units than it was read in. It must not be approved.
 	Doubts []string
@@ -29,6 +29,10 @@ type Remarks struct {
 func (r *Reader) Remarks() Remarks {
 	remarks := Remarks{Unmatched: r.unmatched()}
 	r.remarkOnModes(&remarks)
+	if nodes := r.seen.nodes.words(); !r.seen.placed && len(nodes) > 0 && len(r.options.players) > 0 {
+		remarks.Unjudged = append(remarks.Unjudged, fmt.Sprintf("the node %q is neither the server nor a player, so its rows are only "+
+			"copies, which few rules judge; say who it is, as in --rename %[1]q=server", nodes[0]))
+	}
 	if doubt := r.seen.pace.doubt(r.options.topSpeed); doubt != "" && r.options.Space.Unit == 0 && r.seen.foreign {
 		remarks.Doubts = append(remarks.Doubts, doubt+"; if it is right as it is, say --units cm")
 	} else if doubt != "" {
@@ -60,8 +64,10 @@ type seen struct {
 	knownMode bool
 	// foreign is set by the first row that retick itself would not have written.
 	foreign bool
-	hz      bool
-	pace    pace
+	// placed is set by the first row whose node or role is known.
+	placed bool
+	hz     bool
+	pace   pace
 }
 
 // counts tallies words. Past maxSeen it takes only those that are wanted.
@@ -144,7 +150,26 @@ func (r *Reader) misspelt(mode string) bool {
 		slices.ContainsFunc([]string{"walk", "fall", "fly", "swim"}, func(stem string) bool { return strings.HasPrefix(lower, stem) })
 }
 
+// passed is what one file's rows left out, or left open.
+type passed struct {
+	// placeless counts the rows without a position.
+	placeless, firstPlaceless int
+	partAngles, bareAngles    bool
+}
+
 func (s *source) notes() (notes []string) {
+	if console, ok := s.lines.(*consoleLines); ok && console.others > 0 {
+		notes = append(notes, "passed over "+plural(console.others, "line")+" with no row")
+	}
+	if s.passed.placeless > 0 {
+		notes = append(notes, fmt.Sprintf("passed over %s with no position, from line %d", plural(s.passed.placeless, "row"), s.passed.firstPlaceless))
+	}
+	if s.passed.partAngles {
+		notes = append(notes, "the rotation has fewer than three angles, which is ambiguous, so it was not used; name them, as in --column yaw=COLUMN")
+	}
+	if s.passed.bareAngles {
+		notes = append(notes, "a rotation of three bare numbers was taken as roll, pitch, yaw, about x, y and z; for another order, label them, as in P=0 Y=90 R=0")
+	}
 	var unused []string
 	for _, title := range slices.Sorted(maps.Keys(s.naming.seen)) {
 		if use := s.naming.seen[title].use; use.filled && !use.used {

@@ -182,6 +182,7 @@ func FuzzRead(f *testing.F) {
 		f.Add(string(encode(format, []*sim.Row{row, sample()})), false)
 	}
 	f.Add("sep=;\nTime;Location;Rotation\n0,5;X=1 Y=2 Z=3;P=0 Y=90 R=0\n", true)
+	f.Add("LogInit: up\n[1]LogTemp: Time=1 Location=X=1 Y=2 Z=3 Rotation=R(Y=9)\nLogTemp: time,pos\nLogTemp: 2,(1, 2, 3)\n{t:3, p:V(0)}", true)
 	f.Fuzz(func(t *testing.T, text string, foreign bool) {
 		var options rows.Options
 		if foreign {

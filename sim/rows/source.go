@@ -9,11 +9,13 @@ import (
 	"io"
 	"math"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/retick/retick/internal/seconds"
+	"github.com/retick/retick/internal/table"
 	"github.com/retick/retick/internal/textfile"
 	"github.com/retick/retick/sim"
 )
@@ -40,8 +42,11 @@ type source struct {
 	chosenNode, defaultNode string
 
 	record record
+	passed passed
 	tracks map[[2]string]*track // by node and entity
 	latest time.Duration
+	// clients are the first two that findClient has met.
+	clients []string
 }
 
 // track is how far an entity has got on one node.
@@ -64,13 +69,23 @@ func newSource(text io.Reader, file string, options *Options, seen *seen, alone 
 	if !alone {
 		s.defaultNode = nodeOfFile(file)
 	}
-	buffered := bufio.NewReader(text)
-	if isJSON(buffered, file) {
-		s.lines = &jsonLines{lines: textfile.NewLines(buffered, file), parser: jsonParser{naming: names}}
-		return s, nil
-	}
-	s.lines, err = newCSVLines(buffered, file, names)
+	s.lines, err = newLines(text, file, names)
 	return s, err
+}
+
+// newLines tells the format from the start of the text, and failing that from the file's name.
+func newLines(text io.Reader, file string, names *naming) (lineReader, error) {
+	buffered := bufio.NewReaderSize(text, table.HeadSize)
+	head, _ := buffered.Peek(table.HeadSize) // an error comes up again when the text is read
+	format, named := FormatOf(file)
+	hasJSON := bytes.HasPrefix(bytes.TrimLeft(head, " \t\n["), []byte("{"))
+	switch parser := (jsonParser{naming: names}); {
+	case named && (format == JSONL || hasJSON):
+		return &jsonLines{lines: textfile.NewLines(buffered, file), parser: parser}, nil
+	case !named && (hasJSON || engineLine.Match(head) || bytes.ContainsAny(head, "=:") && !headerOf(names).IsIn(head)):
+		return &consoleLines{lines: textfile.NewLines(buffered, file), parser: parser}, nil
+	}
+	return newCSVLines(buffered, file, names)
 }
 
 // nodeOfFile returns "a" for a.csv, match.a.jsonl and match.a.log.csv.
@@ -79,35 +94,44 @@ func nodeOfFile(path string) string {
 	return name[strings.LastIndexByte(name, '.')+1:]
 }
 
-func isJSON(text *bufio.Reader, file string) bool {
-	head, _ := text.Peek(text.Size()) // an error comes up again when the text is read
-	if bytes.HasPrefix(bytes.TrimLeft(head, " \t\n["), []byte("{")) {
-		return true
-	}
-	if format, known := FormatOf(file); known {
-		return format == JSONL
-	}
-	return bytes.Contains(head, []byte(`{"`))
-}
-
 // read returns the next row, or io.EOF.
 func (s *source) read(row *sim.Row) error {
-	s.record.reset()
-	err := s.lines.next(&s.record)
-	switch {
-	case errors.Is(err, io.EOF):
-		return io.EOF
-	case err == nil:
-		err = s.understand(row)
+	for {
+		s.record.reset()
+		err := s.lines.next(&s.record)
+		switch {
+		case errors.Is(err, io.EOF):
+			return s.end()
+		case err == nil && s.record.count(posSlot, 3) == 0:
+			s.passed.placeless++
+			s.passed.firstPlaceless = cmp.Or(s.passed.firstPlaceless, s.lines.line())
+			continue
+		case err == nil:
+			err = s.understand(row)
+		}
+		return textfile.At(s.file, s.lines.line(), err)
 	}
-	return textfile.At(s.file, s.lines.line(), err)
+}
+
+// end returns io.EOF, unless everything in the file was passed over.
+func (s *source) end() error {
+	console, _ := s.lines.(*consoleLines)
+	switch {
+	case len(s.tracks) > 0:
+	case s.passed.placeless > 0:
+		return textfile.Errorf(s.file, s.passed.firstPlaceless, "the row has no position; name it with --column pos=COLUMN, or with pos.x, pos.y and pos.z")
+	case console != nil && console.others > 0:
+		return textfile.Errorf(s.file, 1, "no line gives both a position and a time, as JSON, as pairs such as time=1 pos=(0, 0, 0), "+
+			"or under a header; name other columns with --column FIELD=COLUMN")
+	}
+	return io.EOF
 }
 
 func (s *source) understand(row *sim.Row) error {
 	if err := s.record.setFields(row, s.options); err != nil {
 		return err
 	}
-	if err := s.setMode(row); err != nil {
+	if err := errors.Join(s.setMode(row), s.setAngles(row)); err != nil {
 		return err
 	}
 	if err := s.setNames(row); err != nil {
@@ -122,6 +146,7 @@ func (s *source) understand(row *sim.Row) error {
 	for _, identity := range [...]slot{nodeSlot, tickSlot, timeSlot, entitySlot, roleSlot} {
 		s.seen.foreign = s.seen.foreign || s.record.cells[identity].rank != ownRank
 	}
+	s.seen.placed = s.seen.placed || row.Role != sim.Simulated || s.record.has(roleSlot) || slices.Contains(s.options.players, row.Node)
 	return s.follow(row)
 }
 
@@ -144,9 +169,19 @@ var roleWords = map[string]sim.Role{
 	"simulated": sim.Simulated, "simulatedproxy": sim.Simulated, "proxy": sim.Simulated, "remote": sim.Simulated,
 }
 
+// unrealRoles are the numbers of ENetRole.
+var unrealRoles = map[string]string{"1": "SimulatedProxy", "2": "AutonomousProxy", "3": "Authority"}
+
 func (s *source) setNames(row *sim.Row) error {
 	row.Node = cmp.Or(s.chosenNode, s.name(nodeSlot, s.defaultNode))
+	if servers := engineServers[s.options.engine]; s.chosenNode == "" && slices.Contains(servers, bareWord(row.Node, "nm_")) &&
+		!slices.Contains(s.options.players, row.Node) {
+		row.Node = sim.ServerName
+	}
 	word := s.record.text(roleSlot)
+	if s.options.engine == "unreal" {
+		word = cmp.Or(unrealRoles[word], word)
+	}
 	// A player may be called Server, so a client's role in retick's own spelling keeps the name as it is.
 	isClient := word == string(sim.Autonomous) || word == string(sim.Simulated)
 	if strings.EqualFold(row.Node, sim.ServerName) && !isClient {
@@ -166,6 +201,22 @@ func (s *source) setNames(row *sim.Row) error {
 		}
 	}
 	if row.Role != sim.Authority && row.Node == sim.ServerName && s.chosenNode == "" && !s.record.has(nodeSlot) {
+		return s.findClient(row)
+	}
+	return nil
+}
+
+// findClient names the node of a client's row that names none. A client is called after its own pawn.
+func (s *source) findClient(row *sim.Row) error {
+	if row.Role == sim.Autonomous && len(s.clients) < 2 && !slices.Contains(s.clients, row.Entity) {
+		s.clients = append(s.clients, row.Entity)
+	}
+	switch {
+	case row.Role == sim.Autonomous:
+		row.Node = row.Entity
+	case len(s.clients) == 1:
+		row.Node = s.clients[0]
+	default:
 		return fmt.Errorf("a row in the role %s comes from a client; say which with --log-node NAME", row.Role)
 	}
 	return nil
