@@ -26,6 +26,15 @@ type Mesh struct {
 	Triangles []geom.Triangle
 	// OneSided says that their backs don't collide, as [Traits.OneSided] does for a whole game.
 	OneSided bool
+
+	// Engine, if set, exported the file: "unreal", "unity" or "godot". Its axes and its rules for names then apply.
+	Engine string
+	// Include and Exclude choose among the file's nodes, by globs of their names.
+	Include, Exclude []string
+	// Encoding is that of a text file with no byte order mark. The default is UTF-8.
+	Encoding string
+	// Notes tell the user what in the file was not used.
+	Notes []string
 }
 
 // Polygon is a flat shape with no thickness.

@@ -57,6 +57,8 @@ func (b *buffers) load(source *buffer) ([]byte, error) {
 	switch {
 	case source.URI == "" && b.blob == nil:
 		return nil, errors.New("has no uri, and the file has no binary chunk")
+	case source.URI == "" && source != &b.doc.Buffers[0]:
+		return nil, errors.New("has no uri, and only the first buffer can be the binary chunk")
 	case source.URI == "":
 		return b.blob, nil
 	case strings.HasPrefix(source.URI, "data:"):

@@ -6,7 +6,10 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"math"
 	"path/filepath"
+	"regexp"
+	"strconv"
 	"strings"
 
 	"github.com/retick/retick/internal/textfile"
@@ -24,21 +27,35 @@ const (
 type document struct {
 	Asset              struct{ Version string }
 	ExtensionsRequired []string
-	Scene              *int
-	Scenes             []struct{ Nodes []int }
-	Nodes              []node
-	Meshes             []struct{ Primitives []primitive }
-	Accessors          []accessor
-	BufferViews        []bufferView
-	Buffers            []buffer
+	ExtensionsUsed     []string
+	Extensions         struct {
+		Physics struct{ Shapes []physicsShape } `json:"OMI_physics_shape"`
+	}
+	Scene       *int
+	Scenes      []struct{ Nodes []int }
+	Nodes       []node
+	Meshes      []gltfMesh
+	Accessors   []accessor
+	BufferViews []bufferView
+	Buffers     []buffer
+}
+
+type gltfMesh struct {
+	Name       string
+	Primitives []primitive
+	Weights    []float64
 }
 
 type node struct {
+	Name                                 string
+	Skin                                 *int
+	Weights                              []float64
 	Children                             []int
 	Mesh                                 *int
 	Matrix, Translation, Rotation, Scale []float64
 	Extensions                           struct {
 		Instancing *struct{ Attributes instanceAccessors } `json:"EXT_mesh_gpu_instancing"`
+		Body       struct{ Collider struct{ Shape *int } } `json:"OMI_physics_body"`
 	}
 }
 
@@ -53,7 +70,7 @@ type primitive struct {
 }
 
 // parseGLB splits the binary container: a 12-byte header, then chunks of length, type and content.
-func parseGLB(data []byte, path string) ([]geom.Triangle, error) {
+func (r *reader) parseGLB(data []byte) ([]geom.Triangle, error) {
 	if len(data) < 12 {
 		return nil, errors.New("the GLB header is cut off")
 	}
@@ -80,30 +97,42 @@ func parseGLB(data []byte, path string) ([]geom.Triangle, error) {
 	if text == nil {
 		return nil, errors.New("the GLB has no JSON chunk")
 	}
-	return parseGLTF(bytes.TrimRight(text, "\x00"), blob, path)
+	return r.parseGLTF(bytes.TrimRight(text, "\x00"), blob)
 }
 
-func parseGLTF(text, blob []byte, path string) ([]geom.Triangle, error) {
+func (r *reader) parseGLTF(text, blob []byte) ([]geom.Triangle, error) {
 	if err := checkCounts(text); err != nil {
 		return nil, err
 	}
 	var doc document
 	err := json.Unmarshal(text, &doc)
+	if kind, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && strings.HasPrefix(kind.Value, "number") {
+		text, doc = stringsAndNumbers.ReplaceAllFunc(text, plainInteger), document{}
+		err = json.Unmarshal(text, &doc)
+	}
 	if strings.HasPrefix(doc.Asset.Version, "1") {
 		return nil, errors.New("this is glTF 1; export it as glTF 2.0")
 	}
 	if err != nil {
-		return nil, explainJSON(err, text, path)
+		return nil, explainJSON(err, text, r.File)
 	}
 	if !strings.HasPrefix(doc.Asset.Version, "2") {
 		return nil, fmt.Errorf("not glTF 2.0: asset.version is %.20q", doc.Asset.Version)
 	}
-	for _, name := range doc.ExtensionsRequired {
-		if err := checkExtension(name); err != nil {
-			return nil, err
-		}
+	if err := r.checkExtensions(&doc); err != nil {
+		return nil, err
 	}
-	return buildScene(&doc, &buffers{doc: &doc, blob: blob, folder: filepath.Dir(path)})
+	return r.buildScene(&doc, &buffers{doc: &doc, blob: blob, folder: filepath.Dir(r.File)})
+}
+
+var stringsAndNumbers = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|[\d.eE+-]+`)
+
+// plainInteger respells 3.0 and 3e0, which glTF allows for an integer and encoding/json doesn't.
+func plainInteger(word []byte) []byte {
+	if x, err := strconv.ParseFloat(string(word), 64); err == nil && x == math.Trunc(x) && math.Abs(x) < 1<<53 {
+		return strconv.AppendFloat(nil, x, 'f', 0, 64)
+	}
+	return word
 }
 
 // checkCounts decodes the long lists into elements of no size, which costs no memory.
@@ -127,21 +156,6 @@ func explainJSON(err error, text []byte, path string) error {
 		offset, err = kind.Offset, fmt.Errorf("not valid glTF: %q can't be %.40s", kind.Field, kind.Value)
 	}
 	return textfile.At(path, 1+bytes.Count(text[:min(offset, int64(len(text)))], []byte("\n")), err)
-}
-
-var errDraco = errors.New("the geometry is compressed with Draco, which retick doesn't read; export it again with " +
-	"compression off (in Blender: Data > Compression), or run: gltf-transform copy IN OUT")
-
-// checkExtension refuses a required extension that packs geometry in a way of its own. The rest are about looks.
-func checkExtension(name string) error {
-	switch {
-	case strings.Contains(name, "draco"):
-		return errDraco
-	case strings.Contains(name, "meshopt"):
-		return errors.New("the geometry is compressed with meshopt, which retick doesn't read; export it again with " +
-			"compression off (gltfpack without -c or -cc), or run: gltf-transform copy IN OUT")
-	}
-	return nil
 }
 
 // item follows a reference from one part of the document to another.

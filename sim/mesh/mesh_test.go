@@ -1,6 +1,7 @@
 package mesh
 
 import (
+	"bytes"
 	"encoding/base64"
 	"encoding/binary"
 	"fmt"
@@ -10,6 +11,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/retick/retick/sim"
 	"github.com/retick/retick/sim/geom"
 )
 
@@ -170,17 +172,18 @@ func TestGLTFStaysInItsFolder(t *testing.T) {
 	}
 }
 
-func fuzzParse(f *testing.F, name string, seeds ...string) {
+func fuzzParse(f *testing.F, name, engine string, seeds ...string) {
 	for _, seed := range seeds {
 		f.Add([]byte(seed))
 	}
 	path := filepath.Join(f.TempDir(), name)
 	f.Fuzz(func(t *testing.T, data []byte) {
-		triangles, err := parse(data, path)
-		if err != nil || convert(triangles, geom.Space{}) != nil {
+		r := reader{sim.Mesh{File: path, Engine: engine}}
+		var err error
+		if r.Triangles, err = r.parse(bytes.NewReader(data), int64(len(data))); err != nil || r.convert() != nil {
 			return
 		}
-		for _, triangle := range triangles {
+		for _, triangle := range r.Triangles {
 			if !triangle.Normal().IsFinite() {
 				t.Fatalf("accepted %v", triangle)
 			}
@@ -189,9 +192,9 @@ func fuzzParse(f *testing.F, name string, seeds ...string) {
 }
 
 func FuzzOBJ(f *testing.F) {
-	fuzzParse(f, "m.obj", triangleOBJ, triangleOBJ+"v 4 4 4\nf -1/1 1//2 \\\n2 3 2")
+	fuzzParse(f, "m.obj", "unreal", "o a\ng UCX_a b\n"+triangleOBJ, triangleOBJ+"v 4 4 4\nf -1/1 1//2 \\\n2 3 2")
 }
 
 func FuzzGLTF(f *testing.F) {
-	fuzzParse(f, "m.gltf", square(`"type"`, sparse), square(plainNode, instanced), squareGLB())
+	fuzzParse(f, "m.gltf", "godot", fixture(f, "physics-shape.gltf"), square(`"type"`, sparse), square(plainNode, instanced), squareGLB())
 }

@@ -2,9 +2,10 @@ package mesh
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
-	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -24,29 +25,48 @@ type objFile struct {
 	faces    []objFace
 	corners  []int32 // every face's, one after another
 
+	groups []objGroup
+	// object is the latest o statement's name, which the groups after it also go by.
+	object string
+
 	triangles, work int
+	// strange counts the unknown statements. A damaged vertex among them would shift every later index.
+	strange, firstStrange int
 }
 
-type objFace struct{ line, corners int }
+type objFace struct{ line, corners int32 }
 
-func parseOBJ(text []byte, path string) ([]geom.Triangle, error) {
-	var obj objFile
+// objGroup is the faces from first up to the next group's.
+type objGroup struct {
+	*part
+	first int
+}
+
+// objSurplus are the format's statements that make no solid face.
+const objSurplus = " vt vn vp l p s mg usemtl mtllib usemap maplib cstype deg bmat step curv curv2 parm trim hole scrv sp end con " +
+	"bevel c_interp d_interp lod shadow_obj trace_obj ctech stech "
+
+func (r *reader) parseOBJ(lines *textfile.Lines) ([]geom.Triangle, error) {
+	obj := objFile{groups: []objGroup{{part: &part{}}}}
 	var words []string
-	lines := textfile.NewLines(bytes.NewReader(text), path)
 	for lines.Next() {
 		line := lines.Number()
-		words = words[:0]
-		for word := range strings.FieldsSeq(statement(lines)) {
-			words = append(words, word)
-		}
+		words = slices.AppendSeq(words[:0], strings.FieldsSeq(statement(lines)))
 		if err := obj.read(words, line); err != nil {
-			return nil, textfile.At(path, line, err)
+			return nil, textfile.At(r.File, line, err)
 		}
 	}
-	if err := lines.Err(); err != nil {
+	var parts []*part
+	for _, group := range obj.groups {
+		parts = append(parts, group.part)
+	}
+	if err := cmp.Or(lines.Err(), r.choose(parts)); err != nil {
 		return nil, err
 	}
-	return obj.triangulate(path)
+	if obj.strange > 0 {
+		r.notef("passed over %d lines that are no statement of OBJ that retick reads, from line %d", obj.strange, obj.firstStrange)
+	}
+	return obj.triangulate(r.File)
 }
 
 // statement returns a line without its comment. A vertex or face goes on after a backslash; other lines that end in one
@@ -70,14 +90,35 @@ func (o *objFile) read(words []string, line int) error {
 	if len(words) == 0 {
 		return nil
 	}
-	switch strings.TrimPrefix(words[0], "\ufeff") {
+	switch keyword := strings.TrimPrefix(words[0], "\ufeff"); keyword {
 	case "v", "V":
 		return o.readVertex(words[1:])
 	case "f", "F", "fo":
 		return o.readFace(words[1:], line)
 	case "surf":
 		return errors.New("free-form surfaces are not read; export them as polygons")
+	case "o", "g":
+		return o.startGroup(keyword, words[1:])
+	default:
+		if !strings.Contains(objSurplus, " "+keyword+" ") {
+			o.strange, o.firstStrange = o.strange+1, cmp.Or(o.firstStrange, line)
+		}
 	}
+	return nil
+}
+
+// startGroup takes a g statement's words as names, each alone and all together, since exporters leave spaces in names.
+func (o *objFile) startGroup(keyword string, words []string) error {
+	if len(o.groups) == maxItems {
+		return fmt.Errorf("the file has more than the limit of %d objects and groups", maxItems)
+	}
+	names := []string{strings.Join(words, " ")}
+	if keyword == "o" {
+		o.object = names[0]
+	} else {
+		names = slices.DeleteFunc(slices.Compact(slices.Concat(names, words, []string{o.object})), func(name string) bool { return name == "" })
+	}
+	o.groups = append(o.groups, objGroup{&part{names: names}, len(o.faces)})
 	return nil
 }
 
@@ -89,17 +130,9 @@ func (o *objFile) readVertex(words []string) error {
 	if len(o.vertices) == maxVertices {
 		return fmt.Errorf("the mesh has more than the limit of %d vertices", maxVertices)
 	}
-	var p [3]float64
-	for i := range p {
-		// Exporters that follow the locale write decimal commas.
-		number, err := strconv.ParseFloat(strings.Replace(words[i], ",", ".", 1), 64)
-		if err != nil || math.IsNaN(number) || math.IsInf(number, 0) {
-			return fmt.Errorf("the coordinate %.40q is not a finite number", words[i])
-		}
-		p[i] = number
-	}
-	o.vertices = append(o.vertices, geom.V(p[0], p[1], p[2]))
-	return nil
+	p, err := parsePoint(words)
+	o.vertices = append(o.vertices, p)
+	return err
 }
 
 func (o *objFile) readFace(words []string, line int) error {
@@ -120,7 +153,8 @@ func (o *objFile) readFace(words []string, line int) error {
 		}
 		o.corners = append(o.corners, index)
 	}
-	o.faces = append(o.faces, objFace{line, n})
+	o.faces = append(o.faces, objFace{int32(line), int32(n)})
+	o.groups[len(o.groups)-1].filled = true
 	return nil
 }
 
@@ -142,19 +176,24 @@ func (o *objFile) vertexIndex(word string) (int32, error) {
 func (o *objFile) triangulate(path string) ([]geom.Triangle, error) {
 	triangles := make([]geom.Triangle, 0, o.triangles)
 	var points []geom.Vec3
-	corners := o.corners
-	for _, face := range o.faces {
+	corners, groups := o.corners, o.groups
+	for i, face := range o.faces {
+		for len(groups) > 1 && groups[1].first <= i {
+			groups = groups[1:]
+		}
 		points = points[:0]
 		for _, index := range corners[:face.corners] {
 			if int(index) >= len(o.vertices) {
-				return nil, textfile.Errorf(path, face.line, "the face names vertex %d, and the file has %d", index+1, len(o.vertices))
+				return nil, textfile.Errorf(path, int(face.line), "the face names vertex %d, and the file has %d", index+1, len(o.vertices))
 			}
 			points = append(points, o.vertices[index])
 		}
 		corners = corners[face.corners:]
-		if len(points) == 3 {
+		switch {
+		case !groups[0].kept:
+		case len(points) == 3:
 			triangles = append(triangles, geom.Triangle(points))
-		} else {
+		default:
 			triangles = append(triangles, geom.Triangulate(points)...)
 		}
 	}

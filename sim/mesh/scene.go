@@ -2,6 +2,8 @@ package mesh
 
 import (
 	"fmt"
+	"maps"
+	"slices"
 
 	"github.com/retick/retick/sim/geom"
 )
@@ -17,8 +19,13 @@ type scene struct {
 	visits int
 	models map[int]*model
 
-	placed    []placement
-	triangles int64
+	// colliders says to place those of OMI_physics_shape too.
+	colliders bool
+
+	parts  []*part
+	placed []placement
+	// unread holds a sentence for each kind of thing that was not applied.
+	unread map[string]bool
 }
 
 // model is a mesh's surfaces that have triangles.
@@ -27,18 +34,23 @@ type model struct {
 	triangles int64
 }
 
+// boxMesh stands for a cube one unit wide, in place of a mesh's index.
+const boxMesh = -1
+
 type placement struct {
+	part      *part
 	mesh      int
 	transform transform
 	instances instances
 }
 
-func buildScene(doc *document, b *buffers) ([]geom.Triangle, error) {
-	s := scene{doc: doc, buffers: b, open: make([]bool, len(doc.Nodes)), models: map[int]*model{}}
+func (r *reader) buildScene(doc *document, b *buffers) ([]geom.Triangle, error) {
+	s := scene{doc: doc, buffers: b, open: make([]bool, len(doc.Nodes)), models: map[int]*model{}, unread: map[string]bool{}}
+	s.colliders = r.Engine == "godot"
 	if len(doc.Nodes) == 0 && len(doc.Scenes) == 0 {
 		// A library of meshes with no scene: each stands where it was modelled.
 		for i := range doc.Meshes {
-			if err := s.place(&node{Mesh: &i}, identity); err != nil {
+			if err := s.place(&node{Mesh: &i}, s.addPart(&node{Mesh: &i}, nil), identity); err != nil {
 				return nil, err
 			}
 		}
@@ -48,11 +60,31 @@ func buildScene(doc *document, b *buffers) ([]geom.Triangle, error) {
 		return nil, err
 	}
 	for _, root := range roots {
-		if err := s.visit(root, identity, 0); err != nil {
+		if err := s.visit(root, nil, identity, 0); err != nil {
 			return nil, err
 		}
 	}
+	if doc.Scene == nil && len(doc.Scenes) > 1 {
+		r.notef("it has %d scenes and names no default, so the first is read", len(doc.Scenes))
+	}
+	r.Notes = append(r.Notes, slices.Sorted(maps.Keys(s.unread))...)
+	if err := r.choose(s.parts); err != nil {
+		return nil, err
+	}
 	return s.draw()
+}
+
+// addPart names a node by its own name and its mesh's.
+func (s *scene) addPart(n *node, parent *part) *part {
+	p := &part{parent: parent}
+	if n.Name != "" {
+		p.names = append(p.names, n.Name)
+	}
+	if n.Mesh != nil && *n.Mesh >= 0 && *n.Mesh < len(s.doc.Meshes) && s.doc.Meshes[*n.Mesh].Name != "" {
+		p.names = append(p.names, s.doc.Meshes[*n.Mesh].Name)
+	}
+	s.parts = append(s.parts, p)
+	return p
 }
 
 // roots returns the nodes of the default scene, or of the first, or failing that every node without a parent.
@@ -82,7 +114,7 @@ func (d *document) roots() ([]int, error) {
 	return roots, nil
 }
 
-func (s *scene) visit(index int, parent transform, depth int) error {
+func (s *scene) visit(index int, owner *part, parent transform, depth int) error {
 	n, err := item(s.doc.Nodes, index, "nodes")
 	if err != nil {
 		return err
@@ -98,16 +130,19 @@ func (s *scene) visit(index int, parent transform, depth int) error {
 		return fmt.Errorf("nodes[%d]: too many nodes have more than one parent", index)
 	}
 	local, err := n.transform()
-	world := parent.after(local)
+	world, p := parent.after(local), s.addPart(n, owner)
 	if err == nil && n.Mesh != nil {
-		err = s.place(n, world)
+		err = s.place(n, p, world)
+	}
+	if err == nil && s.colliders && n.Extensions.Body.Collider.Shape != nil {
+		err = s.placeCollider(n, p, world)
 	}
 	if err != nil {
 		return fmt.Errorf("nodes[%d]: %w", index, err)
 	}
 	s.open[index] = true
 	for _, child := range n.Children {
-		if err := s.visit(child, world, depth+1); err != nil {
+		if err := s.visit(child, p, world, depth+1); err != nil {
 			return err
 		}
 	}
@@ -115,7 +150,7 @@ func (s *scene) visit(index int, parent transform, depth int) error {
 	return nil
 }
 
-func (s *scene) place(n *node, world transform) error {
+func (s *scene) place(n *node, p *part, world transform) error {
 	m, err := s.model(*n.Mesh)
 	if err != nil || m.triangles == 0 {
 		return err
@@ -124,10 +159,15 @@ func (s *scene) place(n *node, world transform) error {
 	if err != nil {
 		return err
 	}
-	if s.triangles += m.triangles * int64(copies.count); s.triangles > maxTriangles {
-		return errTooManyTriangles
+	weights := n.Weights
+	if weights == nil {
+		weights = s.doc.Meshes[*n.Mesh].Weights
 	}
-	s.placed = append(s.placed, placement{*n.Mesh, world, copies})
+	if n.Skin != nil || slices.ContainsFunc(weights, func(w float64) bool { return w != 0 }) {
+		s.unread["skins and morph weights are not applied, so those meshes stand as they were modelled"] = true
+	}
+	p.filled = true
+	s.placed = append(s.placed, placement{p, *n.Mesh, world, copies})
 	return nil
 }
 
@@ -157,12 +197,24 @@ func (s *scene) model(index int) (*model, error) {
 }
 
 func (s *scene) draw() (triangles []geom.Triangle, err error) {
-	triangles = make([]geom.Triangle, 0, s.triangles)
+	s.placed = slices.DeleteFunc(s.placed, func(p placement) bool { return !p.part.kept })
+	s.models[boxMesh] = &model{triangles: int64(len(unitCube))}
+	var total int64
 	for _, p := range s.placed {
+		if total += s.models[p.mesh].triangles * int64(p.instances.count); total > maxTriangles {
+			return nil, errTooManyTriangles
+		}
+	}
+	triangles = make([]geom.Triangle, 0, total)
+	for _, p := range s.placed {
+		if p.mesh == boxMesh {
+			triangles = appendBox(triangles, p.transform)
+			continue
+		}
 		for i := range p.instances.count {
 			world := p.transform.after(p.instances.at(i))
-			for _, part := range s.models[p.mesh].surfaces {
-				if triangles, err = part.appendTo(triangles, world); err != nil {
+			for _, surface := range s.models[p.mesh].surfaces {
+				if triangles, err = surface.appendTo(triangles, world); err != nil {
 					return nil, fmt.Errorf("meshes[%d]: %w", p.mesh, err)
 				}
 			}

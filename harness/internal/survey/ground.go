@@ -39,6 +39,8 @@ type spot struct {
 	ways []*spot
 	// region counts the spots within walking reach, and room the steps to the nearest wall or edge, from one.
 	region, room int
+	// first is the region's first spot, which tells one region from another.
+	first *spot
 }
 
 func (g *ground) sample(ctx context.Context, floors []geom.Triangle, area float64) error {
@@ -149,7 +151,7 @@ func (g *ground) findRegions() {
 			return isNew
 		})
 		for _, member := range members {
-			member.region = len(members)
+			member.region, member.first = len(members), s
 		}
 	}
 }

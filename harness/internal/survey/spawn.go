@@ -44,10 +44,36 @@ func (g *ground) candidates() []*spot {
 	if outside := slices.DeleteFunc(slices.Clone(good), g.isInside); len(outside) > 0 {
 		good = outside
 	}
-	good = nearBest(good, func(s *spot) int { return s.region })
+	good = nearBest(g.withoutRoofs(good), func(s *spot) int { return s.region })
 	good = nearBest(good, func(s *spot) int { return min(s.room, 12) })
 	slices.SortStableFunc(good, func(a, b *spot) int { return cmp.Compare(b.room, a.room) })
 	return good
+}
+
+// withoutRoofs drops each region that is in the open and lies largely over rooms that it doesn't lead to. The roof of a
+// closed level is larger than the floor inside, so size alone would choose it.
+func (g *ground) withoutRoofs(good []*spot) []*spot {
+	const leastShare = 4 // a quarter: a hill with a cellar under it is no roof
+	spots, overRooms, isGood := map[*spot]int{}, map[*spot]int{}, map[*spot]bool{}
+	for _, s := range good {
+		isGood[s] = true
+	}
+	for _, s := range good {
+		isRoomBelow := func(b *spot) bool { return isGood[b] && b.first != s.first && b.feet.Z < s.feet.Z && g.isWalledIn(b) }
+		if spots[s.first]++; slices.ContainsFunc(g.columns[s.column], isRoomBelow) && !g.isBlocked(s, geom.V(0, 0, 1)) {
+			overRooms[s.first]++
+		}
+	}
+	return slices.DeleteFunc(good, func(s *spot) bool { return leastShare*overRooms[s.first] >= spots[s.first] })
+}
+
+func (g *ground) isWalledIn(s *spot) bool {
+	return !slices.ContainsFunc([]geom.Vec3{{X: 1}, {X: -1}, {Y: 1}, {Y: -1}}, func(way geom.Vec3) bool { return !g.isBlocked(s, way) })
+}
+
+func (g *ground) isBlocked(s *spot, way geom.Vec3) bool {
+	const farthest = 2e4
+	return g.scene.Sweep(&collide.Hit{}, g.pawn.At(s.feet.Add(geom.V(0, 0, skin))), way.Scale(farthest), 0)
 }
 
 // nearBest keeps the spots that have at least half the best score.

@@ -55,3 +55,17 @@ func TestNoRoomGivesNoSpawns(t *testing.T) {
 		t.Errorf("got %+v, error %v", result, err)
 	}
 }
+
+func TestSpawnsAreIndoorsRatherThanOnTheRoof(t *testing.T) {
+	floor, roof := box(-100, 1100, -100, 1100, -100, 0), box(-100, 1100, -100, 1100, 300, 400)
+	room := boxes(floor, roof, box(-100, 0, -100, 1100, 0, 300), box(1000, 1100, -100, 1100, 0, 300),
+		box(0, 1000, -100, 0, 0, 300), box(0, 1000, 1000, 1100, 0, 300))
+	result, _ := Mesh(t.Context(), room, person, 5)
+	if len(result.Spawns) != 5 || slices.ContainsFunc(result.Spawns, func(p geom.Vec3) bool { return !box(0, 1000, 0, 1000, 0, 3).Contains(p) }) {
+		t.Errorf("in a closed room: got %v", result.Spawns)
+	}
+	// With no walls it is a platform, and as good a place as the ground.
+	if result, _ = Mesh(t.Context(), boxes(floor, roof), person, 5); !slices.ContainsFunc(result.Spawns, func(p geom.Vec3) bool { return p.Z > 400 }) {
+		t.Errorf("on a platform: got %v", result.Spawns)
+	}
+}
