@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"strings"
+	"time"
 )
 
 type junitCounts struct {
@@ -20,8 +21,10 @@ type junitReport struct {
 	junitCounts
 	Suite struct {
 		junitCounts
-		Skipped int         `xml:"skipped,attr"`
-		Cases   []junitCase `xml:"testcase"`
+		Skipped int `xml:"skipped,attr"`
+		// Timestamp is when the run began, in UTC, with no zone, as Ant's schema has it.
+		Timestamp string      `xml:"timestamp,attr"`
+		Cases     []junitCase `xml:"testcase"`
 	} `xml:"testsuite"`
 }
 
@@ -45,14 +48,21 @@ type junitNote struct {
 func (rs Results) WriteJUnit(w io.Writer, name string) error {
 	var report junitReport
 	var seconds float64
+	named := map[string]int{}
 	for _, r := range rs {
-		report.Suite.Cases = append(report.Suite.Cases, r.junit(name))
+		c := r.junit(name)
+		// GitLab keeps only the first of the cases that share a name, so a failure could hide behind a pass.
+		if named[r.Name]++; named[r.Name] > 1 {
+			c.Name = fmt.Sprintf("%s (%d)", r.Name, named[r.Name])
+		}
+		report.Suite.Cases = append(report.Suite.Cases, c)
 		seconds += r.Seconds
 	}
 	report.junitCounts = junitCounts{
 		Name: name, Tests: len(rs), Failures: rs.Count(Failed), Errors: rs.Count(Broken), Time: fmt.Sprintf("%.3f", seconds),
 	}
 	report.Suite.junitCounts, report.Suite.Skipped = report.junitCounts, rs.Count(Known)
+	report.Suite.Timestamp = time.Now().Add(-time.Duration(seconds * 1e9)).UTC().Format("2006-01-02T15:04:05")
 	text, err := xml.MarshalIndent(report, "", "  ")
 	if err != nil {
 		return err
@@ -63,15 +73,28 @@ func (rs Results) WriteJUnit(w io.Writer, name string) error {
 
 func (r *Result) junit(class string) junitCase {
 	c := junitCase{Name: r.Name, Class: class, Time: fmt.Sprintf("%.3f", r.Seconds)}
-	switch {
-	case r.Status == Broken:
-		c.Error = &junitNote{Message: r.Error, Text: r.Text()}
-	case r.Status == Known:
-		c.Skipped = &junitNote{Message: r.Summary()}
-	case len(r.Findings) > 0:
-		c.Failure = &junitNote{Message: r.Findings[0].Headline(), Type: r.Findings[0].Signature(), Text: r.Text()}
+	switch r.Status {
+	case Broken:
+		c.Error = &junitNote{Message: clipped(r.Error), Type: string(Broken), Text: clipped(r.Text())}
+	case Failed:
+		c.Failure = &junitNote{Message: string(Failed), Type: string(Failed), Text: clipped(r.Text())}
+		if len(r.Findings) > 0 {
+			c.Failure.Message, c.Failure.Type = clipped(r.Findings[0].Headline()), r.Findings[0].Signature()
+		}
+	case Known:
+		c.Skipped = &junitNote{Message: clipped(r.Summary())}
+		fallthrough
 	default:
-		c.Output = strings.Join(append([]string{r.Summary()}, r.Warnings...), "\nwarning: ")
+		c.Output = clipped(strings.Join(append([]string{r.Summary()}, r.Warnings...), "\nwarning: "))
 	}
 	return c
+}
+
+// clipped keeps a mover's flood of output from costing the whole report: libxml2 refuses a text of over 10 MB.
+func clipped(text string) string {
+	const most = 32 << 10
+	if len(text) <= most {
+		return text
+	}
+	return strings.ToValidUTF8(text[:most], "") + "\n(cut short)"
 }
