@@ -25,6 +25,11 @@ require (
 )
 
 require (
+	github.com/gopacket/gopacket v1.8.0
+	golang.org/x/net v0.63.0 // indirect
+)
+
+require (
 	github.com/DataDog/zstd v1.4.5 // indirect
 	github.com/beorn7/perks v1.0.1 // indirect
 	github.com/cespare/xxhash/v2 v2.2.0 // indirect

@@ -31,6 +31,8 @@ func objection(pkg, dependency string) string {
 	case under(pkg, "sim", "recorder") &&
 		under(dependency, "testing", "github.com/sebdah/goldie", "pgregory.net/rapid", "github.com/google/go-cmp"):
 		return "a game server links it, so it must bring no test library"
+	case (pkg == "sim" || under(pkg, "recorder", "sim/netcode")) && under(dependency, "github.com/gopacket"):
+		return "a game server reads no packet captures"
 	case under(dependency, "github.com/cockroachdb/pebble") && !under(pkg, "recorder/store", "harness", "cmd", "corpus", "examples"):
 		return "only those who open a store should link Pebble"
 	}

@@ -34,7 +34,7 @@ func (c Config) Open(ctx context.Context, name string, options job.OpenOptions) 
 	if c.Game == nil {
 		return nil, errors.New("harness.Open needs a game")
 	}
-	opener := &source.Opener{Game: c.Game, Rules: c.Rules, StoreDir: cmp.Or(options.Store, source.DefaultStore), Sets: options.Set}
+	opener := &source.Opener{Game: c.Game, Rules: c.Rules, StoreDir: cmp.Or(options.Store, source.DefaultStore), Sets: options.Set, Encoding: options.Encoding}
 	src, err := opener.Open(ctx, name, options)
 	if err != nil {
 		return nil, errors.Join(err, opener.Close())

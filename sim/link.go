@@ -34,13 +34,15 @@ type LinkTrace struct {
 	// File is where it came from.
 	File   string
 	Period time.Duration
-	// Probes are a ping log, in order of time.
+	// Probes are a ping log or a packet capture, in order of time.
 	Probes []Probe
 	// Slots are a Mahimahi trace: the milliseconds at which 1504 bytes may leave the queue.
 	Slots []int32
+	// Notes tell the user what in the file was not used, or disagrees with the rest of it.
+	Notes []string
 }
 
-// Probe is one ping. It describes the link from its time until the next probe's.
+// Probe is one ping or packet. It describes the link from its time until the next probe's.
 type Probe struct {
 	Time, RoundTrip time.Duration
 	Lost            bool

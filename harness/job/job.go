@@ -27,6 +27,8 @@ type OpenOptions struct {
 	Log rows.Options
 	// Set overrides keys of the scenario, each as KEY=VALUE, such as "tuning.max_speed=650".
 	Set []string
+	// Encoding is that of the text files that have no byte order mark and no key to say so. Empty means UTF-8.
+	Encoding string
 	// Store is the folder of the store, for a name that is no file's. Empty means ".retick".
 	Store string
 	// Replay says whether a recording gives the rows that it holds, or those of today's code.

@@ -1,161 +1,228 @@
 package link
 
 import (
-	"errors"
 	"fmt"
 	"regexp"
-	"strconv"
-	"strings"
+	"slices"
 	"time"
-
-	"github.com/retick/retick/internal/seconds"
 )
 
 const (
 	sequenceWrap = 1 << 16
-	maxRoundTrip = time.Hour
+	// maxLeading is the most probes that are taken as lost before the first reply, if no summary says so. A run that
+	// starts later than that was cut out of a longer one.
+	maxLeading = 64
+	// windowsTimeout is how long Windows waits for a reply, unless it is given -w.
+	windowsTimeout = 4 * time.Second
 )
 
-var (
-	stampPattern    = regexp.MustCompile(`^\[(\d+[.,]\d+)\]`)
-	clockPattern    = regexp.MustCompile(`^(\d\d):(\d\d):(\d\d\.\d+) `) // macOS, with --apple-time
-	sequencePattern = regexp.MustCompile(`(?:\b|_)(?:seq|req)[= ](\d{1,9})\b`)
-	// Windows translates the word before the number, and sometimes the unit.
-	roundTripPattern = regexp.MustCompile(`(?i)[^\s=<]([=<]) ?(\d+(?:[.,]\d+)?) ?(?:ms\b|мс)`)
-	failurePattern   = regexp.MustCompile(`(?i)timed out|unreachable|general failure|transmit failed|expired in transit|` +
-		`berschreitung|nicht erreichbar|lai d.+attente|tiempo de espera|esgotado o tempo|richiesta scaduta`)
-	summaryPattern = regexp.MustCompile(`^(\d{1,9}) packets transmitted(?:.*time (\d{1,12}) ?ms)?`)
-	// Sent, received and lost, in any language.
-	windowsSummaryPattern = regexp.MustCompile(`^[^=]+= (\d{1,9}), [^=]+= \d+, [^=]+= (\d{1,9})\b`)
-)
+var errTooManyProbes = fmt.Errorf("the log has more than the limit of %d probes", maxProbes)
 
 // pingLog gathers the probes of one or more runs of ping.
 type pingLog struct {
 	pings []ping
-	// The present run starts at pings[runStart], which has the sequence number firstSequence.
-	runStart, firstSequence int
-	// stated is the interval that a summary line implies.
-	stated time.Duration
+	run   pingRun
+	// stated is the interval that a summary implies, and timeout is the -w of a command line in the log.
+	stated, timeout time.Duration
+	// summed is what the latest Windows summary counted, since one that Ctrl+Break asks for doesn't end the count.
+	summed int
+	// failed is set by a line that says in so many words that a probe was lost.
+	failed bool
+	notes  []string
+}
+
+// pingRun is the run that is being read.
+type pingRun struct {
+	pings []ping
+	// numbered is set by the first line with a sequence number, and first is that of pings[0].
+	numbered bool
+	first    int
+	// origin is the number that the run's header says it starts from.
+	origin    int
+	hasHeader bool
+	// headed says that the latest line was a Windows heading.
+	headed bool
 }
 
 type ping struct {
 	roundTrip time.Duration
 	answered  bool
+	// remarked marks a reply with a remark in brackets: a bad checksum, or in other languages one from another address.
+	remarked bool
+	// timedOut marks a probe that Windows waited for, and doubtful a line that may be no probe at all.
+	timedOut, doubtful bool
 	// sent is on the log's own clock, if stamped.
 	sent    time.Duration
 	stamped bool
 }
 
-func (l *pingLog) started() bool { return len(l.pings) > 0 }
+func isAnswered(p ping) bool { return p.answered }
+func isDoubtful(p ping) bool { return p.doubtful }
 
-func (l *pingLog) add(line string) error {
-	if summary := summaryPattern.FindStringSubmatch(line); summary != nil {
-		return l.endRun(whole(summary[1]), summary[2])
+func count(pings []ping, is func(ping) bool) (n int) {
+	for _, p := range pings {
+		if is(p) {
+			n++
+		}
 	}
-	if summary := windowsSummaryPattern.FindStringSubmatch(line); summary != nil {
-		return l.endWindowsRun(whole(summary[1]), whole(summary[2]))
-	}
-	if strings.HasPrefix(line, "PING") {
-		l.runStart = len(l.pings)
-		return nil
-	}
-	reply, err := readReply(line)
-	if err != nil {
-		return err
-	}
-	index := len(l.pings)
-	if sequence := sequencePattern.FindStringSubmatch(line); sequence != nil {
-		index = l.indexOf(whole(sequence[1]))
-	} else if !reply.answered && !failurePattern.MatchString(line) {
-		return nil
-	}
-	if err := l.growTo(index + 1); err != nil {
-		return err
-	}
-	// The first answer counts: later ones are duplicates.
-	if index >= l.runStart && !l.pings[index].answered {
-		l.pings[index] = reply
-	}
-	return nil
-}
-
-// whole reads digits that a pattern has already vetted.
-func whole(digits string) int {
-	n, _ := strconv.Atoi(digits)
 	return n
 }
 
-func readReply(line string) (ping, error) {
-	found := roundTripPattern.FindStringSubmatch(line)
-	if found == nil {
-		if strings.Contains(line, "time=") {
-			return ping{}, fmt.Errorf("can't read the round trip in %.100q", line)
-		}
-		return ping{}, nil
-	}
-	roundTrip, ok := seconds.ParseScaled(strings.Replace(found[2], ",", ".", 1), -3)
-	if !ok || roundTrip > maxRoundTrip {
-		return ping{}, fmt.Errorf("a round trip of %.20s ms is over the limit of an hour", found[2])
-	}
-	if found[1] == "<" {
-		roundTrip /= 2
-	}
-	received, stamped := readStamp(line)
-	return ping{roundTrip: roundTrip, answered: true, sent: received - roundTrip, stamped: stamped}, nil
-}
+var timeoutPattern = regexp.MustCompile(`(?i)\bping(?:\.exe)?\b.* [-/]w (\d{1,7})\b`)
 
-func readStamp(line string) (time.Duration, bool) {
-	if found := stampPattern.FindStringSubmatch(line); found != nil {
-		return seconds.Parse(strings.Replace(found[1], ",", ".", 1))
+func (l *pingLog) add(text string, number int) error {
+	if found := timeoutPattern.FindStringSubmatch(text); found != nil {
+		l.timeout = time.Duration(whole(found[1])) * time.Millisecond
+		return nil
 	}
-	if found := clockPattern.FindStringSubmatch(line); found != nil {
-		rest, ok := seconds.Parse(found[3])
-		return time.Duration(whole(found[1])*60+whole(found[2]))*time.Minute + rest, ok
+	line, err := readPingLine(text)
+	switch l.failed = l.failed || line.kind == sentenceLine && failurePattern.MatchString(text); {
+	case err != nil:
+		return err
+	case line.kind == unixHeader:
+		err = l.endRun(nil, number)
+		l.run.origin, l.run.hasHeader = line.sequence, true
+		return err
+	case line.kind == unixSummary && l.run.numbered, line.kind == windowsSummary && !l.run.numbered && line.sent >= 0:
+		return l.endRun(&line, number)
+	case line.numbered:
+		return l.run.place(line, maxProbes-len(l.pings))
+	case l.run.numbered || l.run.hasHeader && line.kind != probeLine || line.kind == windowsSummary || line.kind == unixSummary:
+		return nil
+	case line.kind == windowsHeading:
+		l.run.headed = true
+		return nil
 	}
-	return 0, false
-}
-
-// indexOf places a sequence number, which wraps at 16 bits, as near to the latest probe as it can be.
-func (l *pingLog) indexOf(sequence int) int {
-	if l.runStart == len(l.pings) {
-		l.firstSequence = sequence
-		return l.runStart
+	if l.run.headed {
+		err = l.endRun(nil, number)
 	}
-	latest := len(l.pings) - 1
-	step := (sequence - l.firstSequence - (latest - l.runStart)) & (sequenceWrap - 1)
-	if step >= sequenceWrap/2 {
-		step -= sequenceWrap
+	if line.ping.doubtful = line.kind == otherLine; len(l.pings)+len(l.run.pings) == maxProbes {
+		return errTooManyProbes
 	}
-	return latest + step
-}
-
-func (l *pingLog) growTo(count int) error {
-	if count > maxProbes {
-		return errors.New("the log has more than the limit of " + strconv.Itoa(maxProbes) + " probes")
-	}
-	l.pings = append(l.pings, make([]ping, max(count-len(l.pings), 0))...)
-	return nil
-}
-
-// endRun takes a summary line, the only sign of probes that were lost at the end. A run that starts at a high sequence
-// number was cut out of a longer one, whose summary says nothing of it.
-func (l *pingLog) endRun(transmitted int, milliseconds string) (err error) {
-	if elapsed, ok := seconds.ParseScaled(milliseconds, -3); ok && transmitted > 1 {
-		l.stated = elapsed / time.Duration(transmitted-1)
-	}
-	if len(l.pings) > l.runStart && l.firstSequence <= 1 {
-		err = l.growTo(l.runStart + transmitted)
-	}
-	l.runStart = len(l.pings)
+	l.run.pings = append(l.run.pings, line.ping)
 	return err
 }
 
-// endWindowsRun makes sure that no loss went unseen. Windows numbers no probes, so only its wording tells of one.
-func (l *pingLog) endWindowsRun(sent, lost int) error {
-	seen := len(l.pings) - l.runStart
-	l.runStart = len(l.pings)
-	if missing := sent - seen; 0 < missing && missing <= lost {
-		return fmt.Errorf("%d pings were sent, and only %d lines were understood; write each lost one as \"Request timed out.\"", sent, seen)
+// place puts a probe by its sequence number, which wraps at 16 bits, as near to the latest as it can be.
+func (r *pingRun) place(line pingLine, room int) error {
+	if !r.numbered {
+		r.pings, r.numbered, r.first = make([]ping, 1), true, line.sequence
+	}
+	latest := len(r.pings) - 1
+	step := (line.sequence - r.first - latest) & (sequenceWrap - 1)
+	if step >= sequenceWrap/2 {
+		step -= sequenceWrap
+	}
+	index := latest + step
+	switch {
+	case index >= room:
+		return errTooManyProbes
+	case index < -maxLeading || r.first+index < 0:
+		return nil
+	case index < 0:
+		r.lead(-index)
+		index = 0
+	}
+	r.pings = append(r.pings, make([]ping, max(index+1-len(r.pings), 0))...)
+	// The first sound answer counts: later ones are duplicates.
+	if was := r.pings[index]; !was.answered || was.remarked && line.ping.answered && !line.ping.remarked {
+		r.pings[index] = line.ping
 	}
 	return nil
+}
+
+// lead puts n lost probes before the first.
+func (r *pingRun) lead(n int) {
+	r.pings, r.first = append(make([]ping, n), r.pings...), r.first-n
+}
+
+// endRun takes the run's summary, or nil if it has none, and starts another run.
+func (l *pingLog) endRun(summary *pingLine, line int) error {
+	switch {
+	case summary != nil && summary.sent > maxProbes-len(l.pings):
+		return errTooManyProbes
+	case l.run.numbered:
+		l.endUnixRun(summary, line)
+	default:
+		l.endWindowsRun(summary, line)
+	}
+	l.pings, l.run = append(l.pings, l.run.pings...), pingRun{}
+	return nil
+}
+
+// endUnixRun adds the probes that were lost before the first line and after the last, which only the summary shows.
+func (l *pingLog) endUnixRun(summary *pingLine, line int) {
+	r := &l.run
+	replies := count(r.pings, isAnswered)
+	if remarked := count(r.pings, func(p ping) bool { return p.remarked }); remarked < replies && (summary == nil || summary.received < replies) {
+		for i, p := range r.pings {
+			if p.remarked {
+				r.pings[i] = ping{}
+			}
+		}
+		replies -= remarked
+	}
+	if summary == nil {
+		if leading := r.first - r.origin; r.hasHeader && leading > maxLeading {
+			l.notef("a run starts at probe %d, and is taken as cut from a longer one", r.first)
+		} else if r.hasHeader {
+			r.lead(max(leading, 0))
+		}
+		return
+	}
+	if summary.elapsed > 0 && summary.sent > 1 {
+		l.stated = summary.elapsed / time.Duration(summary.sent-1)
+	}
+	if !r.hasHeader && summary.elapsed > 0 {
+		r.origin = 1 // only iputils gives the time
+	}
+	if leading := r.first - r.origin; summary.received == replies || r.first <= 1 {
+		r.lead(max(min(leading, summary.sent-len(r.pings)), 0))
+		r.pings = append(r.pings, make([]ping, max(summary.sent-len(r.pings), 0))...)
+	}
+	if summary.sent != len(r.pings) || summary.received >= 0 && summary.received != replies {
+		l.disagree(summary, line, "")
+	}
+}
+
+// endWindowsRun decides which lines were probes. Windows numbers none, so only their count can be checked.
+func (l *pingLog) endWindowsRun(summary *pingLine, line int) {
+	r := &l.run
+	replies, lines, doubtful := count(r.pings, isAnswered), len(r.pings), count(r.pings, isDoubtful)
+	if summary == nil && replies == 0 || lines == doubtful {
+		r.pings = nil // a title, or what follows a summary
+		return
+	}
+	goesOn := summary != nil && l.summed > 0 && summary.sent == l.summed+lines-doubtful
+	if summary == nil || summary.sent != lines || goesOn {
+		r.pings = slices.DeleteFunc(r.pings, isDoubtful)
+	}
+	if summary == nil {
+		if doubtful > 0 {
+			l.notef("passed over %d lines that are neither a reply nor a sentence about a lost one", doubtful)
+		}
+		return
+	}
+	switch l.summed = summary.sent; {
+	case goesOn:
+	case summary.sent > len(r.pings) && summary.received == replies:
+		l.disagree(summary, line, "; the rest are taken as lost at the end")
+		r.pings = append(r.pings, slices.Repeat([]ping{{timedOut: true}}, summary.sent-len(r.pings))...)
+	case summary.sent == len(r.pings) && summary.received > replies:
+		l.disagree(summary, line, `; Windows counts "unreachable" as received`)
+	case summary.sent != len(r.pings) || summary.received != replies:
+		l.disagree(summary, line, "")
+	}
+}
+
+func (l *pingLog) disagree(summary *pingLine, line int, why string) {
+	l.notef("the summary on line %d says %d sent and %d received, but the lines above it show %d and %d%s",
+		line, summary.sent, max(summary.received, 0), len(l.run.pings), count(l.run.pings, isAnswered), why)
+}
+
+func (l *pingLog) notef(format string, args ...any) {
+	const most = 20
+	if len(l.notes) < most {
+		l.notes = append(l.notes, fmt.Sprintf(format, args...))
+	}
 }

@@ -1,6 +1,8 @@
 package link
 
 import (
+	"cmp"
+	"fmt"
 	"slices"
 	"time"
 
@@ -11,18 +13,45 @@ import (
 // maxInterval is the longest believable time between two probes. More than that is a clock being set.
 const maxInterval = time.Hour
 
-// trace gives each probe its time: when it was sent, counted from the first.
-func (l *pingLog) trace(file string) (*sim.LinkTrace, error) {
-	if !slices.ContainsFunc(l.pings, func(p ping) bool { return p.answered }) {
-		return nil, textfile.Errorf(file, 1, "none of the %d pings was answered", len(l.pings))
+// started reports whether the file is a ping log: whether it has a reply, or any other line that only ping writes.
+func (l *pingLog) started() bool {
+	return l.failed || len(l.pings) > 0 || l.run.numbered || slices.ContainsFunc(l.run.pings, isAnswered)
+}
+
+// reading gives each probe its time: when it was sent, counted from the first.
+func (l *pingLog) reading(file string) (*Reading, error) {
+	lines := len(l.pings) + len(l.run.pings)
+	if err := l.endRun(nil, 0); err != nil {
+		return nil, textfile.At(file, 0, err)
 	}
-	trace := &sim.LinkTrace{File: file, Probes: make([]sim.Probe, len(l.pings))}
+	if !slices.ContainsFunc(l.pings, isAnswered) {
+		return nil, textfile.Errorf(file, 1, "none of the %d pings was answered", lines)
+	}
+	trace := &sim.LinkTrace{File: file, Notes: l.notes, Probes: make([]sim.Probe, len(l.pings))}
 	for i, gap := range l.gaps() {
 		trace.Probes[i] = sim.Probe{Time: trace.Period, RoundTrip: l.pings[i].roundTrip, Lost: !l.pings[i].answered}
 		trace.Period += gap
 	}
-	return trace, nil
+	r := &Reading{
+		Kind: Ping, Up: trace, Down: trace, Notes: l.notes,
+		Measured: []string{"each probe's round trip, or its loss"},
+		Assumed:  []string{"each direction takes half the round trip, and a lost probe is an outage both ways until the next"},
+	}
+	switch {
+	case count(l.pings, func(p ping) bool { return p.stamped }) > 1:
+		r.Measured = append(r.Measured, "when each was sent, by its stamp")
+	case l.stated > 0:
+		r.Measured = append(r.Measured, "the mean time between probes, by the summary")
+	default:
+		r.Assumed = append(r.Assumed, "probes are a second apart")
+	}
+	if slices.ContainsFunc(l.pings, func(p ping) bool { return p.timedOut }) {
+		r.Assumed = append(r.Assumed, fmt.Sprintf("Windows waited %v for each probe that timed out; if it was given -w, put that command line in the file", l.wait()))
+	}
+	return r, nil
 }
+
+func (l *pingLog) wait() time.Duration { return max(cmp.Or(l.timeout, windowsTimeout), time.Second) }
 
 // gaps returns the time from each probe to the next. Probes with no stamp are spread evenly between those with one, and
 // where there is nothing to go by, they come at the log's mean interval.
@@ -50,7 +79,9 @@ func (l *pingLog) gaps() []time.Duration {
 		usual = l.stated
 	}
 	for i, gap := range gaps {
-		if gap == 0 {
+		if gap == 0 && l.pings[i].timedOut {
+			gaps[i] = l.wait()
+		} else if gap == 0 {
 			gaps[i] = usual
 		}
 	}

@@ -53,16 +53,16 @@ Reply from h: bytes=32 time<1ms TTL=9
 Request timed out.
 Reply from g: Destination host unreachable.
 Antwort von h: Bytes=32 Zeit=7ms TTL=9
-    Minimum = 0ms, Maximum = 7ms, Average = 3ms`: "0:0.5 1000:lost 2000:lost 3000:7 4s",
+    Minimum = 0ms, Maximum = 7ms, Average = 3ms`: "0:0.5 1000:lost 5000:lost 6000:7 7s",
 }
 
 func TestPingLogs(t *testing.T) {
 	for log, want := range pingLogs {
-		trace, err := parseTrace(strings.NewReader(log), "f")
+		r, err := parseTrace(strings.NewReader(log), "f")
 		if err != nil {
 			t.Fatal(err)
 		}
-		if got := describe(trace); got != want {
+		if got := describe(r.Up); got != want {
 			t.Errorf("got %s, want %s, from\n%s", got, want, log)
 		}
 	}
@@ -70,8 +70,7 @@ func TestPingLogs(t *testing.T) {
 
 func TestTraceFaults(t *testing.T) {
 	for text, want := range map[string]string{
-		"\n": "f:1: is empty",
-		"Svar: tid=5 ms\nIngen svar.\nPaket: Skickade = 2, Mottagna = 1, Borta = 1 (50 %)": "f:3: 2 pings were sent, and only 1",
+		"\n":                     "f:1: is empty",
 		"0\n0\n":                 "f:1: the trace lasts no time",
 		"1\n5\n\n4\n":            "f:4: 4 is less than",
 		"1\n2.5\n":               `f:2: "2.5" is not a whole number`,
@@ -168,10 +167,11 @@ func FuzzTrace(f *testing.F) {
 	}
 	f.Add("0\n3\n3\n7\n")
 	f.Fuzz(func(t *testing.T, text string) {
-		trace, err := parseTrace(strings.NewReader(text), "f")
+		r, err := parseTrace(strings.NewReader(text), "f")
 		if err != nil {
 			return
 		}
+		trace := r.Up
 		channel := sim.Channel{Trace: trace}
 		l := New(channel, 1, "a", Up)
 		l.Send(time.Second, nil)

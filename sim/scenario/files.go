@@ -1,6 +1,7 @@
 package scenario
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -8,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/retick/retick/internal/textfile"
 	"github.com/retick/retick/sim"
 	"github.com/retick/retick/sim/geom"
 	"github.com/retick/retick/sim/link"
@@ -22,7 +24,9 @@ type files struct {
 	// loaded counts triangles, cues, probes and slots, and bytes the sizes of their files.
 	loaded int
 	bytes  int64
-	traces map[string]*sim.LinkTrace
+	traces map[link.Source]*link.Reading
+	// encoding is that of text with no byte order mark, here; a player's own key replaces usualEncoding for its files.
+	encoding, usualEncoding string
 }
 
 // beside returns the files of the scenario at path. Links are followed first, so that ".." means what it does in a shell.
@@ -74,6 +78,23 @@ func (f *files) reachable(path string) (string, bool) {
 	return path, err == nil
 }
 
+var encodingName = text(func(name string) error {
+	_, err := textfile.EncodingOf(name)
+	return err
+})
+
+// encodingKey applies to the files that later keys name, so it comes before them in its table.
+func encodingKey[S any](into ...*string) key[S] {
+	return readOnly("encoding", func(v *value, _ *S) error {
+		var name string
+		err := cmp.Or(encodingName.read(v, &name), encodingName.check(&name))
+		for _, field := range into {
+			*field = name
+		}
+		return err
+	})
+}
+
 func (f *files) count(n int) error {
 	if f.loaded += n; f.loaded > maxLoaded {
 		return fmt.Errorf("the scenario's files hold more than %d triangles, input rows and trace lines in all", maxLoaded)
@@ -96,7 +117,8 @@ func (f *files) fillMesh(m *sim.Mesh) error {
 	if err := f.admit(m.File); err != nil {
 		return err
 	}
-	loaded, err := mesh.Load(m.File, m.Space)
+	m.Encoding = cmp.Or(m.Encoding, f.encoding)
+	loaded, err := mesh.Read(*m)
 	if err != nil {
 		return err
 	}
@@ -107,7 +129,7 @@ func (f *files) fillMesh(m *sim.Mesh) error {
 				m.File, tomltree.NewNumber(m.Space.Unit), i+1)
 		}
 	}
-	m.Triangles = loaded.Triangles
+	*m = loaded
 	return f.count(len(m.Triangles))
 }
 
@@ -117,43 +139,58 @@ func (f *files) holdsMesh(m *sim.Mesh) bool {
 	if !ok {
 		return false
 	}
-	loaded, err := mesh.Load(path, m.Space)
+	again := *m
+	again.File = path
+	loaded, err := mesh.Read(again)
 	return err == nil && slices.Equal(loaded.Triangles, m.Triangles)
 }
 
-func (f *files) trace(v *value) (*sim.LinkTrace, error) {
-	var path string
-	if err := f.path().read(v, &path); err != nil {
-		return nil, err
+// traceSource is a trace's path, or a table that also says how to read it.
+func (f *files) traceSource(v *value) (source link.Source, err error) {
+	type S = link.Source
+	if v.Kind != tomltree.Table {
+		err = f.path().read(v, &source.File)
+		return source, err
 	}
-	return f.loadTrace(path)
+	t := table[S]{keys: []key[S]{
+		required("file", f.path(), func(s *S) *string { return &s.File }),
+		optional("other_end", f.path(), func(s *S) *string { return &s.OtherEnd }),
+		optional("flow", prose, func(s *S) *string { return &s.Flow }),
+		optional("hz", number(0, maxHz), func(s *S) *float64 { return &s.Hz }),
+		optional("encoding", encodingName, func(s *S) *string { return &s.Encoding }),
+	}}
+	err = t.read(v, &source)
+	return source, err
 }
 
 // loadTrace reads each file once, however many channels use it.
-func (f *files) loadTrace(path string) (*sim.LinkTrace, error) {
-	if t := f.traces[path]; t != nil {
-		return t, nil
+func (f *files) loadTrace(source link.Source, direction link.Direction) (_ *sim.LinkTrace, err error) {
+	source.Encoding = cmp.Or(source.Encoding, f.encoding)
+	r := f.traces[source]
+	if r == nil {
+		if err := cmp.Or(f.admit(source.File), f.admit(source.OtherEnd)); err != nil {
+			return nil, err
+		}
+		if r, err = link.Read(source); err != nil {
+			return nil, err
+		}
+		if f.traces == nil {
+			f.traces = map[link.Source]*link.Reading{}
+		}
+		f.traces[source], err = r, f.count(max(len(r.Up.Probes), len(r.Down.Probes))+len(r.Up.Slots))
 	}
-	if err := f.admit(path); err != nil {
-		return nil, err
+	if direction == link.Up {
+		return r.Up, err
 	}
-	t, err := link.LoadTrace(path)
-	if err != nil {
-		return nil, err
-	}
-	if f.traces == nil {
-		f.traces = map[string]*sim.LinkTrace{}
-	}
-	f.traces[path] = t
-	return t, f.count(len(t.Probes) + len(t.Slots))
+	return r.Down, err
 }
 
 // holdsTrace is holdsMesh for a trace.
-func (f *files) holdsTrace(t *sim.LinkTrace) bool {
+func (f *files) holdsTrace(t *sim.LinkTrace, direction link.Direction) bool {
 	path, ok := f.reachable(t.File)
 	if !ok {
 		return false
 	}
-	loaded, err := f.loadTrace(path)
+	loaded, err := f.loadTrace(link.Source{File: path}, direction)
 	return err == nil && loaded.Period == t.Period && slices.Equal(loaded.Probes, t.Probes) && slices.Equal(loaded.Slots, t.Slots)
 }

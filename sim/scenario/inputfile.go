@@ -22,7 +22,11 @@ func (f *files) script(v *value, t table[sim.Cue]) ([]sim.Cue, error) {
 	if err := f.admit(path); err != nil {
 		return nil, err
 	}
-	text, err := textfile.Open(path)
+	encoding, err := textfile.EncodingOf(f.encoding)
+	if err != nil {
+		return nil, err
+	}
+	text, err := encoding.Open(path)
 	if err != nil {
 		return nil, err
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/retick/retick/sim"
 	"github.com/retick/retick/sim/geom"
+	"github.com/retick/retick/sim/mesh"
 	"github.com/retick/retick/sim/scenario/internal/tomltree"
 )
 
@@ -32,16 +33,29 @@ func (s schema) mesh() codec[sim.Mesh] {
 	up := convert(choice("y", "z"),
 		func(yUp bool) string { return map[bool]string{true: "y", false: "z"}[yUp] },
 		func(axis string) bool { return axis == "y" })
+	globs := list(maxShortList, prose)
 	filed := table[S]{
-		initial: S{Space: geom.Space{YUp: true, Unit: 100}},
 		keys: []key[S]{
 			required("file", s.files.path(), func(m *S) *string { return &m.File }),
 			optional("up", up, func(m *S) *bool { return &m.Space.YUp }),
 			optional("scale", number(1e-6, 1e6), func(m *S) *float64 { return &m.Space.Unit }),
 			optional("left_handed", boolean, func(m *S) *bool { return &m.Space.LeftHanded }),
 			oneSided,
+			optional("engine", orUnset(choice("unreal", "unity", "godot")), func(m *S) *string { return &m.Engine }),
+			optional("include", globs, func(m *S) *[]string { return &m.Include }),
+			optional("exclude", globs, func(m *S) *[]string { return &m.Exclude }),
+			optional("encoding", encodingName, func(m *S) *string { return &m.Encoding }),
 		},
-		finish: func(_ *value, m *S) error { return inKey("file", s.files.fillMesh(m)) },
+		finish: func(v *value, m *S) error {
+			usual := mesh.SpaceOf(m.File, m.Engine)
+			if v.Get("up") == nil {
+				m.Space.YUp = usual.YUp
+			}
+			if v.Get("scale") == nil {
+				m.Space.Unit = usual.Unit
+			}
+			return inKey("file", s.files.fillMesh(m))
+		},
 	}
 	return codec[S]{
 		read: func(v *value, m *S) error {
@@ -61,7 +75,7 @@ func (s schema) mesh() codec[sim.Mesh] {
 				m.Space.Unit = 1
 			}
 			if filed.check(&m) == nil && s.files.holdsMesh(&m) {
-				return filed.write(&m)
+				return filed.changes(&S{Space: mesh.SpaceOf(m.File, m.Engine)}, &m)
 			}
 			return inline.write(&m)
 		},

@@ -15,20 +15,22 @@ import (
 // link is a preset's name, or a table of keys for both directions, which those under up and down replace.
 func (s schema) link() codec[sim.Link] {
 	type S = sim.Link
-	channel := s.channel()
-	direction := codec[sim.Channel]{read: channel.patch, write: channel.write, check: channel.check}
+	up, down := s.channel(link.Up), s.channel(link.Down)
+	direction := func(t table[sim.Channel]) codec[sim.Channel] {
+		return codec[sim.Channel]{read: t.patch, write: t.write, check: t.check}
+	}
 	t := table[S]{keys: []key[S]{readOnly("preset", readPreset)}}
-	for _, k := range channel.keys {
+	for i, k := range up.keys {
 		t.keys = append(t.keys, readOnly(k.name, func(v *value, l *S) error {
 			if err := k.read(v, &l.Up); err != nil {
 				return err
 			}
-			return k.read(v, &l.Down)
+			return down.keys[i].read(v, &l.Down)
 		}))
 	}
 	t.keys = append(t.keys,
-		optional("up", direction, func(l *S) *sim.Channel { return &l.Up }),
-		optional("down", direction, func(l *S) *sim.Channel { return &l.Down }))
+		optional("up", direction(up), func(l *S) *sim.Channel { return &l.Up }),
+		optional("down", direction(down), func(l *S) *sim.Channel { return &l.Down }))
 	return codec[S]{
 		read: func(v *value, l *S) error {
 			switch {
@@ -41,7 +43,7 @@ func (s schema) link() codec[sim.Link] {
 			}
 			return t.patch(v, l) // an override of link.KEY keeps the rest
 		},
-		write: func(l *S) *value { return writeLink(channel, l) },
+		write: func(l *S) *value { return writeLink(up, up.write(&l.Up), down.write(&l.Down)) },
 		check: t.check,
 	}
 }
@@ -54,8 +56,7 @@ func readPreset(v *value, l *sim.Link) error {
 }
 
 // writeLink writes a preset as its name, and only once what both directions have in common.
-func writeLink(channel table[sim.Channel], l *sim.Link) *value {
-	up, down := channel.write(&l.Up), channel.write(&l.Down)
+func writeLink(channel table[sim.Channel], up, down *value) *value {
 	for _, name := range link.Presets() {
 		if p, _ := link.Preset(name); tomltree.Equal(up, channel.write(&p.Up)) && tomltree.Equal(down, channel.write(&p.Down)) {
 			return tomltree.NewString(name)
@@ -78,7 +79,7 @@ func writeLink(channel table[sim.Channel], l *sim.Link) *value {
 	return out
 }
 
-func (s schema) channel() table[sim.Channel] {
+func (s schema) channel(direction link.Direction) table[sim.Channel] {
 	type S = sim.Channel
 	return table[S]{keys: []key[S]{
 		optional("delay_ms", inMilliseconds(0, maxDelay), func(c *S) *time.Duration { return &c.Delay }),
@@ -88,7 +89,7 @@ func (s schema) channel() table[sim.Channel] {
 		optional("damage", number(0, 1), func(c *S) *float64 { return &c.Damage }),
 		optional("heal", orUnset(inSeconds(1, maxTime)), func(c *S) *time.Duration { return &c.Heal }),
 		optional("outages", list(maxShortList, span), func(c *S) *[]sim.Span { return &c.Outages }),
-		optional("trace", orUnset(s.trace()), func(c *S) **sim.LinkTrace { return &c.Trace }),
+		optional("trace", orUnset(s.trace(direction)), func(c *S) **sim.LinkTrace { return &c.Trace }),
 	}}
 }
 
@@ -101,15 +102,16 @@ var span = tuple("[from, to]", 2, instant,
 		return nil
 	})
 
-// trace is a file's path, or a table that holds what the file would.
-func (s schema) trace() codec[*sim.LinkTrace] {
+// trace is a file, or a table that holds what the file would.
+func (s schema) trace(direction link.Direction) codec[*sim.LinkTrace] {
 	inline, path := orNil(traceTable.codec()), s.files.path()
 	return codec[*sim.LinkTrace]{
 		read: func(v *value, dst **sim.LinkTrace) (err error) {
-			if v.Kind == tomltree.Table {
+			var source link.Source
+			if v.Kind == tomltree.Table && v.Get("file") == nil {
 				err = inline.read(v, dst)
-			} else {
-				*dst, err = s.files.trace(v)
+			} else if source, err = s.files.traceSource(v); err == nil {
+				*dst, err = s.files.loadTrace(source, direction)
 			}
 			if err != nil {
 				return err
@@ -117,7 +119,7 @@ func (s schema) trace() codec[*sim.LinkTrace] {
 			return inline.check(dst)
 		},
 		write: func(src **sim.LinkTrace) *value {
-			if s.files.holdsTrace(*src) {
+			if s.files.holdsTrace(*src, direction) {
 				return path.write(&(*src).File)
 			}
 			return inline.write(src)

@@ -5,6 +5,8 @@
 package scenario
 
 import (
+	"unicode/utf8"
+
 	"github.com/retick/retick/internal/textfile"
 	"github.com/retick/retick/sim"
 	"github.com/retick/retick/sim/scenario/internal/tomltree"
@@ -13,25 +15,48 @@ import (
 // Load reads a scenario with the meshes, input files and traces that it names, checks it, and applies the sets as
 // [Override] does.
 func Load(path string, game *sim.Game, sets ...string) (*sim.Scenario, error) {
-	data, err := textfile.ReadRaw(path, tomltree.MaxBytes)
-	if err != nil {
-		return nil, err
-	}
-	return Parse(path, data, game, sets...)
+	return Loader{}.Load(path, game, sets...)
 }
 
 // Parse is [Load] for text in memory. The path names it in errors, and its folder is where relative paths start.
 func Parse(path string, data []byte, game *sim.Game, sets ...string) (*sim.Scenario, error) {
-	data = textfile.Clean(data)
-	t := schema{game, beside(path)}.scenario()
-	sc, err := parse(path, data, t)
+	return Loader{}.parse(path, data, game, sets)
+}
+
+// Loader is [Load] with choices.
+type Loader struct {
+	// Encoding is that of the text files that have no byte order mark and no key to say so, such as "windows-1251". TOML
+	// is UTF-8 by definition, so it applies to the scenario itself only if that isn't.
+	Encoding string
+}
+
+// Load reads a scenario as [Load] does.
+func (l Loader) Load(path string, game *sim.Game, sets ...string) (*sim.Scenario, error) {
+	data, err := textfile.ReadRaw(path, tomltree.MaxBytes)
+	if err != nil {
+		return nil, err
+	}
+	return l.parse(path, data, game, sets)
+}
+
+func (l Loader) parse(path string, data []byte, game *sim.Game, sets []string) (*sim.Scenario, error) {
+	encoding, err := textfile.EncodingOf(l.Encoding)
+	if err != nil {
+		return nil, err
+	}
+	if utf8.Valid(data) {
+		encoding = textfile.Encoding{}
+	}
+	f := beside(path)
+	data, f.encoding, f.usualEncoding = encoding.Clean(data), l.Encoding, l.Encoding
+	sc, err := parse(path, data, schema{game, f}.scenario())
 	if err != nil {
 		return nil, err
 	}
 	if sc.About = tomltree.Comment(data); len(sets) == 0 {
 		return sc, nil
 	}
-	return Override(sc, game, sets...)
+	return override(sc, game, f.usualEncoding, sets)
 }
 
 // LoadChecks reads the file beside a recording or a log, which may hold [[expect]], [rules], [tolerance] and

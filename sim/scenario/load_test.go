@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -60,6 +61,9 @@ func TestEveryFieldHasAKey(t *testing.T) {
 	for field, isSet := range set {
 		if field == "Scenario.CallsOnly" { // only recordings have it
 			continue
+		}
+		if strings.HasSuffix(field, ".Notes") || slices.Contains([]string{"Mesh.Engine", "Mesh.Include", "Mesh.Exclude", "Mesh.Encoding"}, field) {
+			continue // they are about a file, which a mesh that is written out lacks; see files_test.go
 		}
 		if !isSet && field != "Field.Text" && field != "Field.IsText" { // inputs are numbers
 			t.Errorf("no key of everything.toml sets %s", field)

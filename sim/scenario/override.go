@@ -19,13 +19,17 @@ import (
 // written as in a file, but text needs no quotes, and paths start from the working directory. The copy shares with sc
 // whatever it leaves alone.
 func Override(sc *sim.Scenario, game *sim.Game, sets ...string) (*sim.Scenario, error) {
+	return override(sc, game, "", sets)
+}
+
+func override(sc *sim.Scenario, game *sim.Game, encoding string, sets []string) (*sim.Scenario, error) {
 	invalid := Validate(sc, game)
 	if sc == nil {
 		return nil, invalid
 	}
 	out := *sc
 	out.Players, out.Bodies = slices.Clone(sc.Players), slices.Clone(sc.Bodies)
-	s := schema{game, &files{dir: "."}}
+	s := schema{game, &files{dir: ".", encoding: encoding}}
 	// One set may mend what another broke, so the blame falls on the set that brought the fault that is left.
 	blamed := invalid
 	for _, set := range sets {
@@ -82,7 +86,7 @@ func (s schema) overridable(keys []string) table[sim.Scenario] {
 		switch k.name {
 		case "player", "body":
 			t.keys[i].read = func(*value, *sim.Scenario) error { return fmt.Errorf("must be %s.NAME.KEY=VALUE", keys[0]) }
-		case "mesh", "box", "polygon", "event", "expect":
+		case "encoding", "mesh", "box", "polygon", "event", "expect":
 			t.keys[i].read = func(*value, *sim.Scenario) error { return errors.New("can only be changed in the file") }
 		}
 	}

@@ -30,6 +30,7 @@ func (s schema) player() table[sim.Player] {
 				optional("collide_actors", negated, func(p *S) *bool { return &p.PassesActors }),
 				optional("attachments", list(maxAttachments, attachmentTable.codec()),
 					func(p *S) *[]sim.Attachment { return &p.Attachments }),
+				encodingKey[S](&s.files.encoding),
 				optional("link", s.link(), func(p *S) *sim.Link { return &p.Link }),
 				optional("script", s.script(), func(p *S) *[]sim.Cue { return &p.Script }),
 				readOnly("input", func(v *value, p *S) (err error) {
@@ -38,7 +39,10 @@ func (s schema) player() table[sim.Player] {
 				}),
 			},
 		),
-		finish: func(v *value, _ *S) error { return oneOrOther(v, "script", "input") },
+		finish: func(v *value, _ *S) error {
+			s.files.encoding = s.files.usualEncoding
+			return oneOrOther(v, "script", "input")
+		},
 		verify: verifyPlayer,
 	}
 }

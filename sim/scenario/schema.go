@@ -23,6 +23,7 @@ func (s schema) scenario() table[sim.Scenario] {
 		initial: S{Seed: 1, Level: &sim.Level{}},
 		keys: slices.Concat(
 			s.settings(),
+			[]key[S]{encodingKey[S](&s.files.encoding, &s.files.usualEncoding)},
 			embed(s.levelKeys(), func(sc *S) *sim.Level { return sc.Level }),
 			[]key[S]{
 				optional("player", headed(players), func(sc *S) *[]sim.Player { return &sc.Players }),

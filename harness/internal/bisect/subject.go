@@ -18,7 +18,7 @@ type subject struct {
 // Playing returns the options for a search on a source that is open already.
 func Playing(src *source.Source, o job.BisectOptions) (Options, error) {
 	open := func(string, []string) (*source.Source, error) { return src, nil }
-	return Options{BisectOptions: o, Flags: source.SetFlags(src.Sets()), Open: open}, checkKind(src)
+	return Options{BisectOptions: o, Flags: src.Flags(), Open: open}, checkKind(src)
 }
 
 func checkKind(src *source.Source) error {

@@ -79,7 +79,7 @@ func (a *app) bisect(ctx context.Context, name string, asked job.BisectOptions) 
 	asked.Progress = func(step job.BisectStep) { bar.Describe(finding.Printable(step.Verdict + " " + step.String())) }
 	var src *source.Source
 	defer func() { src.Close() }()
-	options := bisect.Options{BisectOptions: asked, Flags: append(source.SetFlags(a.sets), a.mover.args()...)}
+	options := bisect.Options{BisectOptions: asked, Flags: append(a.opener().Flags(), a.mover.args()...)}
 	if a.mover.command != "" {
 		// The command runs only in the clone, and so starts each commit's mover.
 		options.Open = func(dir string, env []string) (_ *source.Source, err error) {

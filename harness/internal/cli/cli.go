@@ -14,6 +14,7 @@ import (
 
 	"github.com/retick/retick/harness/internal/finding"
 	"github.com/retick/retick/harness/internal/source"
+	"github.com/retick/retick/internal/textfile"
 	"github.com/retick/retick/props"
 	"github.com/retick/retick/sim"
 )
@@ -43,7 +44,9 @@ type app struct {
 	store string
 	json  bool
 	sets  []string
-	mover moverFlags
+	// encoding is that of text files with no byte order mark.
+	encoding string
+	mover    moverFlags
 	// sources is made on first use, by opener.
 	sources *source.Opener
 	// shown is set once a result has gone to standard output.
@@ -108,6 +111,7 @@ Exit status: 0 all holds, 1 a finding, 2 bad usage or input.`,
 	flags.StringVar(&a.store, "store", source.DefaultStore, "keep recordings in the store at `DIR`")
 	flags.BoolVar(&a.json, "json", false, "print the result as one JSON object")
 	flags.StringArrayVar(&a.sets, "set", nil, "override a `KEY=VALUE` of the scenario, such as tuning.max_speed=650; repeatable")
+	flags.StringVar(&a.encoding, "encoding", "", "read text files that have no byte order mark in the encoding `NAME`, such as windows-1251 or gbk")
 	a.mover.addFlags(root)
 	a.addCommands(root)
 	return root
@@ -115,6 +119,9 @@ Exit status: 0 all holds, 1 a finding, 2 bad usage or input.`,
 
 // prepare runs before every command, once the flags are read.
 func (a *app) prepare(cmd *cobra.Command, _ []string) error {
+	if _, err := textfile.EncodingOf(a.encoding); err != nil {
+		return fmt.Errorf("--encoding: %w", err)
+	}
 	if err := a.useMover(cmd); err != nil {
 		return err
 	}
@@ -130,5 +137,5 @@ func (a *app) command(args ...string) string {
 	if a.store != source.DefaultStore {
 		args = append(args, "--store", a.store)
 	}
-	return finding.Command(a.Program, slices.Concat(args, source.SetFlags(a.sets), a.mover.args())...)
+	return finding.Command(a.Program, slices.Concat(args, a.opener().Flags(), a.mover.args())...)
 }

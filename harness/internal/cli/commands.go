@@ -26,6 +26,7 @@ var commandGroups = []commandGroup{
 		fuzzCommand,
 		playCommand,
 		levelCommand,
+		linkCommand,
 		compareCommand,
 		portableCommand,
 		// fuzz, portable

@@ -18,7 +18,7 @@ import (
 // opener returns the one opener of this run, which holds the store until the command ends.
 func (a *app) opener() *source.Opener {
 	if a.sources == nil {
-		a.sources = &source.Opener{Game: a.Game, Rules: a.Rules, StoreDir: a.store, Sets: a.sets}
+		a.sources = &source.Opener{Game: a.Game, Rules: a.Rules, StoreDir: a.store, Sets: a.sets, Encoding: a.encoding}
 	}
 	return a.sources
 }
@@ -36,7 +36,9 @@ func (a *app) openRows(ctx context.Context, names []string, logs *logFlags, opti
 	if options.Log, err = logs.options(); err != nil {
 		return nil, err
 	}
-	options.With = names[1:]
+	if options.With = names[1:]; a.encoding != "" && isLog(names[0]) {
+		options.Log.Encoding = a.encoding
+	}
 	return a.opener().Open(ctx, names[0], options)
 }
 

@@ -14,7 +14,6 @@ import (
 	"github.com/retick/retick/harness/internal/built"
 	"github.com/retick/retick/harness/internal/finding"
 	"github.com/retick/retick/harness/internal/portable"
-	"github.com/retick/retick/harness/internal/source"
 	"github.com/retick/retick/harness/internal/suite"
 	"github.com/retick/retick/sim"
 )
@@ -71,7 +70,7 @@ func (a *app) portable(ctx context.Context, main string, roots []string) (*porta
 	bar := a.progress("building", -1)
 	defer bar.Finish() //nolint:errcheck // a bar that can't be drawn is no reason to stop
 	report, err := portable.Check(ctx, portable.Options{
-		Package: main, Sources: sources, Flags: source.SetFlags(a.sets), Progress: func(step string) { bar.Describe(finding.Printable(step)) },
+		Package: main, Sources: sources, Flags: a.opener().Flags(), Progress: func(step string) { bar.Describe(finding.Printable(step)) },
 	})
 	if err != nil {
 		return nil, err

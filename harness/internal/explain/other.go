@@ -52,7 +52,7 @@ func (o *Options) useBuild(ctx context.Context, other *otherbuild.Program) (rele
 	scratch, err := os.MkdirTemp("", "retick-explain-")
 	release = func() { remove(); _ = os.RemoveAll(scratch) }
 	path := other.Name
-	program, rows, sets := other.Program, filepath.Join(scratch, "rows.jsonl"), source.SetFlags(o.Source.Sets())
+	program, rows, sets := other.Program, filepath.Join(scratch, "rows.jsonl"), o.Source.Flags()
 	if err == nil {
 		_, err = program.Run(ctx, file, rows, sets...)
 	}

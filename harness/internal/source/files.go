@@ -65,6 +65,17 @@ func (s *Source) ForProgram() (path string, remove func(), err error) {
 	return path, remove, err
 }
 
+// Flags returns the overrides and the encoding, as another program's command line takes them.
+func (o *Opener) Flags() []string {
+	if o.Encoding == "" {
+		return SetFlags(o.Sets)
+	}
+	return append(SetFlags(o.Sets), "--encoding", o.Encoding)
+}
+
+// Flags returns those of the source's opener.
+func (s *Source) Flags() []string { return s.opener.Flags() }
+
 // SetFlags returns overrides as another program's command line takes them.
 func SetFlags(sets []string) (flags []string) {
 	for _, set := range sets {

@@ -1,6 +1,7 @@
 package source
 
 import (
+	"cmp"
 	"errors"
 	"io"
 	"maps"
@@ -29,6 +30,7 @@ func (o *Opener) openLogs(options rows.Options, paths []string) (*Source, error)
 			return nil, err
 		}
 	}
+	options.Encoding = cmp.Or(options.Encoding, o.Encoding)
 	return &Source{Name: strings.Join(paths, " "), Kind: Log, opener: o, logs: &logs{paths: paths, options: options}}, nil
 }
 

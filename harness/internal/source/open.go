@@ -31,6 +31,8 @@ type Opener struct {
 	StoreDir string
 	// Sets are the overrides, as KEY=VALUE.
 	Sets []string
+	// Encoding is that of the text files that have no byte order mark, and no key to say so.
+	Encoding string
 
 	// store is shared by all sources, because it can be opened only once at a time.
 	store *store.Store
@@ -125,7 +127,7 @@ func (o *Opener) OpenScenario(path string) (*Source, error) {
 	case slices.Contains([]string{".obj", ".gltf", ".glb", ".map"}, ext):
 		return nil, fmt.Errorf("%s is a mesh, and a scenario (.toml) is needed here: name it in one as a [[mesh]], with places that the command level finds", path)
 	}
-	sc, err := scenario.Load(path, o.Game, o.Sets...)
+	sc, err := scenario.Loader{Encoding: o.Encoding}.Load(path, o.Game, o.Sets...)
 	if err != nil {
 		return nil, err
 	}

@@ -71,7 +71,7 @@ func (o *Opener) openRecorded(ctx context.Context, name string) (*Source, error)
 }
 
 func (o *Opener) recordInto(ctx context.Context, name, path string) (*Source, error) {
-	sc, err := scenario.Load(name, o.Game)
+	sc, err := scenario.Loader{Encoding: o.Encoding}.Load(name, o.Game)
 	if err != nil {
 		return nil, err
 	}

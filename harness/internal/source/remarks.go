@@ -21,6 +21,7 @@ func Remarks(sources ...*Source) (r job.Remarks) {
 		if warnings := s.Game().Warnings; warnings != nil {
 			r.Warnings = AppendNew(r.Warnings, warnings())
 		}
+		r.Notes = AppendNew(r.Notes, fileNotes(s.Scenario))
 		switch {
 		case s.Kind == Scenario:
 			r.Warnings = AppendNew(r.Warnings, pastTheEnd(s.Scenario))
@@ -46,6 +47,29 @@ func AppendNew(list, more []string) []string {
 
 // Doubtful reports whether the rows look misread, and so must not be approved.
 func (s *Source) Doubtful() bool { return len(s.logRemarks().Doubts) > 0 }
+
+// fileNotes says what was not used of a scenario's meshes and traces.
+func fileNotes(sc *sim.Scenario) (notes []string) {
+	if sc == nil || sc.Level == nil {
+		return nil
+	}
+	add := func(file string, of []string) {
+		for _, note := range of {
+			notes = append(notes, file+": "+note)
+		}
+	}
+	for _, m := range sc.Level.Meshes {
+		add(m.File, m.Notes)
+	}
+	for _, p := range sc.Players {
+		for _, trace := range []*sim.LinkTrace{p.Link.Up.Trace, p.Link.Down.Trace} {
+			if trace != nil {
+				add(trace.File, trace.Notes)
+			}
+		}
+	}
+	return notes
+}
 
 // losses says what a recording lacks.
 func losses(summary recorder.Summary) (warnings []string) {

@@ -116,11 +116,13 @@ func TestEveryFieldOfTheHeaderSurvivesButScriptsAndFileNames(t *testing.T) {
 		for i := range want.Scenario.Players {
 			player := &want.Scenario.Players[i]
 			player.Script = nil
-			cmp.Or(player.Link.Up.Trace, &sim.LinkTrace{}).File = ""
-			cmp.Or(player.Link.Down.Trace, &sim.LinkTrace{}).File = ""
+			for _, trace := range []*sim.LinkTrace{player.Link.Up.Trace, player.Link.Down.Trace} {
+				trace = cmp.Or(trace, &sim.LinkTrace{})
+				trace.File, trace.Notes = "", nil
+			}
 		}
 		for i := range want.Scenario.Level.Meshes {
-			want.Scenario.Level.Meshes[i].File = ""
+			want.Scenario.Level.Meshes[i].File, want.Scenario.Level.Meshes[i].Notes = "", nil
 		}
 		if fixture.Exact(got) != fixture.Exact(want) {
 			t.Fatalf("seed %d: %s", seed, firstDifference(fixture.Exact(got), fixture.Exact(want)))

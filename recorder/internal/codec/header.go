@@ -27,7 +27,7 @@ func stripped(h *recorder.Header) *recorder.Header {
 	header.Scenario, header.Started, scenario.Level = &scenario, h.Started.UTC(), &level
 	scenario.Players, level.Meshes = slices.Clone(scenario.Players), slices.Clone(level.Meshes)
 	for i := range level.Meshes {
-		level.Meshes[i].File = ""
+		level.Meshes[i].File, level.Meshes[i].Notes = "", nil
 	}
 	for i := range scenario.Players {
 		player := &scenario.Players[i]
@@ -35,7 +35,7 @@ func stripped(h *recorder.Header) *recorder.Header {
 		for _, channel := range []*sim.Channel{&player.Link.Up, &player.Link.Down} {
 			if channel.Trace != nil {
 				trace := *channel.Trace
-				trace.File, channel.Trace = "", &trace
+				trace.File, trace.Notes, channel.Trace = "", nil, &trace
 			}
 		}
 	}
