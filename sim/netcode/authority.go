@@ -23,7 +23,6 @@ func (s *server[W, S]) serve(seat *seat[S], frame sim.Frame) {
 	}
 	seat.Guard.advance(frame.Start)
 	seat.begin()
-	s.collectOthers(seat)
 	for _, packet := range seat.inbox {
 		r := wire.Open(packet)
 		if r.Bits(8) != kindMoves {
@@ -36,17 +35,6 @@ func (s *server[W, S]) serve(seat *seat[S], frame sim.Frame) {
 	seat.inbox = seat.inbox[:0]
 	if seat.Guard.overdue() {
 		s.idle(seat, frame)
-	}
-}
-
-func (s *server[W, S]) collectOthers(seat *seat[S]) {
-	s.others = s.others[:0]
-	if s.blocks(seat.player) {
-		for _, other := range s.Seats {
-			if other != seat {
-				s.addOther(&other.actor)
-			}
-		}
 	}
 }
 

@@ -58,7 +58,7 @@ func (c *client[W, S]) collectOthers() {
 	c.others = c.others[:0]
 	if c.hasWorld && c.blocks(c.Own.player) {
 		for _, p := range c.Proxies {
-			c.addOther(&p.actor)
+			c.others = c.appendSolid(c.others, &p.actor)
 		}
 	}
 }

@@ -32,10 +32,11 @@ type engine[W, S any] struct {
 	// err is the first failure, which ends the match.
 	err error
 
-	move   sim.Move
-	others []sim.Neighbour
-	fields sim.Fields
-	packet wire.Writer
+	move      sim.Move
+	obstacles obstacles
+	others    []sim.Neighbour
+	fields    sim.Fields
+	packet    wire.Writer
 }
 
 func newEngine[W, S any](mover *sim.Mover[W, S], config sim.NodeConfig) (*engine[W, S], error) {
@@ -140,25 +141,6 @@ func (e *engine[W, S]) newMove(player *sim.Player, input sim.Input, dt, end time
 		Via: e.move.Via[:0], Notices: e.move.Notices[:0],
 	}
 	return &e.move
-}
-
-// blocks reports whether a player's pawn meets other pawns.
-func (e *engine[W, S]) blocks(player *sim.Player) bool {
-	return e.traits.Accepts.Has(sim.SolidPawns) && !player.PassesActors
-}
-
-// addOther adds an actor to those that the next steps can run into.
-func (e *engine[W, S]) addOther(a *actor) {
-	if e.blocks(a.player) {
-		e.others = append(e.others, e.neighbour(a))
-	}
-}
-
-func (e *engine[W, S]) neighbour(a *actor) sim.Neighbour {
-	return sim.Neighbour{
-		Entity: a.player.Name, Pos: a.Pose.Pos, Height: cmp.Or(a.Pose.Height, e.traits.Shape.Height),
-		Base: a.Pose.Base, BaseTime: a.Pose.BaseTime, Proxy: e.Name != sim.ServerName, Vel: a.Pose.Vel,
-	}
 }
 
 // playerNamed returns a copy of the scenario's player, or a plain one: a live match can't list its players ahead.

@@ -90,6 +90,10 @@ func (p *proxy) smooth(jump geom.Vec3) {
 }
 
 func (c *client[W, S]) stepProxies(frame sim.Frame, dt, now time.Duration) {
+	c.obstacles = obstacles{all: c.obstacles.all[:0]}
+	for _, p := range c.Proxies {
+		c.obstacles.all = c.appendSolid(c.obstacles.all, &p.actor)
+	}
 	for _, p := range c.Proxies {
 		p.begin()
 		if frame.Start-p.Heard >= staleAfter {
@@ -111,15 +115,11 @@ func (c *client[W, S]) stepProxies(frame sim.Frame, dt, now time.Duration) {
 // stepProxy lets a proxy meet other proxies, but not the client's own pawn: that is ahead of them in time, and may be
 // a little off for good.
 func (c *client[W, S]) stepProxy(p *proxy, dt, now time.Duration) {
-	c.others = c.others[:0]
-	for _, other := range c.Proxies {
-		if other != p && c.blocks(p.player) {
-			c.addOther(&other.actor)
-		}
-	}
+	c.beginTurn(&p.actor)
 	c.traceFor(p.Name, 0, false)
 	m := c.newMove(p.player, sim.Input{}, dt, now)
 	c.mover.Proxy(c.world, &p.Pose, m)
+	c.endTurn(&p.actor)
 	p.follow(m, false)
 }
 

@@ -120,8 +120,14 @@ func (s *server[W, S]) Receive(p sim.Packet) {
 func (s *server[W, S]) Tick(frame sim.Frame) error {
 	s.Ticks++
 	s.announce(frame)
+	s.obstacles = obstacles{all: s.obstacles.all[:0]}
 	for _, seat := range s.Seats {
+		s.obstacles.all = s.appendSolid(s.obstacles.all, &seat.actor)
+	}
+	for _, seat := range s.Seats {
+		s.beginTurn(&seat.actor)
 		s.serve(seat, frame)
+		s.endTurn(&seat.actor)
 		s.answer(seat)
 		row := s.pawnRow(&seat.pawn, sim.Authority)
 		row.Move, row.Dropped = seat.Moves, seat.Dropped
