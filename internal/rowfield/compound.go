@@ -71,8 +71,10 @@ func list[T any](name string, at func(*sim.Row) *[]T, format func(T) string, par
 				return sim.Text("", strings.Join(items, ";")), true
 			},
 			set: func(r *sim.Row, f sim.Field) error {
-				*at(r) = nil
-				for text := range strings.FieldsFuncSeq(f.Text, func(c rune) bool { return c == ';' }) {
+				if *at(r) = nil; f.Text == "" {
+					return nil // nearly every row of a recording comes this way
+				}
+				for _, text := range strings.FieldsFunc(f.Text, func(c rune) bool { return c == ';' }) {
 					item, err := parse(text)
 					if err != nil {
 						return err
