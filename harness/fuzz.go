@@ -17,6 +17,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/retick/retick/harness/internal/finding"
+	"github.com/retick/retick/harness/internal/source"
 	"github.com/retick/retick/internal/adjust"
 	"github.com/retick/retick/internal/chance"
 	"github.com/retick/retick/props"
@@ -37,6 +38,9 @@ type Search struct {
 	Only []string
 	// Adjust waives or adjusts rules in every match, by name, as a scenario's own table of rules does.
 	Adjust map[string]sim.RuleOptions
+	// Profile names a profile.toml. Empty means that of the test's folder, of "corpus" or "testdata" in it, or of a folder
+	// above, if there is one. With a profile the two-sided rules apply, and Check fails if the game has drifted from it.
+	Profile string
 	// Waivers are added to every match.
 	Waivers []sim.Waiver
 	// Against, if set, is another build, from [OpenBuild] or [fuzz.GameBuild]. The property is then that it gives the same
@@ -63,6 +67,9 @@ func Check(t *testing.T, game *sim.Game, search Search) {
 func (c Config) Check(t *testing.T, search Search) {
 	t.Helper()
 	p := c.property(t, search)
+	if p.figures != nil && search.Against == nil {
+		c.checkDrift(t, p.Profile)
+	}
 	rapidFlags.Lock()
 	defer rapidFlags.Unlock()
 	defer setRapid("seed", strconv.FormatUint(cmp.Or(search.Seed, 1), 10))()
@@ -146,6 +153,7 @@ type property struct {
 	Config
 	Search
 	ctx     context.Context
+	figures *props.Profile
 	matches *rapid.Generator[match]
 	// signature is that of the first finding, and failure its report. rapid tells failures apart by their stack, so
 	// without this it would slip from one rule to another.
@@ -162,8 +170,13 @@ func (c Config) property(tb testing.TB, search Search) *property {
 	if search.Cases < 0 {
 		tb.Fatal("Search.Cases is negative")
 	}
-	if !c.AllRules && len(search.Only) == 0 && search.Against == nil {
-		tb.Log("the two-sided rules, such as flight and jump, are off: to turn them on, set Config.AllRules")
+	search.Profile = cmp.Or(search.Profile, source.UsualProfile())
+	figures, err := source.ReadProfile(c.Game, search.Profile)
+	if err != nil {
+		tb.Fatal(err)
+	}
+	if c.AllRules = c.AllRules || figures != nil; !c.AllRules && len(search.Only) == 0 && search.Against == nil {
+		tb.Log("the two-sided rules, such as flight and jump, are off: to turn them on, write a profile.toml with the command profile --update, or set Config.AllRules")
 	}
 	scenarios, err := fuzz.Scenarios(c.Game, search.Tuning)
 	if err != nil {
@@ -173,7 +186,7 @@ func (c Config) property(tb testing.TB, search Search) *property {
 		sc.Waivers = search.Waivers
 		return match{adjust.Rules(sc, search.Adjust)}
 	})
-	return &property{Config: c, Search: search, ctx: tb.Context(), matches: matches}
+	return &property{Config: c, Search: search, figures: figures, ctx: tb.Context(), matches: matches}
 }
 
 func (p *property) check(t *rapid.T) {
@@ -201,7 +214,7 @@ func (p *property) check(t *rapid.T) {
 
 func (p *property) judge(sc *sim.Scenario) (*props.Report, error) {
 	if p.Against == nil {
-		return props.Run(p.ctx, p.Game, sc, props.Options{Rules: p.Rules, Only: p.Only, AllRules: p.AllRules})
+		return props.Run(p.ctx, p.Game, sc, props.Options{Rules: p.Rules, Only: p.Only, AllRules: p.AllRules, Profile: p.figures})
 	}
 	report := &props.Report{Outcomes: []props.Outcome{{Rule: fuzz.RuleDiff, Status: props.Passed}}}
 	f, err := fuzz.Compare(p.ctx, p.Game, p.Against, sc, p.Tolerances)
@@ -213,7 +226,7 @@ func (p *property) judge(sc *sim.Scenario) (*props.Report, error) {
 
 func (p *property) shrink(sc *sim.Scenario, f sim.Finding) (*shrink.Result, error) {
 	if f.Rule != fuzz.RuleDiff {
-		return shrink.Finding(p.ctx, p.Game, sc, f, shrink.Options{Rules: p.Rules, AllRules: p.AllRules})
+		return shrink.Finding(p.ctx, p.Game, sc, f, shrink.Options{Rules: p.Rules, AllRules: p.AllRules, Profile: p.figures})
 	}
 	return shrink.Scenario(p.ctx, p.Game, sc, func(ctx context.Context, sc *sim.Scenario) (*sim.Finding, error) {
 		return fuzz.Compare(ctx, p.Game, p.Against, sc, p.Tolerances)

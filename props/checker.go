@@ -3,6 +3,7 @@ package props
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"time"
 
@@ -19,6 +20,9 @@ type Options struct {
 	Only []string
 	// AllRules also applies the two-sided rules, such as flight and jump, which otherwise run only where they are named.
 	AllRules bool
+	// Profile gives the rules their limits and the game's conventions, and its waivers apply. Without one, a game that runs
+	// is measured as far as the two-sided rules need, and a bare log is held to what the game declares.
+	Profile *Profile
 	// Waivers are added to the scenario's own.
 	Waivers []sim.Waiver
 	// Known lists findings that are on record. Those that one of them covers ([sim.Finding.Covers]) go to [Report.Known],
@@ -37,8 +41,6 @@ var ErrStopped = errors.New("stopped at the first finding")
 // Checker judges one match as it streams by, in memory that doesn't grow with its length. It takes entries or bare
 // rows, in order of time, and must be ended by [Checker.Finish]. It is not safe for concurrent use.
 type Checker struct {
-	// ctx ends the matches that rules run of their own.
-	ctx         context.Context
 	match       *match
 	stopAtFirst bool
 	runs        []*ruleRun
@@ -64,10 +66,16 @@ func NewChecker(game *sim.Game, scenario *sim.Scenario, options Options) (*Check
 		return nil, err
 	}
 	waivers := slices.Concat(scenario.Waivers, options.Waivers)
+	if options.Profile != nil {
+		if err := m.useProfile(options.Profile); err != nil {
+			return nil, fmt.Errorf("the profile: %w", err)
+		}
+		waivers = append(waivers, options.Profile.Waivers...)
+	}
 	if err := checkWaivers(rules, waivers, len(scenario.Waivers)); err != nil {
 		return nil, err
 	}
-	c := &Checker{ctx: context.Background(), match: m, stopAtFirst: options.StopAtFirst}
+	c := &Checker{match: m, stopAtFirst: options.StopAtFirst}
 	m.strict = options.AllRules
 	c.findings = newFindings(m, waivers, options.Known)
 	for i := range rules {
@@ -99,7 +107,7 @@ func Run(ctx context.Context, game *sim.Game, scenario *sim.Scenario, options Op
 	if err != nil {
 		return nil, err
 	}
-	c.ctx = ctx
+	c.match.ctx = ctx
 	return c.Finish(replay.Run(ctx, game, scenario, replay.Options{Keyframes: c.Keyframes()}, recorder.SinkFunc(func(e *recorder.Entry) error {
 		for _, sink := range sinks {
 			if err := sink.Write(e); err != nil {

@@ -235,11 +235,12 @@ func (w *climbLimit) highestFoothold(reach float64) float64 {
 
 func (w *climbLimit) judgeFlight() sim.Finding {
 	z := w.row.Pos.Z
+	// This comes first, since a lower floor within reach would take the place of the edge.
+	if !w.stood.holds && w.aloft <= w.lateJump && w.mayJump() {
+		w.ceiling = max(w.ceiling, w.edge+w.apex(w.traits.JumpSpeed))
+	}
 	if w.stood.holds || z > w.ceiling || !w.fliesFreely() {
 		w.takeOff()
-	}
-	if w.aloft <= w.lateJump && w.mayJump() {
-		w.ceiling = max(w.ceiling, w.edge+w.apex(w.traits.JumpSpeed))
 	}
 	w.aloft += w.dt
 	if z <= w.ceiling+w.tolerance {

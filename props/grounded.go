@@ -59,6 +59,7 @@ func watchGrounded(rr *ruleRun, t *track) watcher {
 func (w *grounded) judge() {
 	stood, wrong := w.stood, w.wrong
 	w.stood, w.wrong = false, 0
+	w.noteSupport()
 	if w.row.Mode != sim.Falling || w.buried() {
 		w.hung = 0
 	}
@@ -122,7 +123,7 @@ func (w *grounded) judgeWalker(wrong time.Duration) {
 	}
 	w.judged++
 	// The side of another pawn and a steep face make a wedge.
-	if w.onNeighbour() || stands.touches && (len(w.neighbours()) > 0 || w.stepsOverAnEdge() || w.isJustAboveAWedge()) {
+	if w.groundedIsLate() || w.onNeighbour() || stands.touches && (len(w.neighbours()) > 0 || w.stepsOverAnEdge() || w.isJustAboveAWedge()) {
 		return
 	}
 	if w.wrong = wrong + w.dt; stands.touches {
@@ -144,7 +145,7 @@ func (w *grounded) judgeFaller(stood bool) {
 	case w.surroundings.Water || w.depenetration() > 0 || w.nextToRestlessPawn() || w.surroundings.Movers > 0 && !w.leftItsBase():
 		w.passOver("something may have pushed it off the ground")
 		return
-	case w.groundIsUnbroken():
+	case w.groundIsUnbroken() && !w.launchedByRamp():
 		w.fail(w.row, sim.Finding{
 			Kind: "hop", Message: "it left unbroken, walkable ground without a jump", Field: "mode", Want: string(sim.Walking), Got: string(sim.Falling),
 			Size: max(0, w.row.Vel.Z), Unit: cmPerSecond,

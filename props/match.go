@@ -1,16 +1,20 @@
 package props
 
 import (
+	"context"
 	"math"
 	"slices"
 	"time"
 
 	"github.com/retick/retick/props/internal/oracle"
+	"github.com/retick/retick/props/profile"
 	"github.com/retick/retick/sim"
 )
 
 // match is what all rules know of the match so far.
 type match struct {
+	// ctx ends the matches that rules run of their own.
+	ctx      context.Context
 	game     *sim.Game
 	scenario *sim.Scenario
 	settings sim.Settings
@@ -26,6 +30,9 @@ type match struct {
 	limits    touchLimits
 	// strict says that all rules apply, and with them the parts of the older rules that a game may break by design.
 	strict bool
+	// profile is the one given, if any, and conventions are its. measured is what the two-sided rules go by, once needed.
+	profile, measured *Profile
+	conventions       profile.Conventions
 
 	nodes    map[string]*node
 	clients  []*node
@@ -44,7 +51,7 @@ func newMatch(game *sim.Game, scenario *sim.Scenario, slack float64) (*match, er
 		return nil, err
 	}
 	m := &match{
-		game: game, scenario: scenario, settings: settings, world: oracle.Of(scenario.Level), slack: slack,
+		ctx: context.Background(), game: game, scenario: scenario, settings: settings, world: oracle.Of(scenario.Level), slack: slack,
 		nodes: map[string]*node{}, entities: map[string]*entity{},
 	}
 	if game.Traits != nil {

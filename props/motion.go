@@ -1,7 +1,10 @@
 package props
 
 import (
+	"math"
+
 	"github.com/retick/retick/props/internal/motion"
+	"github.com/retick/retick/props/profile"
 	"github.com/retick/retick/sim"
 )
 
@@ -14,19 +17,22 @@ var (
 	effectRule   = motionRule(motion.EventEffect, "event-effect", "each event has its effect, in full and for its whole time")
 )
 
+var usualTolerances = motion.Tolerances{motion.Flight: 0.08, motion.Response: 0.1, motion.Jump: 0.05, motion.EventEffect: 0.15}
+
 func motionRule(which motion.Rule, name, doc string) Rule {
 	watch := func(rr *ruleRun, t *track) watcher {
 		switch {
 		case t.isBody() || t.role == sim.Simulated || t.entity.player.Static:
 			return nil
-		case !t.solid && t.hasLevel() && !t.entity.player.PassesWorld:
+		case !t.solid && (t.hasLevel() && !t.entity.player.PassesWorld || !t.tapped):
+			// A log's game has a level, whether or not the scenario gives it.
 			return rr.passOverAll(t.shapeless())
+		case t.solid && t.walkableZ == 0:
+			return rr.passOverAll("the game declares no WalkableZ")
 		case t.motion == nil:
 			t.motion = newMotionWatch(t)
 		}
-		if t.motion.judge == nil {
-			return rr.passOverAll("the game declares no Handling")
-		}
+		t.motion.tolerances[which] = rr.values["tolerance"]
 		return func() {
 			switch verdict := &t.motion.verdicts(t)[which]; {
 			case verdict.Finding != nil:
@@ -39,14 +45,17 @@ func motionRule(which motion.Rule, name, doc string) Rule {
 			}
 		}
 	}
-	return Rule{Name: name, Doc: doc, optIn: true, watch: watch}
+	tolerance := sim.Setting{Name: "tolerance", Default: usualTolerances[which], Max: 1, Doc: "the share by which a pawn may miss a figure of the profile"}
+	return Rule{Name: name, Doc: doc, Settings: []sim.Setting{tolerance}, optIn: true, watch: watch}
 }
 
 // motionWatch holds a track's judge, and its verdicts on the newest row.
 type motionWatch struct {
-	judge  motion.Judge
-	tick   motion.Tick
-	latest *motion.Verdicts
+	judge      motion.Judge
+	tolerances motion.Tolerances
+	declared   bool
+	tick       motion.Tick
+	latest     *motion.Verdicts
 }
 
 func newMotionWatch(t *track) *motionWatch {
@@ -57,10 +66,39 @@ func newMotionWatch(t *track) *motionWatch {
 	if t.solid {
 		pawn.Site = t.site
 	}
-	if t.tapped && t.traits.Handling.Acceleration > 0 && t.row.Has.All(motion.DeclaredNeeds) {
-		return &motionWatch{judge: motion.Declared(pawn)}
+	w := &motionWatch{tolerances: usualTolerances, declared: t.followsItsLaw() && t.row.Has.All(motion.DeclaredNeeds)}
+	if w.declared {
+		w.judge = motion.Declared(pawn)
+	} else {
+		w.judge = motion.Measured(pawn, t.figures(), &w.tolerances, !t.tapped)
 	}
-	return &motionWatch{}
+	return w
+}
+
+// followsItsLaw reports whether the rows are from a game that declares its handling, and whose profile, if it has one,
+// doesn't overrule that. A bare log may be any engine's.
+func (m *match) followsItsLaw() bool {
+	t, p := &m.traits, m.profile
+	if !m.tapped || t.Handling.Acceleration == 0 || t.Gravity == 0 {
+		return false
+	}
+	agrees := func(key string, figure, declared float64) bool {
+		return !p.Has(key) || math.Abs(figure-declared) <= 0.02*declared
+	}
+	return p == nil || !p.Suits(m.game, m.scenario.Tuning) ||
+		agrees("gravity", p.Gravity, t.Gravity) && agrees("jump_peak", p.JumpPeak, t.JumpSpeed*t.JumpSpeed/(2*t.Gravity))
+}
+
+// figures returns what is known of the game under this match's tuning, and measures it if need be.
+func (m *match) figures() *Profile {
+	if m.measured == nil && m.tapped {
+		// A game that fails on the courses is still held to what it declares.
+		m.measured, _ = profile.For(m.ctx, m.game, m.scenario, m.profile)
+	}
+	if m.measured == nil {
+		m.measured = profile.ForLog(m.game, m.scenario, m.profile)
+	}
+	return m.measured
 }
 
 func (w *motionWatch) verdicts(t *track) *motion.Verdicts {
@@ -68,8 +106,9 @@ func (w *motionWatch) verdicts(t *track) *motion.Verdicts {
 		w.tick = motion.Tick{
 			Before: t.before, Row: t.row, Dt: t.dt, Events: t.due, Travelled: t.travelled, Steady: t.steady,
 			Whole:  t.role == sim.Authority && t.entity.whole && !t.scenario.CallsOnly,
-			Inside: t.buried(), Contacts: t.contacts, Near: t.surroundings,
+			Inside: t.buried() || t.passedThrough || t.conventions.StaysInside && t.nearest.Gap < 0 && t.solid, Contacts: t.contacts, Near: t.surroundings,
 		}
+		w.tick.Supported = !w.declared && t.solid && t.stance().holds
 		w.latest, t.motionKnown = w.judge.Judge(&w.tick), true
 	}
 	return w.latest

@@ -40,6 +40,7 @@ func watchPenetration(rr *ruleRun, t *track) watcher {
 		case t.cause == noCause:
 			rr.fail(t.row, overlap("overlap", "it is %.3f cm deep in %s", t.nearest, t.allowedDepth()))
 		case t.entity.player.Static:
+		case t.freeFor > grace && t.conventions.StaysInside && t.entity.body == nil && -t.nearestStill().Gap <= t.pushedIn:
 		case t.freeFor > grace && t.cause == placed:
 			rr.fail(t.row, overlap("left inside", "it was put inside the level, and is still %.3f cm deep in %s", t.nearest, t.allowedDepth()))
 		case t.freeFor > grace:

@@ -39,7 +39,7 @@ func (c *Checker) conclude() error {
 		case !c.match.tapped || c.match.diverged:
 			rr.skip("it needs a match that can be run again")
 		default:
-			if err := rr.rule.conclude(c.ctx, rr, c.match); err != nil {
+			if err := rr.rule.conclude(c.match.ctx, rr, c.match); err != nil {
 				return err
 			}
 		}

@@ -93,6 +93,12 @@ const noTopSpeed = "the game declares no MaxSpeed, and the rows have no cap"
 // judgeMove judges a tick that began at a known place, or within some distance of it.
 func (w *speedCap) judgeMove(from geom.Vec3, slides bool, aside float64) {
 	limit, own := w.limit(slides || w.slid), w.ownMode()
+	if gained := w.conventionalSpeed(w.inputLimit()); gained > max(w.inputLimit(), w.before.Vel.Flat().Len()) {
+		limit += gained - max(w.inputLimit(), w.before.Vel.Flat().Len())
+		if gained > w.before.Vel.Flat().Len()+w.conventions.SpeedGrain*float64(w.steps()) {
+			w.walked = 0
+		}
+	}
 	if own != "" {
 		limit, w.walked = max(limit, w.ownModes*w.topSpeed()), 0
 		w.carried = max(w.carried, limit)
@@ -111,6 +117,12 @@ func (w *speedCap) judgeMove(from geom.Vec3, slides bool, aside float64) {
 			w.judgeCap()
 		}
 		w.judgeVelocity(limit)
+		// A velocity that is stored after drag leaves out what input adds before the next move.
+		if input := w.inputLimit(); limit > input {
+			limit += w.conventions.VelocityLoss * input
+		} else {
+			limit = max(limit, min(w.before.Vel.Flat().Len(), limit)+w.conventions.VelocityLoss*input)
+		}
 		w.judgeDistance(limit, w.row.Pos.Sub(from).Flat().Len()-aside)
 		return
 	}
@@ -256,7 +268,7 @@ func (w *speedCap) judgeDistance(limit, covered float64) {
 		}
 	}
 	w.lead = max(0, w.lead+excess-w.pushes.draw(excess, shove, max(w.dt, w.row.Time-w.before.Time)))
-	allowed := w.nudge
+	allowed := w.nudge + limit*w.conventions.ClockGrain
 	if !w.row.Has.All(sim.HasDt) {
 		// Moves reach a server in bursts, and the rows don't say how much time each tick ran.
 		allowed += limit * max(w.traits.ClockAllowance, longSilence).Seconds()

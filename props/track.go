@@ -57,6 +57,7 @@ type track struct {
 	// motion is shared by the two-sided rules, and motionKnown says that it has judged the newest row.
 	motion      *motionWatch
 	motionKnown bool
+	late        lateness
 }
 
 // ruleWatcher is a rule's watcher on one track.
@@ -97,6 +98,7 @@ func (t *track) advance(row *sim.Row) {
 	}
 	t.hasVel = row.Has.All(sim.HasVel) && (t.hasVel || row.Vel != geom.Vec3{})
 	t.noteEvents()
+	t.deferImpulse()
 	t.noteInput()
 	t.feel()
 	t.stride = t.longestStride()

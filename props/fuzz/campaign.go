@@ -122,7 +122,7 @@ func (c *campaign) adjust(sc *sim.Scenario) *sim.Scenario {
 }
 
 func (c *campaign) checks() props.Options {
-	return props.Options{Rules: c.Rules, Only: c.Only, AllRules: c.AllRules, Known: c.known.anywhere}
+	return props.Options{Rules: c.Rules, Only: c.Only, AllRules: c.AllRules, Profile: c.Profile, Known: c.known.anywhere}
 }
 
 // running is a case on its way through a worker.

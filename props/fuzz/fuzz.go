@@ -46,6 +46,8 @@ type Options struct {
 	AllRules bool
 	// Adjust waives or adjusts rules in every case, by name, as a scenario's own table of rules does.
 	Adjust map[string]sim.RuleOptions
+	// Profile is that of [props.Options].
+	Profile *props.Profile
 	// Waivers are added to every case.
 	Waivers []sim.Waiver
 	// Known lists findings whose like are counted and searched past, while the rest of their case is still judged. With

@@ -84,7 +84,7 @@ func (c *campaign) shrinkGroup(ctx context.Context, g *Group, examples []example
 }
 
 func (c *campaign) shrink(ctx context.Context, e example) (*shrink.Result, error) {
-	options := shrink.Options{Rules: c.Rules, AllRules: c.AllRules, Known: c.known.anywhere}
+	options := shrink.Options{Rules: c.Rules, AllRules: c.AllRules, Profile: c.Profile, Known: c.known.anywhere}
 	if e.finding.Rule == RuleDiff {
 		return c.pair().shrink(ctx, e, options)
 	}

@@ -66,7 +66,8 @@ func sameFinding(game *sim.Game, sc *sim.Scenario, want sim.Finding, width float
 				(want.Rule != explore.HoleRule && want.Rule != explore.TrapRule || got.Pos.Dist(want.Pos) <= width) &&
 				(want.Rule != sim.RuleExpect || sameFailure(sc, want, candidate, got))
 		}
-		options := props.Options{Rules: given.Rules, AllRules: given.AllRules, Known: given.Known, Only: []string{want.Rule}, StopAtFirst: true}
+		options := props.Options{Rules: given.Rules, AllRules: given.AllRules, Profile: given.Profile, Known: given.Known}
+		options.Only, options.StopAtFirst = []string{want.Rule}, true
 		for {
 			report, err := props.Run(ctx, game, candidate, options)
 			if err != nil {

@@ -30,6 +30,8 @@ type Options struct {
 	// turn into.
 	AllRules bool
 	Known    []sim.Finding
+	// Profile is that of the same options.
+	Profile *props.Profile
 	// KeepLevel leaves the level alone, for a fault of the level and not of the game.
 	KeepLevel bool
 	// MaxRuns bounds the scenarios tried. Zero means 5000, or fewer where they stay long.

@@ -25,6 +25,7 @@ var commandGroups = []commandGroup{
 	{"Search and measure", []func(*app) *cobra.Command{
 		fuzzCommand,
 		playCommand,
+		profileCommand,
 		levelCommand,
 		linkCommand,
 		compareCommand,

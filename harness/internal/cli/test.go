@@ -105,16 +105,30 @@ func (a *app) test(ctx context.Context, root string, flags testFlags) (*testResu
 	runner.AllRules = flags.allRules
 	results := runner.RunAll(ctx, cases, func() { _ = bar.Add(1) })
 	_ = bar.Finish()
+	// One shard measures for all, and a run of a few chosen cases is about those alone.
+	if flags.shard.Has(0) && len(flags.only) == 0 && corpus.Root == root {
+		results = append(results, a.drift(ctx, runner, corpus.Cases)...)
+	}
 	r := &testResult{
 		outcome: outcome{results.Findings()}, sharded: a.sharded("test", flags.shard, append(names, fmt.Sprint(flags.allRules))...),
-		Cases: len(results), Rows: results.Rows(), Results: results, Orphans: corpus.Orphans,
+		Cases: len(cases), Rows: results.Rows(), Results: results, Orphans: corpus.Orphans,
 		Notes: slices.Concat(corpus.Ignored, runner.RulesHint(corpus.Cases, "give --all-rules")), Error: messageOf(results.Err()),
 	}
 	if report != nil && ctx.Err() == nil {
-		r.Report, err = reportCases(ctx, report, runner, root, cases, results)
+		r.Report, err = reportCases(ctx, report, runner, root, cases, results[:len(cases)])
 		r.Error = cmp.Or(r.Error, messageOf(err))
 	}
 	return r, ctx.Err()
+}
+
+// drift returns a result for each profile that there is something to say about.
+func (a *app) drift(ctx context.Context, runner *suite.Runner, cases []suite.Case) (results suite.Results) {
+	for _, file := range suite.Profiles(cases) {
+		if r := runner.Drift(ctx, file, a.command); r.Status != suite.Passed || len(r.Warnings) > 0 {
+			results = append(results, r)
+		}
+	}
+	return results
 }
 
 // selection returns the flags that choose the same cases, so that approving them approves no unseen change.

@@ -14,8 +14,8 @@ import (
 	"github.com/retick/retick/harness/job"
 	"github.com/retick/retick/internal/nearest"
 	"github.com/retick/retick/internal/rowfield"
-	"github.com/retick/retick/recorder"
 	"github.com/retick/retick/props/fuzz"
+	"github.com/retick/retick/recorder"
 	"github.com/retick/retick/replay"
 	"github.com/retick/retick/sim"
 )

@@ -31,7 +31,7 @@ func Prepare(options *fuzz.Options, opener *source.Opener, level, rulesAt string
 	if err != nil {
 		return err
 	}
-	options.Rules, options.AllRules, options.Waivers = checks.Rules, checks.AllRules, checks.Waivers
+	options.Rules, options.AllRules, options.Waivers, options.Profile = checks.Rules, checks.AllRules, checks.Waivers, checks.Profile
 	if level != "" {
 		if i := slices.IndexFunc(opener.Sets, unusedByAudit.MatchString); i >= 0 {
 			return fmt.Errorf("--set %s: an audit makes up its own scripts, links and lengths, and has no bodies", opener.Sets[i])

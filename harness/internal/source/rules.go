@@ -7,21 +7,36 @@ import (
 
 	"github.com/retick/retick/golden"
 	"github.com/retick/retick/props"
+	"github.com/retick/retick/props/profile"
 )
 
 // ProfileName is the file in which a corpus keeps what its game was measured to do.
-const ProfileName = "profile.toml"
+const ProfileName = profile.FileName
 
 // Checks returns the rules and limits by which the matches at a path are judged. Every job gets them from here.
-func (o *Opener) Checks(_ string) (props.Options, error) {
-	return props.Options{Rules: o.Rules, AllRules: true}, nil
+// What is in no corpus, such as a fuzzer's case or its finding, takes the usual profile.
+func (o *Opener) Checks(path string) (props.Options, error) {
+	if path == "." {
+		return o.checksWith(UsualProfile())
+	}
+	return o.checksWith(cmp.Or(ProfileFile(path), UsualProfile()))
+}
+
+func (o *Opener) checksWith(profileFile string) (props.Options, error) {
+	p, err := ReadProfile(o.Game, profileFile)
+	return props.Options{Rules: o.Rules, AllRules: true, Profile: p}, err
 }
 
 // Checks is [Opener.Checks] for the source's own file.
 func (s *Source) Checks() (props.Options, error) {
-	checks, err := s.opener.Checks(cmp.Or(s.scenarioFile, s.Name))
-	checks.AllRules = checks.AllRules && !s.BasicRules
-	return checks, err
+	switch path := cmp.Or(s.scenarioFile, s.Name); {
+	case s.BasicRules:
+		return props.Options{Rules: s.opener.Rules}, nil
+	case s.Kind == Log:
+		return s.opener.checksWith(ProfileFile(path)) // it may be any engine's
+	default:
+		return s.opener.Checks(path)
+	}
 }
 
 // ProfileFile returns the profile that holds for a file or a folder: the nearest in its folder or above, as far as the

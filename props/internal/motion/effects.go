@@ -14,20 +14,27 @@ type effects struct {
 	// buff is the latest, with the move time that it has left. touched says that some event has changed its speed.
 	buff    sim.Boost
 	touched bool
+	// over is for how long the buff has been over, and stacked says that one came while another was running.
+	over    time.Duration
+	stacked bool
+	// penaltyBefore is the one that the latest replaced.
+	penaltyBefore float64
 }
 
 func (e *effects) apply(event *sim.Event) {
 	switch event.Kind {
 	case sim.WeaponPenalty:
-		e.penalty, e.touched = event.Value, true
+		e.penaltyBefore, e.penalty, e.touched = e.penalty, event.Value, true
 	case sim.Buff:
-		e.buff, e.touched = event.Buff, true
+		e.buff, e.over, e.touched = event.Buff, 0, true
 	case sim.Fly:
 		e.flying = event.Value != 0
 	}
 }
 
-func (e *effects) spend(dt time.Duration) { e.buff.Duration = max(0, e.buff.Duration-dt) }
+func (e *effects) spend(dt time.Duration) {
+	e.buff.Duration, e.over = max(0, e.buff.Duration-dt), e.over+max(0, dt-e.buff.Duration)
+}
 
 func (e *effects) running() bool { return e.penalty > 0 || e.flying || e.buff.Duration > 0 }
 

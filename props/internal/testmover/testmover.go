@@ -1,0 +1,201 @@
+// Package testmover is a small box-shaped mover for tests, in levels of still boxes. It can take the conventions of other
+// families of games, and faults. It declares no handling, so the rules have to measure it.
+package testmover
+
+import (
+	"math"
+
+	"github.com/retick/retick/sim"
+	"github.com/retick/retick/sim/geom"
+	"github.com/retick/retick/sim/netcode"
+)
+
+// What every style has in common, in centimetres and seconds.
+const (
+	Radius, Height, MaxStep, Skin = 30, 180, 30, 0.1
+	Speed, Gravity, JumpSpeed     = 600, 980, 420
+	TerminalSpeed                 = 4000
+	// Acceleration is that of the style Steady, and Sprint what the input "sprint" multiplies the speed of Blocks by.
+	Acceleration, Sprint = 3000, 1.3
+)
+
+// Style is a way of accelerating and braking.
+type Style int
+
+// The styles.
+const (
+	// Instant sets the horizontal velocity from the input, in the air too.
+	Instant Style = iota
+	// Steady moves it toward the wanted one at a constant rate, and at a tenth of that in the air.
+	Steady
+	// Arena has friction, and caps only the speed along the input, so that strafing gains speed. Its clock is in whole
+	// milliseconds, and it pushes nothing out of walls.
+	Arena
+	// Blocks steps 20 times a second, moves vertically first, stores its velocity after drag, applies an impulse a tick
+	// late, jumps again while the key is held, and gains speed from a sprinting jump.
+	Blocks
+)
+
+// Options describes a mover.
+type Options struct {
+	Style Style
+	// SpeedGrain, if set, is what stored velocities are rounded to.
+	SpeedGrain float64
+	// Fault, if set, runs after each step, and is given the state from before it.
+	Fault func(before, after *State, m *sim.Move)
+	// Events replaces the handlers of those kinds.
+	Events map[sim.EventKind]func(*World, *State, sim.Event)
+}
+
+// World is the level's boxes, and the setting "gravity".
+type World struct {
+	boxes   []geom.Bounds
+	gravity float64
+}
+
+// State is one pawn.
+type State struct {
+	Pos, Vel       geom.Vec3
+	Grounded, Held bool
+	// Standing is for how many seconds it has been on the ground.
+	Standing float64
+	// Kicks are the impulses to apply in this step and the next, and Spare the part of a millisecond that is left over.
+	Kicks [2]geom.Vec3
+	Spare float64
+}
+
+// Game returns the game that the options describe.
+func Game(o Options) *sim.Game {
+	mover := sim.Mover[*World, State]{
+		Name:     "testmover",
+		Settings: []sim.Setting{{Name: "gravity", Default: Gravity, Min: 200, Max: 5000}},
+		Traits:   o.traits,
+		NewWorld: func(level *sim.Level, s sim.Settings) (*World, error) {
+			w := &World{gravity: s["gravity"]}
+			for _, box := range level.Boxes {
+				w.boxes = append(w.boxes, box.Bounds)
+			}
+			return w, nil
+		},
+		Spawn: func(w *World, p *sim.Player) State { return State{Pos: o.place(w, p.At)} },
+		Step: func(w *World, s *State, m *sim.Move) {
+			before := *s
+			if o.step(w, s, m); o.Fault != nil {
+				o.Fault(&before, s, m)
+			}
+		},
+		Pose: func(_ *World, s *State) sim.Pose {
+			return sim.Pose{Pos: s.Pos, Vel: s.Vel, Mode: sim.OnGround(s.Grounded)}
+		},
+		Events: map[sim.EventKind]func(*World, *State, sim.Event){
+			sim.Teleport: func(w *World, s *State, e sim.Event) {
+				s.Pos, s.Grounded = o.place(w, e.Vector), s.Grounded && o.Style == Blocks
+			},
+			sim.Impulse: o.impulse,
+		},
+	}
+	if o.Style == Blocks {
+		mover.Inputs = []sim.Setting{{Name: "sprint", Switch: true}}
+	}
+	for kind, handler := range o.Events {
+		mover.Events[kind] = handler
+	}
+	return netcode.NewGame(mover)
+}
+
+func (o *Options) traits(s sim.Settings) sim.Traits {
+	t := sim.Traits{
+		Shape: sim.Shape{Box: true, Radius: Radius, Height: Height}, MaxSpeed: Speed, Gravity: s["gravity"], JumpSpeed: JumpSpeed,
+		TerminalSpeed: TerminalSpeed, MaxStep: MaxStep, FloorGap: Skin, Skin: Skin,
+	}
+	if o.Style == Blocks {
+		t.TickHz, t.MaxSpeed = 20, Speed*Sprint
+	}
+	return t
+}
+
+func (o *Options) impulse(_ *World, s *State, e sim.Event) {
+	if o.Style == Blocks {
+		s.Kicks[1] = s.Kicks[1].Add(e.Vector)
+	} else {
+		s.Vel, s.Grounded = s.Vel.Add(e.Vector), false
+	}
+}
+
+// place lifts a pawn onto whatever it is put inside.
+func (o *Options) place(w *World, pos geom.Vec3) geom.Vec3 {
+	for again := o.Style != Arena; again; {
+		again = false
+		for _, box := range w.boxes {
+			if overlaps(pos, &box, -1) {
+				pos.Z, again = box.Max.Z+Skin, true
+			}
+		}
+	}
+	return pos
+}
+
+func (o *Options) step(w *World, s *State, m *sim.Move) {
+	dt := m.Dt.Seconds()
+	if o.Style == Arena {
+		whole := math.Floor((dt + s.Spare) * 1000)
+		dt, s.Spare = whole/1000, dt+s.Spare-whole/1000
+	}
+	if dt == 0 {
+		return
+	}
+	s.Vel, s.Kicks = s.Vel.Add(s.Kicks[0]), [2]geom.Vec3{s.Kicks[1]}
+	grounded := s.Grounded
+	o.steer(s, &m.Input, dt)
+	if s.Grounded && m.Input.Jump && (!s.Held || o.Style == Blocks) {
+		if s.Vel.Z, s.Grounded = JumpSpeed, false; m.Input.Extra.On("sprint") {
+			s.Vel = s.Vel.AddScaled(m.Input.Wish(), Speed/2)
+		}
+	}
+	s.Held = m.Input.Jump
+	if o.Style == Blocks {
+		w.moveLikeBlocks(s, dt, grounded)
+	} else {
+		w.slide(s, dt)
+		w.fall(s, dt)
+	}
+	if grain := o.SpeedGrain; grain > 0 {
+		s.Vel = geom.V(math.Round(s.Vel.X/grain), math.Round(s.Vel.Y/grain), math.Round(s.Vel.Z/grain)).Scale(grain)
+	}
+	if s.Standing += dt; !s.Grounded {
+		s.Standing = 0
+	}
+}
+
+// The share of its velocity that a pawn of the style Blocks keeps in each tick.
+const keptOnGround, keptInAir = 0.55, 0.91
+
+func (o *Options) steer(s *State, in *sim.Input, dt float64) {
+	level, wanted, grip := s.Vel.Flat(), in.Wish().Scale(Speed), 0.1
+	if s.Grounded {
+		grip = 1
+	}
+	switch o.Style {
+	case Instant:
+		level = wanted
+	case Steady:
+		level = level.Add(wanted.Sub(level).Limit(Acceleration * grip * dt))
+	case Arena:
+		const friction, stopSpeed, push = 6, 200, 10
+		if speed := level.Len(); s.Grounded && speed > 0 {
+			level = level.Scale(max(0, speed-max(speed, stopSpeed)*friction*dt) / speed)
+		}
+		way := wanted.Unit()
+		level = level.AddScaled(way, max(0, min(push*grip*wanted.Len()*dt, wanted.Len()-level.Dot(way))))
+	case Blocks:
+		if in.Extra.On("sprint") {
+			wanted = wanted.Scale(Sprint)
+		}
+		if s.Grounded {
+			level = level.AddScaled(wanted, 1-keptOnGround)
+		} else {
+			level = level.AddScaled(wanted, 1-keptInAir)
+		}
+	}
+	s.Vel.X, s.Vel.Y = level.X, level.Y
+}

@@ -1,0 +1,225 @@
+package profile
+
+import (
+	"cmp"
+	"math"
+
+	"github.com/retick/retick/sim"
+)
+
+// gravityOf fits the loss of vertical speed in each second to gravity + drag·speed. With fit false, drag is given.
+func (p path) gravityOf(drag float64, fit bool) (float64, float64) {
+	var n, sumV, sumA, sumVV, sumVA float64
+	// Pairs of samples that lie some way apart keep rounding from counting.
+	apart := max(1, len(p)/4)
+	for i := apart; i < len(p); i++ {
+		a, b := p[i-apart], p[i]
+		seconds := b.time - b.dt/2 - (a.time - a.dt/2)
+		v := (b.pos.Z - b.speed.Z*b.dt/2 - (a.pos.Z - a.speed.Z*a.dt/2)) / seconds
+		loss := (a.speed.Z - b.speed.Z) / seconds
+		n, sumV, sumA, sumVV, sumVA = n+1, sumV+v, sumA+loss, sumVV+v*v, sumVA+v*loss
+	}
+	if n == 0 {
+		return 0, drag
+	}
+	if spread := n*sumVV - sumV*sumV; fit && n > 2 && spread > 0 {
+		const leastDrag = 0.02
+		if drag = (n*sumVA - sumV*sumA) / spread; drag < leastDrag {
+			drag = 0
+		}
+	}
+	return max(0, (sumA-drag*sumV)/n), drag
+}
+
+// measureFall drops the pawn with no level, steering for the first part of the way.
+func (b *bench) measureFall(seconds float64) {
+	p := b.run(course{seconds: max(seconds, holdTime), cues: []cue{{0, forward}, {holdTime, sim.Input{}}}})
+	steered := p.from(steers).until(coasts)
+	b.AirSpeed, b.AirAcceleration = steered.speedUp()
+	if len(steered) > 0 && len(b.cruise) > 0 {
+		first := min(2, len(steered), len(b.cruise))
+		b.AirControl = steered[:first].velocity().Flat().Len() / max(still, b.cruise[:first].velocity().Flat().Len())
+	}
+	fastest := -p.tail(plateauTime).velocity().Z
+	// The first sample is left out, since a spawn may count as standing.
+	gaining := p[min(1, len(p)):].until(func(s sample) bool { return -s.speed.Z > 0.9*fastest || s.time > 2 })
+	b.Gravity, b.FallDrag = gaining.gravityOf(0, true)
+	earlier := -p.during(0, p.last().time-0.5).tail(plateauTime).velocity().Z
+	switch {
+	case fastest > still && fastest < 1.002*earlier:
+		b.TerminalSpeed = fastest
+	case b.FallDrag > 0:
+		b.TerminalSpeed = b.Gravity / b.FallDrag
+	case fastest < b.traits.TerminalSpeed:
+		b.TerminalSpeed = b.traits.TerminalSpeed // it didn't fall for long enough to tell
+	default:
+		b.TerminalSpeed = 0
+	}
+	b.measureSpeedGrain(p)
+}
+
+// fallTime returns how long a fall must be to show the terminal speed.
+func (b *bench) fallTime() float64 {
+	const longest = 12
+	if b.traits.Gravity > 0 && b.traits.TerminalSpeed > 0 {
+		return min(b.traits.TerminalSpeed/b.traits.Gravity+1.5, longest)
+	}
+	return longest
+}
+
+// arc is one jump.
+type arc struct {
+	path
+	// floor is the height that it began at, and late the ticks from the press to the first rise.
+	floor, late float64
+}
+
+func (a arc) peak() float64 { return a.most(func(s sample) float64 { return s.pos.Z - a.floor }) }
+
+// leastRise, in centimetres, tells a jump from the play in a floor gap.
+const leastRise = 0.05
+
+// arcs cuts a path on a level floor into its jumps.
+func (p path) arcs() []arc {
+	pressed := func(s sample) bool { return s.input.Jump }
+	floor := p.until(pressed).last().pos.Z
+	var list []arc
+	for p = p.from(pressed); ; {
+		rest := p.from(func(s sample) bool { return s.pos.Z > floor+leastRise && s.speed.Z > 0 })
+		if len(rest) == 0 {
+			return list
+		}
+		// A pawn that jumps as it lands may never show at the floor.
+		end := len(rest.until(func(s sample) bool { return s.speed.Z < 0 }))
+		end += len(rest[end:].until(func(s sample) bool { return s.speed.Z > 0 || s.mode == sim.Walking || s.pos.Z <= floor+leastRise }))
+		list, p = append(list, arc{rest[:end], floor, float64(len(p) - len(rest))}), rest[end:]
+	}
+}
+
+// airTime returns a time that a jump won't outlast.
+func (b *bench) airTime() float64 {
+	if b.JumpTime > 0 {
+		return b.JumpTime + 2*b.tick()
+	}
+	return min(2.5*cmp.Or(b.traits.JumpSpeed, 500)/cmp.Or(b.Gravity, 980)+0.2, 10)
+}
+
+// landingTime is how long, in seconds, a pawn stands before it jumps, in case its spawn counts as a landing.
+const landingTime = 0.4
+
+// jumps runs a standing pawn through presses and releases of the key.
+func (b *bench) jumps(seconds, hz float64, times ...float64) []arc {
+	c := course{seconds: seconds, level: b.runway(0), hz: hz, wait: landingTime}
+	for i, time := range times {
+		c.cues = append(c.cues, cue{time, sim.Input{Jump: i%2 == 0}})
+	}
+	return b.run(c).arcs()
+}
+
+func firstPeak(arcs []arc) float64 {
+	if len(arcs) == 0 {
+		return 0
+	}
+	return arcs[0].peak()
+}
+
+func (b *bench) measureJump() {
+	b.RisingGravity = b.Gravity
+	// Some games wait half a second before a held key jumps again.
+	held := b.jumps(b.airTime()+0.3, 0, 0)
+	if len(held) == 0 {
+		return
+	}
+	first := held[0]
+	b.JumpPeak, b.JumpTime, b.JumpRepeats = first.peak(), first.seconds()+b.tick()/2, len(held) > 1
+	if b.JumpLate = first.late; first.late > mostLate {
+		b.suspect("late jump", "a jump starts %.0f ticks after its press", first.late)
+		b.JumpLate = 0
+	}
+	rising := first.until(func(s sample) bool { return s.speed.Z <= 0 })
+	if g, _ := rising.gravityOf(b.FallDrag, false); len(rising) > 2 && math.Abs(g-b.Gravity) > 0.02*b.Gravity {
+		b.RisingGravity = g
+	}
+	b.TapPeak = firstPeak(b.jumps(b.JumpTime, 0, 0, b.tick()))
+}
+
+// ledge runs the pawn off an edge after a distance, and lets go of the input some time after that.
+func (b *bench) ledge(distance, release, seconds float64) (p path, edge float64) {
+	edge = b.snap(distance)
+	return b.run(course{
+		seconds: seconds, level: sim.Level{Boxes: []sim.Box{b.slab(-b.reach(0), edge, 0)}},
+		cues: []cue{{0, forward}, {release, sim.Input{}}},
+	}), edge
+}
+
+// dropSpeed returns by how much a pawn that walks off a ledge falls faster than one that is let go there.
+func (b *bench) dropSpeed(p path) float64 {
+	floor := p.until(steers).last().pos.Z
+	// By then a round foot has rolled off the edge, and no step down is tried.
+	clear := floor - b.traits.Shape.Radius - b.traits.MaxStep - 10
+	left := p.from(func(s sample) bool { return s.pos.Z < floor-leastRise })
+	below := left.from(func(s sample) bool { return s.pos.Z < clear })
+	if len(below) < 2 {
+		return 0
+	}
+	s := below[1]
+	return max(0, -s.speed.Z-b.Gravity*(s.time-left[0].time+left[0].dt))
+}
+
+func (b *bench) measureLedge() {
+	if b.TopSpeed == 0 || b.Gravity == 0 {
+		return
+	}
+	runUp, width := b.runUp(), 2*b.traits.Shape.Radius
+	release := runUp + (b.snap(width)+width)/b.TopSpeed + 4*b.tick()
+	p, edge := b.ledge(b.cruise.during(0, runUp).last().pos.X+1, release, release+coastTime)
+	coasting := p.from(steers).from(coasts)
+	if from := pace(p.until(func(s sample) bool { return len(coasting) > 0 && s.time >= coasting[0].time }).last()); from > still {
+		b.AirBraking = coasting.slowDown(from, b.ClockGrain/b.tick()) * b.TopSpeed / from
+	}
+	past := p.from(func(s sample) bool { return s.pos.X-b.traits.Shape.Radius > edge+b.traits.Skin+b.traits.FloorGap })
+	late := float64(len(past.until(func(s sample) bool { return s.mode != sim.Walking })))
+	if b.GroundedLate = late; late > mostLate {
+		b.suspect("walks on air", "it counts as walking for %.0f ticks past a ledge", late)
+		b.GroundedLate = 0
+	}
+	b.DropSpeed = b.dropSpeed(p)
+}
+
+// checkDrop walks off a ledge after a long wait, which must make no difference.
+func (b *bench) checkDrop() {
+	const wait, margin, most = 2, 50, 300
+	if b.TopSpeed == 0 || b.Gravity == 0 {
+		return
+	}
+	edge := b.snap(1)
+	p := b.run(course{
+		seconds: wait + b.runUp() + (edge+b.traits.Shape.Radius)/b.TopSpeed + 1, cues: []cue{{wait, forward}},
+		level: sim.Level{Boxes: []sim.Box{b.slab(-b.reach(0), edge, 0)}},
+	})
+	if after := b.dropSpeed(p); after > b.DropSpeed+margin || b.DropSpeed > most {
+		b.suspect("gravity builds up", "after %d s on the ground, it walks off a ledge already falling at %.0f cm/s", wait, after)
+		b.DropSpeed = 0
+	}
+}
+
+// checkJumps presses again in the air, and just after a landing.
+func (b *bench) checkJumps() {
+	if b.JumpPeak == 0 {
+		return
+	}
+	tick := b.tick()
+	tap := b.jumps(b.JumpTime, 0, 0, tick)
+	if len(tap) == 0 {
+		return
+	}
+	apex := tap[0].until(func(s sample) bool { return s.speed.Z <= 0 }).last().time
+	twice := b.jumps(apex+b.JumpTime/2, 0, 0, tick, apex+tick, apex+2*tick)
+	if len(twice) > 0 && max(twice[0].peak(), twice[len(twice)-1].peak()) > 1.1*b.JumpPeak {
+		b.suspect("jump in the air", "a second press in the air jumps again; if that is meant, give it an impulse notice")
+	}
+	landed := tap[0].last().time + 2*tick
+	if again := b.jumps(landed+b.JumpTime/2, 0, 0, tick, landed, landed+tick); len(again) < 2 {
+		b.suspect("jump lost on landing", "a fresh press just after a landing starts no jump")
+	}
+}
