@@ -25,15 +25,19 @@ func (m *motion) float(p propulsion, h float64) {
 		if !m.moveBy(&hit, step, delta) {
 			break
 		}
-		// A swimmer with no input rests on the floor that it sinks to, or under a flat ceiling that it rises to.
+		delta = met.remainder(delta, hit.Fraction)
+		// A floor that an idle swimmer sinks to bears its weight, as does a flat ceiling that it rises to. So it coasts on
+		// to a stop, and doesn't slide down a slope.
 		if z := hit.Normal.Z; p.accel == (geom.Vec3{}) && (weight > 0 && m.cfg.walkable(z) || weight < 0 && m.cfg.walkable(-z)) {
-			s.vel = geom.Vec3{}
-			return
+			if s.vel, delta = s.vel.Flat(), delta.Flat(); m.cfg.coastsToStop(s.vel, p.accel) {
+				s.vel = geom.Vec3{}
+				return
+			}
 		}
 		if s.mode == sim.Swimming && m.climbOut(&hit.Contact, p, h) {
 			return
 		}
-		delta = m.deflect(&met, &hit.Contact, met.remainder(delta, hit.Fraction), p.cap)
+		delta = m.deflect(&met, &hit.Contact, delta, p.cap)
 	}
 	s.vel = met.keepUp(s.vel, 1)
 }

@@ -9,7 +9,7 @@ import (
 // walk runs steps 2 to 5 for a slice of h seconds.
 func (m *motion) walk(p propulsion, h float64) {
 	s, cfg := m.pawn, m.cfg
-	from := stance{s.pos, s.vel, s.floorZ, s.base}
+	from := stance{s.pos, s.vel, s.floorZ, s.base, s.baseNormal}
 
 	// Step 2: this slice's velocity, and the move that it makes while it decays.
 	s.vel = s.vel.AddScaled(p.accel, h).Flat().Limit(p.cap)
@@ -37,7 +37,7 @@ func (m *motion) walk(p propulsion, h float64) {
 	pushedAside := s.pos.Z > moved.Z && s.pos.Flat() != moved.Flat()
 	if (hitWall || pushedAside) && m.probe.wasTurnedBack(m.steps.hitWall, &from, p, pushedAside) {
 		m.advance(from.pos)
-		s.vel, s.floorZ, s.base = geom.Vec3{}, from.floorZ, from.base
+		s.mode, s.vel, s.floorZ, s.base, s.baseNormal = sim.Walking, geom.Vec3{}, from.floorZ, from.base, from.baseNormal
 		m.trace.Note(m.steps.hitWall, "dead end: held its ground")
 	}
 }
@@ -120,25 +120,4 @@ func (m *motion) followSlide(from, meant geom.Vec3) {
 		s.vel = along(s.vel, went.Unit())
 		m.trace.NoteVec(m.steps.base, "slid aside: the velocity follows", "vel", s.vel)
 	}
-}
-
-// stance is where a walker was at the start of a slice.
-type stance struct {
-	pos, vel geom.Vec3
-	floorZ   float64
-	base     string
-}
-
-// wasTurnedBack reports whether walls have sent a nearly still walker back against its input. Such a slice is undone:
-// where several surfaces meet, the pawn would otherwise jitter between them for ever.
-func (q *probe) wasTurnedBack(step string, from *stance, p propulsion, pushedAside bool) bool {
-	const nearlyStill = 0.1 // of the cap
-	s, cfg := q.pawn, q.cfg
-	if s.mode != sim.Walking || s.pos.Sub(from.pos).Dot(p.accel) >= 0 || from.vel.Len() > nearlyStill*p.cap {
-		return false
-	}
-	// The floor that it came from may have moved away.
-	f, found := q.floorInGap(step, from.pos)
-	// A pawn that was too near its floor may be pushed aside as it rises. That happens once, so it is no jitter.
-	return found && !(pushedAside && f.gap < cfg.minGap && s.pos.Z > from.pos.Z+heightSlack)
 }
