@@ -26,6 +26,11 @@ func Isolated(ctx context.Context, game *sim.Game, rec recorder.Recording, optio
 	if change := cmp.Or(wireChange(game, header, settings), matchChange(header.Scenario, sc)); change != "" {
 		return fmt.Errorf("isolated replay feeds the recorded packets, so it can't follow a change to %s: replay it linked", change)
 	}
+	if game.Rehearse != nil && options.Trace == nil && sc.CallsOnly {
+		game.Rehearse(sc, func(standIn *sim.Game) error {
+			return Isolated(ctx, standIn, rec, options, func(_, _ *recorder.Entry) error { return nil })
+		})
+	}
 	return watched(ctx, game, func(w *watchdog) error {
 		i := isolation{game: game, scenario: sc, options: &options, watchdog: w, solos: map[string]*Solo{}}
 		return i.run(ctx, rec, visit)

@@ -18,6 +18,11 @@ import (
 // Run plays a scenario, and writes each tick of each node to the sink. It stops at the sink's first error, and returns
 // that. A node that panics or hangs gives a [*Crash].
 func Run(ctx context.Context, game *sim.Game, sc *sim.Scenario, options Options, sink recorder.Sink) error {
+	if game.Rehearse != nil && options.Trace == nil {
+		game.Rehearse(sc, func(standIn *sim.Game) error {
+			return Run(ctx, standIn, sc, options, recorder.SinkFunc(func(*recorder.Entry) error { return nil }))
+		})
+	}
 	return watched(ctx, game, func(w *watchdog) error {
 		m, err := newMatch(game, sc, &options, w)
 		if err != nil {

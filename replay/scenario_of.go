@@ -24,7 +24,7 @@ func ScenarioOf(ctx context.Context, game *sim.Game, rec recorder.Recording) (*s
 		return &sc, takeScripts(ctx, &sc, rec)
 	}
 	l := likeness{header: header, sc: &sc, seen: map[string]bool{}}
-	sc.Events, sc.Expects, sc.Duration, sc.CallsOnly = nil, nil, 0, false
+	sc.Events, sc.Expects, sc.Duration, sc.CallsOnly, sc.MoverLevel = nil, nil, 0, false, ""
 	if err := l.read(ctx, game, rec); err != nil {
 		return nil, err
 	}

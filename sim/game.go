@@ -32,6 +32,9 @@ type Game struct {
 	// Warnings, if set, returns what the game has so far said or been told that had no effect, such as an unknown key
 	// from a mover in another process. Whoever gives a verdict on the game shows them with it.
 	Warnings func() []string
+	// Rehearse, if set, is called before a match is played. It may play the match on a cheap stand-in for the game, to
+	// learn which calls are coming: a mover in another process sends its moves ahead that way. It must change no result.
+	Rehearse func(sc *Scenario, play func(standIn *Game) error)
 }
 
 // Traits are a game's shape, limits and abilities. A limit of zero is not declared, and rules that need it are reported

@@ -25,6 +25,8 @@ type Scenario struct {
 	// CallsOnly marks the scenario of a recording whose server had netcode of its own, and recorded only its calls on
 	// the mover. No file can set it.
 	CallsOnly bool
+	// MoverLevel is the level of a move log in the mover's own terms, where converting Level back would change a bit.
+	MoverLevel string
 	Checks
 }
 

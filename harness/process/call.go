@@ -16,13 +16,17 @@ const pipeRoom = 4096
 // After an error the process is gone.
 func (p *program) call(req *request, limit time.Duration) ([]byte, *reply, error) {
 	p.calls++
-	req.ID = p.calls
-	encoded, err := json.Marshal(req)
+	numbered := *req
+	numbered.ID = p.calls
+	encoded, err := json.Marshal(&numbered)
 	if err != nil {
 		p.discard()
 		return nil, nil, fmt.Errorf("writing %s for the mover: %w", req.Op, err)
 	}
-	p.request = append(append(p.request[:0], encoded...), '\n')
+	if p.bits {
+		encoded = appendAsBits(p.request[:0], encoded)
+	}
+	p.request = append(encoded, '\n') //nolint:gocritic // the buffer is kept for its room
 
 	p.alarm.Reset(limit)
 	line, r, err := p.exchange()
@@ -48,13 +52,13 @@ func (p *program) call(req *request, limit time.Duration) ([]byte, *reply, error
 // exchange ignores a failure to write: the process has then gone, or stopped listening, and reading will tell which.
 func (p *program) exchange() ([]byte, *reply, error) {
 	if len(p.request) <= pipeRoom {
-		_, _ = p.stdin.Write(p.request)
+		_, _ = p.requests.Write(p.request)
 		return p.receive()
 	}
 	// The mover may fill its output with log before it reads on, so that must be read meanwhile.
 	request := p.request
 	p.request = nil
-	go func() { _, _ = p.stdin.Write(request) }()
+	go func() { _, _ = p.requests.Write(request) }()
 	return p.receive()
 }
 
@@ -69,6 +73,10 @@ func (p *program) receive() ([]byte, *reply, error) {
 		log, text := splitReply(line)
 		if p.log.add(log); text == nil {
 			continue
+		}
+		if p.bits {
+			p.decimals = appendFromBits(p.decimals[:0], text)
+			text = p.decimals
 		}
 		switch r, err := parseReply(text); {
 		case err != nil:

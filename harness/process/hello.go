@@ -34,6 +34,9 @@ type hello struct {
 	Inputs   []declaration     `json:"inputs"`
 	Events   []sim.EventKind   `json:"events"`
 	Save     bool              `json:"save"`
+	Floats   string            `json:"floats"`
+	Echo     bool              `json:"echo"`
+	OneSided bool              `json:"one_sided"`
 	// Modes and Notices are the mover's own words.
 	Modes   []string `json:"modes"`
 	Notices []string `json:"notices"`
@@ -42,6 +45,7 @@ type hello struct {
 	accepts          sim.Features
 	settings, inputs []sim.Setting
 	levels           memo.Cache[sim.Level, geometry]
+	exactLevels      memo.Cache[sim.Scenario, geometry]
 	warnings         warnings
 }
 
@@ -72,6 +76,9 @@ var (
 
 // parseHello refuses keys that it doesn't know: a misspelt one would silently turn a rule or a role off.
 func parseHello(text []byte) (*hello, error) {
+	if usesBits(text) {
+		text = appendFromBits(nil, text)
+	}
 	h := new(hello)
 	err := json.Unmarshal(text, h)
 	switch strays := strayKeys(text, reflect.TypeFor[hello](), ""); {
@@ -107,7 +114,9 @@ func (h *hello) readSpace() error {
 }
 
 func (h *hello) readAbilities() error {
-	err := oneOf("shape", cmp.Or(h.Shape, "capsule"), []string{"capsule", "box"})
+	err := cmp.Or(
+		oneOf("shape", cmp.Or(h.Shape, "capsule"), []string{"capsule", "box"}),
+		oneOf("floats", cmp.Or(h.Floats, "decimal"), []string{"decimal", "bits"}))
 	for _, name := range h.Accepts {
 		h.accepts |= features[name]
 		err = cmp.Or(err, oneOf("accepts", name, slices.Sorted(maps.Keys(features))))

@@ -115,7 +115,7 @@ func strayKeys(text []byte, into reflect.Type, within string) (strays []strayKey
 		}
 	case into.Kind() == reflect.Struct && json.Unmarshal(text, &members) == nil:
 		stray := strayKey{within: within}
-		for field := range into.Fields() {
+		for _, field := range reflect.VisibleFields(into) {
 			key, _, _ := strings.Cut(field.Tag.Get("json"), ",")
 			if key == "" {
 				continue
@@ -151,6 +151,9 @@ func (k strayKey) Error() string {
 		place = fmt.Sprintf(" in %q", k.within)
 	}
 	meant, _ := typoOf(k.name, k.unused)
+	if len(k.known) == 0 {
+		return fmt.Sprintf("unknown key %.64q%s, which takes none", k.name, place)
+	}
 	return fmt.Sprintf("unknown key %.64q%s; the nearest is %q", k.name, place, cmp.Or(meant, nearestName(k.name, k.known)))
 }
 

@@ -48,7 +48,7 @@ func lengths(t *sim.Traits) map[string]*float64 {
 func (h *hello) traits(settings sim.Settings) sim.Traits {
 	t := sim.Traits{
 		Shape: sim.Shape{Box: h.Shape == "box"}, TickHz: h.Limits["tick_hz"].under(settings),
-		Accepts: h.accepts, AuthorityOnly: !h.Save,
+		Accepts: h.accepts, AuthorityOnly: !h.Save, OneSided: h.OneSided,
 	}
 	for name, field := range lengths(&t) {
 		*field = float64(h.Limits[name].under(settings) * h.space.Unit)

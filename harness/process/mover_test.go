@@ -5,6 +5,8 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"io"
+	"net"
 	"os"
 	"os/exec"
 	"slices"
@@ -34,7 +36,7 @@ func TestMain(m *testing.M) {
 // command starts a puck that glides at 2 m/s, in metres with Y up. Each quirk is OP=WHAT, and says what it does in place
 // of answering that request: "exit", "hang", "deaf", "flood", "chatter", "fork", or a line in which # stands for the id. A step's
 // quirk waits for a jump. The quirk "once" is a mover that can't save, and "echo" one that logs each request.
-// OP+=MEMBERS adds to the pose that answers OP.
+// OP+=MEMBERS adds to the pose that answers OP, and connect=WHAT comes before all else.
 func command(quirks ...string) string {
 	return finding.Command("", append([]string{os.Args[0], "mover"}, quirks...)...)
 }
@@ -60,18 +62,23 @@ type order struct {
 	At       [3]float64
 	State    puck
 	Trace    bool
-	Moves    []struct {
-		Pawn   string
-		Dt     float64
-		Wish   [3]float64
-		Jump   bool
-		Inputs struct{ Brake bool }
-	}
+	Moves    []push
+}
+
+type push struct {
+	Pawn   string
+	Dt     float64
+	Wish   [3]float64
+	Jump   bool
+	Pitch  float64
+	Inputs struct{ Brake bool }
 }
 
 type rink struct {
 	speed float64
 	pucks map[string]*puck
+	// leaks makes each step a little faster than the last, whosever that was.
+	leaks bool
 }
 
 func serve(args []string) {
@@ -83,9 +90,30 @@ func serve(args []string) {
 	if _, ok := quirks["once"]; ok {
 		quirks["hello"] = strings.Replace(greeting, `"save":true`, `"save":false`, 1)
 	}
-	_, echo := quirks["echo"]
 	fmt.Printf("pid %d\n", os.Getpid())
-	r, in, out := rink{pucks: map[string]*puck{}}, bufio.NewReader(os.Stdin), json.NewEncoder(os.Stdout)
+	if what := quirks["connect"]; what != "" {
+		misbehave(os.Stdout, what, 0)
+	}
+	if invitation := os.Getenv("RETICK_CONNECT"); invitation == "" {
+		talk(os.Stdin, os.Stdout, quirks)
+	} else if conn, err := dial(invitation); err == nil {
+		talk(conn, conn, quirks)
+	}
+}
+
+func dial(invitation string) (net.Conn, error) {
+	address, token, _ := strings.Cut(strings.TrimSpace(invitation), " ")
+	conn, err := net.Dial("tcp", address)
+	if err == nil {
+		_, err = fmt.Fprintln(conn, token)
+	}
+	return conn, err
+}
+
+func talk(from io.Reader, to io.WriteCloser, quirks map[string]string) {
+	_, echo := quirks["echo"]
+	r, in := rink{pucks: map[string]*puck{}}, bufio.NewReader(from)
+	_, r.leaks = quirks["leak"]
 	for {
 		var o order
 		line, _ := in.ReadBytes('\n')
@@ -95,12 +123,16 @@ func serve(args []string) {
 		if echo {
 			fmt.Printf("got %s", line)
 		}
-		if what := quirks[o.Op]; what != "" && (o.Op != "step" || o.Moves[0].Jump) {
-			misbehave(what, o.ID)
-		} else if members := quirks[o.Op+"+"]; members != "" {
-			answer, _ := json.Marshal(r.answer(&o))
-			fmt.Println(strings.Replace(string(answer), `,"extra"`, ","+members+`,"extra"`, 1))
-		} else if out.Encode(r.answer(&o)) != nil {
+		if what := quirks[o.Op]; what != "" && (o.Op != "step" || slices.ContainsFunc(o.Moves, func(m push) bool { return m.Jump })) {
+			misbehave(to, what, o.ID)
+			continue
+		}
+		answer, _ := json.Marshal(r.answer(&o))
+		text := string(answer)
+		if members := quirks[o.Op+"+"]; members != "" {
+			text = strings.Replace(text, `,"extra"`, ","+members+`,"extra"`, 1)
+		}
+		if _, err := fmt.Fprintln(to, text); err != nil {
 			return
 		}
 	}
@@ -132,12 +164,16 @@ func (r *rink) answer(o *order) map[string]any {
 func (r *rink) step(o *order) (poses []puck) {
 	for _, m := range o.Moves {
 		p := r.pucks[m.Pawn]
+		if r.leaks {
+			r.speed += 1e-9
+		}
 		for i := range p.Pos {
 			if p.Vel[i] = m.Wish[i] * r.speed; m.Inputs.Brake {
 				p.Vel[i] = 0
 			}
 			p.Pos[i] += p.Vel[i] * m.Dt
 		}
+		p.Pos[1] += m.Pitch / 90 * m.Dt // it rises when it looks up
 		p.Extra.Steps++
 		if poses = append(poses, *p); o.Trace {
 			poses[len(poses)-1].Trace = []map[string]string{{"step": "glide", "text": "nothing in the way"}}
@@ -146,7 +182,7 @@ func (r *rink) step(o *order) (poses []puck) {
 	return poses
 }
 
-func misbehave(what string, id int) {
+func misbehave(to io.WriteCloser, what string, id int) {
 	switch what {
 	case "exit":
 		fmt.Fprintln(os.Stderr, "assertion failed")
@@ -159,17 +195,17 @@ func misbehave(what string, id int) {
 		}
 		os.Exit(3)
 	case "deaf":
-		os.Stdout.Close()
+		to.Close()
 		time.Sleep(time.Minute)
 	case "hang":
 		fmt.Println("thinking")
 		time.Sleep(time.Minute)
 	case "flood":
-		fmt.Print(strings.Repeat("x", 17<<20))
+		fmt.Fprint(to, strings.Repeat("x", 17<<20))
 	case "chatter":
-		fmt.Printf("{\"reply\":%d}\n%s", id, strings.Repeat("chatter\n", 1<<15))
+		fmt.Fprintf(to, "{\"reply\":%d}\n%s", id, strings.Repeat("chatter\n", 1<<15))
 	default:
-		fmt.Println(strings.ReplaceAll(what, "#", fmt.Sprint(id)))
+		fmt.Fprintln(to, strings.ReplaceAll(what, "#", fmt.Sprint(id)))
 	}
 }
 

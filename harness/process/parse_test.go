@@ -86,9 +86,38 @@ func FuzzReply(f *testing.F) {
 		r, err := parseReply(text)
 		for i := 0; err == nil && i < len(r.Poses); i++ {
 			if r.Poses[i].check() == nil {
-				w := world{hello: new(hello), poses: r.Poses[i:]}
+				w := world{hello: new(hello), poses: r.Poses[i:], level: new(sim.Level), bases: map[string]bool{}}
 				w.step(new(pawn), &sim.Move{Trace: new(sim.Trace)})
 			}
 		}
 	})
+}
+
+func TestNumbersCrossAsBits(t *testing.T) {
+	const decimals = `{"a \"1.5\"":[0.1,-0,7,-12,1e+21,9007199254740992],"b":"0.5"}`
+	const bits = `{"a \"1.5\"":["0x3fb999999999999a","0x8000000000000000",7,-12,"0x444b1ae4d6e2ef50","0x4340000000000000"],"b":"0.5"}`
+	if got := string(appendAsBits(nil, []byte(decimals))); got != bits {
+		t.Errorf("as bits: %s", got)
+	}
+	if got := string(appendFromBits(nil, []byte(bits))); got != decimals {
+		t.Errorf("from bits: %s", got)
+	}
+	if got := string(appendFromBits(nil, []byte(`["0x7ff8000000000000","0xfff0000000000000"]`))); got != `["NaN","-Inf"]` {
+		t.Errorf("what isn't finite: %s", got)
+	}
+}
+
+func TestAOneSidedMoverGetsFrontsByItsOwnCrossProduct(t *testing.T) {
+	up := &sim.Level{Polygons: []sim.Polygon{{Points: []geom.Vec3{{}, {X: 1}, {Y: 1}}}}}
+	for space, axis := range map[string]int{`{}`: 2, `{"handed":"left"}`: 2, `{"up":"y"}`: 1, `{"up":"y","handed":"left"}`: 1} {
+		h, err := parseHello([]byte(leastHello + `,"one_sided":true,"space":` + space + "}"))
+		if err != nil || !h.traits(nil).OneSided {
+			t.Fatal(err)
+		}
+		n := h.trianglesOf(up)
+		a, b, c := geom.V(n[0], n[1], n[2]), geom.V(n[3], n[4], n[5]), geom.V(n[6], n[7], n[8])
+		if front := b.Sub(a).Cross(c.Sub(a)); (point{front.X, front.Y, front.Z})[axis] != 1 {
+			t.Errorf("in the space %s a floor faces %v", space, front)
+		}
+	}
 }

@@ -18,7 +18,8 @@ type pool struct {
 	ctx     context.Context
 	command string
 	options Options
-	// greeting is the first process's reply to hello.
+	// greeting is the first process's reply to hello, and hello what it means.
+	hello    *hello
 	greeting []byte
 	running  sync.WaitGroup
 
@@ -27,41 +28,75 @@ type pool struct {
 	closed bool
 }
 
-// open starts the first process, and returns its description of the mover.
-func (p *pool) open() (*hello, error) {
+// channel is a node's way to the mover. Its replies have been checked against their requests.
+type channel interface {
+	call(*request) (*reply, error)
+	close() error
+}
+
+// lease is a process that one node has to itself. After a failure the process is gone.
+type lease struct {
+	pool    *pool
+	program *program
+	failed  bool
+}
+
+func (l *lease) call(req *request) (*reply, error) {
+	line, r, err := l.program.call(req, l.pool.options.StepLimit)
+	if err == nil {
+		if err = l.pool.hello.checkReply(req, r); err != nil {
+			l.program.log.add(line)
+			err = l.program.reject(req.Op, err)
+		}
+	}
+	l.failed = err != nil
+	return r, err
+}
+
+func (l *lease) close() error {
+	if l.failed {
+		return nil
+	}
+	return l.pool.give(l.program)
+}
+
+// open starts the first process, and reads its description of the mover.
+func (p *pool) open() error {
 	prog, greeting, err := p.start()
 	if err != nil {
-		return nil, err
+		return err
 	}
-	h, err := parseHello(greeting)
-	if err != nil {
-		return nil, prog.reject("hello", err)
+	if p.hello, err = parseHello(greeting); err != nil {
+		return prog.reject("hello", err)
 	}
 	p.greeting, p.idle = bytes.Clone(greeting), []*program{prog}
-	return h, nil
+	if p.hello.Echo {
+		return prog.checkEcho(p.options.StepLimit)
+	}
+	return nil
 }
 
 func (p *pool) start() (*program, []byte, error) {
-	prog, err := p.launch()
+	p.mu.Lock()
+	closed := p.closed
+	if !closed {
+		p.running.Add(1)
+	}
+	if p.mu.Unlock(); closed {
+		return nil, nil, errors.New("the mover has been closed")
+	}
+	prog, err := launch(p.ctx, p.command, p.options, p.running.Done)
 	if err != nil {
 		return nil, nil, err
 	}
 	greeting, _, err := prog.call(&request{Op: "hello", Protocol: protocolVersion}, p.options.StartLimit)
+	prog.bits = usesBits(greeting)
 	// No match is to blame for this, so it must not become a finding.
 	return prog, greeting, asPlainError(err)
 }
 
-func (p *pool) launch() (*program, error) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if p.closed {
-		return nil, errors.New("the mover has been closed")
-	}
-	return launch(p.ctx, p.command, p.options, &p.running)
-}
-
 // take returns a process that has the level and no pawns.
-func (p *pool) take(l *loadedLevel) (*program, error) {
+func (p *pool) take(l *loadedLevel) (*lease, error) {
 	prog := p.takeIdle(l.key)
 	if prog == nil {
 		started, greeting, err := p.start()
@@ -78,10 +113,10 @@ func (p *pool) take(l *loadedLevel) (*program, error) {
 		}
 		prog.level = l.key
 	}
-	return prog, nil
+	return &lease{pool: p, program: prog}, nil
 }
 
-// takeIdle prefers a process that has the level already.
+// takeIdle prefers a process that has the level already, and else the one used last, whose code is warm.
 func (p *pool) takeIdle(level levelKey) *program {
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -105,7 +140,7 @@ func (p *pool) give(prog *program) error {
 	if p.closed {
 		prog.discard()
 	} else {
-		p.idle = append(p.idle, prog)
+		p.idle = slices.Insert(p.idle, 0, prog)
 	}
 	return nil
 }

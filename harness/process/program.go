@@ -4,8 +4,12 @@ import (
 	"bufio"
 	"context"
 	"errors"
+	"io"
 	"os"
 	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -15,75 +19,113 @@ import (
 // drainGrace is how long a dead process's pipes stay open, in case something that left its group still holds them.
 const drainGrace = time.Second
 
-// program is one running process. One goroutine uses it at a time.
+// program is one running process, or the connection to one that was attached. One goroutine uses it at a time.
 type program struct {
-	// ctx is the mover's; kill ends this process alone.
-	ctx  context.Context
-	kill context.CancelFunc
-	cmd  *exec.Cmd
+	// ctx is the mover's. life is this program's alone, and kill ends it.
+	ctx, life context.Context
+	kill      context.CancelFunc
+	// cmd is nil if the program was attached.
+	cmd *exec.Cmd
 	// exited is closed once the process has been waited for, and its standard error read.
 	exited chan struct{}
 
-	stdin, stdout *os.File
-	lines         lineReader
-	log           *logTail
+	requests io.WriteCloser
+	replies  io.Closer
+	lines    lineReader
+	log      *logTail
+	// bits says that numbers travel as bits.
+	bits bool
 
 	// calls counts the requests so far; alarm kills the process when one takes too long.
-	calls   int64
-	alarm   *time.Timer
-	request []byte
-	level   levelKey
+	calls             int64
+	alarm             *time.Timer
+	request, decimals []byte
+	level             levelKey
 }
 
-func launch(ctx context.Context, command string, options Options, running *sync.WaitGroup) (*program, error) {
-	own, kill := context.WithCancel(ctx)
-	p := &program{ctx: ctx, kill: kill, cmd: child.Shell(own, command), exited: make(chan struct{}), log: &logTail{to: options.Log}}
-	p.cmd.Dir, p.cmd.Env = options.Dir, options.Env
-	stderr, err := p.start()
-	if err != nil {
-		kill()
-		return nil, err
-	}
-	p.lines = lineReader{from: bufio.NewReaderSize(p.stdout, 64<<10)}
-	p.alarm = time.AfterFunc(time.Hour, kill)
+func newProgram(ctx context.Context, options Options) *program {
+	p := &program{ctx: ctx, exited: make(chan struct{}), log: &logTail{to: options.Log}}
+	p.life, p.kill = context.WithCancel(ctx)
+	p.alarm = time.AfterFunc(time.Hour, p.kill)
 	p.alarm.Stop()
-	release, err := child.Tether(p.cmd)
-	if err != nil {
-		release = func() {}
+	return p
+}
+
+func (p *program) talk(requests io.WriteCloser, replies io.ReadCloser) {
+	p.requests, p.replies, p.lines = requests, replies, lineReader{from: bufio.NewReaderSize(replies, 64<<10)}
+}
+
+// launch starts or attaches a program, as the command's prefix says. It calls done once the program is gone.
+func launch(ctx context.Context, command string, options Options, done func()) (*program, error) {
+	if file, found := strings.CutPrefix(command, attachPrefix); found {
+		defer done()
+		if !filepath.IsAbs(file) {
+			file = filepath.Join(options.Dir, file)
+		}
+		return attach(ctx, file, options)
 	}
-	running.Go(func() { p.watch(stderr, release) })
+	command, overTCP := strings.CutPrefix(command, tcpPrefix)
+	p := newProgram(ctx, options)
+	p.cmd = child.Shell(p.life, command)
+	p.cmd.Dir, p.cmd.Env = options.Dir, options.Env
+	// The mover may be a child of another that was invited.
+	p.cmd.Env = slices.DeleteFunc(p.cmd.Environ(), func(v string) bool { return strings.HasPrefix(v, connectVariable+"=") })
+	if !overTCP {
+		return p, p.start(false, done)
+	}
+	inv, err := invite(ctx)
 	if err != nil {
-		p.discard()
+		p.kill()
+		done()
 		return nil, err
 	}
-	return p, nil
+	defer inv.listener.Close()
+	p.cmd.Env = append(p.cmd.Env, connectVariable+"="+inv.String())
+	if err := p.start(true, done); err != nil {
+		return nil, err
+	}
+	return p, p.connect(inv, options.StartLimit)
 }
 
 // start makes the pipes itself, because those of exec are closed by Wait, read or not.
-func (p *program) start() (stderr *os.File, err error) {
+func (p *program) start(overTCP bool, done func()) error {
 	childIn, stdin, errIn := os.Pipe()
 	stdout, childOut, errOut := os.Pipe()
 	stderr, childErr, errErr := os.Pipe()
-	defer closeAll(childIn, childOut, childErr)
-	if err = errors.Join(errIn, errOut, errErr); err == nil {
-		p.cmd.Stdin, p.cmd.Stdout, p.cmd.Stderr = childIn, childOut, childErr
+	p.cmd.Stdin, p.cmd.Stdout, p.cmd.Stderr = childIn, childOut, childErr
+	if overTCP {
+		p.cmd.Stdin, p.cmd.Stdout = nil, childErr
+	}
+	err := errors.Join(errIn, errOut, errErr)
+	if err == nil {
 		err = p.cmd.Start()
 	}
-	if err != nil {
+	if closeAll(childIn, childOut, childErr); err != nil {
 		closeAll(stdin, stdout, stderr)
-		return nil, err
+		p.kill()
+		done()
+		return err
 	}
-	p.stdin, p.stdout = stdin, stdout
-	return stderr, nil
+	p.talk(stdin, stdout)
+	release, err := child.Tether(p.cmd)
+	if err != nil {
+		release = func() {}
+		defer p.discard()
+	}
+	go func() {
+		defer done()
+		p.watch(stderr, release, stdin, stdout)
+	}()
+	return err
 }
 
 // watch waits for the process, and then ends all that it started.
-func (p *program) watch(stderr *os.File, release func()) {
+func (p *program) watch(stderr *os.File, release func(), stdin, stdout *os.File) {
 	var reading sync.WaitGroup
 	reading.Go(func() { p.log.copy(stderr) })
 	_ = p.cmd.Wait() // ProcessState says more
 	release()
-	time.AfterFunc(drainGrace, func() { closeAll(p.stdin, p.stdout, stderr) })
+	time.AfterFunc(drainGrace, func() { closeAll(stdin, stdout, stderr) })
 	reading.Wait()
 	stderr.Close()
 	close(p.exited)
@@ -91,7 +133,10 @@ func (p *program) watch(stderr *os.File, release func()) {
 
 // dismiss ends the process's input, and kills it if it hasn't exited in time. It reports whether it had.
 func (p *program) dismiss(grace time.Duration) bool {
-	p.stdin.Close()
+	if p.requests.Close(); p.cmd == nil {
+		p.discard()
+		return false
+	}
 	p.alarm.Reset(grace)
 	p.log.copy(p.lines.from)
 	<-p.exited
@@ -103,7 +148,7 @@ func (p *program) dismiss(grace time.Duration) bool {
 func (p *program) discard() {
 	p.kill()
 	<-p.exited
-	closeAll(p.stdin, p.stdout)
+	closeAll(p.requests, p.replies)
 }
 
 func (p *program) discardIfDead() bool {
@@ -116,7 +161,7 @@ func (p *program) discardIfDead() bool {
 	}
 }
 
-func closeAll(files ...*os.File) {
+func closeAll(files ...io.Closer) {
 	for _, f := range files {
 		f.Close()
 	}

@@ -2,6 +2,7 @@ package process
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -19,11 +20,12 @@ import (
 
 // reply is any answer, less what only hello has.
 type reply struct {
-	ID    int64           `json:"reply"`
-	Error string          `json:"error"`
-	Pose  *pose           `json:"pose"`
-	Poses []pose          `json:"poses"`
-	State json.RawMessage `json:"state"`
+	ID      int64           `json:"reply"`
+	Error   string          `json:"error"`
+	Pose    *pose           `json:"pose"`
+	Poses   []pose          `json:"poses"`
+	State   json.RawMessage `json:"state"`
+	Numbers []number        `json:"numbers"`
 	// strays are the keys that were passed over.
 	strays []strayKey
 }
@@ -68,21 +70,27 @@ func splitReply(line []byte) (log, text []byte) {
 var stringOrNonFinite = regexp.MustCompile(`(?i)"(?:[^"\\]|\\.)*"|[-+]?(?:nan(?:\(\w*\))?|inf(?:inity)?)`)
 
 func parseReply(text []byte) (*reply, error) {
-	r := new(reply)
+	r, strays, err := decode[reply](text)
+	r.strays = strays
+	return r, err
+}
+
+// decode reads one JSON value, and lists the keys that it passed over. It looks for those only if there are any.
+func decode[T any](text []byte) (*T, []strayKey, error) {
+	v := new(T)
 	strict := json.NewDecoder(bytes.NewReader(text))
 	strict.DisallowUnknownFields()
-	if strict.Decode(r) == nil && int(strict.InputOffset()) == len(text) {
-		return r, nil
+	if strict.Decode(v) == nil && int(strict.InputOffset()) == len(text) {
+		return v, nil, nil
 	}
-	*r = reply{}
-	err := json.Unmarshal(text, r)
+	v = new(T)
+	err := json.Unmarshal(text, v)
 	if _, broken := errors.AsType[*json.SyntaxError](err); broken {
 		// A NaN is the mover's fault in movement, not in the protocol, and should reach the rules.
 		text = stringOrNonFinite.ReplaceAllFunc(text, quoted)
-		err = json.Unmarshal(text, r)
+		err = json.Unmarshal(text, v)
 	}
-	r.strays = strayKeys(text, reflect.TypeFor[reply](), "")
-	return r, plainWords(err)
+	return v, strayKeys(text, reflect.TypeFor[T](), ""), plainWords(err)
 }
 
 func quoted(token []byte) []byte {
@@ -184,6 +192,42 @@ func fieldOf(name string, raw json.RawMessage) (sim.Field, bool) {
 	}
 	err := json.Unmarshal(raw, &text)
 	return sim.Text(name, text), err == nil
+}
+
+// lastPose returns the pose that a request left its last pawn in.
+func (r *reply) lastPose() *pose {
+	if len(r.Poses) > 0 {
+		return &r.Poses[len(r.Poses)-1]
+	}
+	return r.Pose
+}
+
+// checkReply says what is wrong with the reply to a request about pawns.
+func (h *hello) checkReply(req *request, r *reply) (err error) {
+	switch {
+	case req.Op == "save" && r.State == nil:
+		err = errors.New(`it has no "state"`)
+	case req.Op == "save":
+	case req.Op != "step":
+		r.Poses, err = nil, h.checkPose(r.Pose)
+	case len(r.Poses) != len(req.Moves):
+		err = fmt.Errorf(`"poses" must have one entry for each move: %d, not %d`, len(req.Moves), len(r.Poses))
+	default:
+		for i := 0; i < len(r.Poses) && err == nil; i++ {
+			err = h.checkPose(&r.Poses[i])
+		}
+	}
+	if err != nil && len(r.strays) > 0 {
+		return fmt.Errorf("%w; it has the %w", err, r.strays[0])
+	}
+	return cmp.Or(err, h.warnings.vetKeys(r.strays))
+}
+
+func (h *hello) checkPose(p *pose) error {
+	if err := p.check(); err != nil {
+		return err
+	}
+	return h.vetPose(p)
 }
 
 func (p *pose) check() error {

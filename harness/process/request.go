@@ -2,6 +2,8 @@ package process
 
 import (
 	"encoding/json"
+	"fmt"
+	"slices"
 	"strconv"
 
 	"github.com/retick/retick/sim"
@@ -32,6 +34,15 @@ type request struct {
 
 	Moves []move `json:"moves,omitzero"`
 	Trace bool   `json:"trace,omitzero"`
+
+	Numbers []float64 `json:"numbers,omitzero"`
+}
+
+// clone returns a copy that may be kept: a world uses its list of moves again.
+func (r *request) clone() *request {
+	kept := *r
+	kept.Moves = slices.Clone(r.Moves)
+	return &kept
 }
 
 type point [3]float64
@@ -43,19 +54,24 @@ type buff struct {
 }
 
 type move struct {
-	Pawn    string                     `json:"pawn"`
-	Dt      float64                    `json:"dt"`
-	Time    float64                    `json:"time"`
-	Wish    point                      `json:"wish"`
-	Forward float64                    `json:"forward"`
-	Right   float64                    `json:"right"`
-	Yaw     float64                    `json:"yaw"`
-	Pitch   float64                    `json:"pitch"`
-	Jump    bool                       `json:"jump"`
-	Crouch  bool                       `json:"crouch"`
-	Walk    bool                       `json:"walk"`
-	Inputs  map[string]json.RawMessage `json:"inputs,omitzero"`
-	Others  []neighbour                `json:"others,omitzero"`
+	Pawn string `json:"pawn"`
+	controls
+	Inputs map[string]json.RawMessage `json:"inputs,omitzero"`
+	Others []neighbour                `json:"others,omitzero"`
+}
+
+// controls are the parts of a move that every mover gets.
+type controls struct {
+	Dt      float64 `json:"dt"`
+	Time    float64 `json:"time"`
+	Wish    point   `json:"wish"`
+	Forward float64 `json:"forward"`
+	Right   float64 `json:"right"`
+	Yaw     float64 `json:"yaw"`
+	Pitch   float64 `json:"pitch"`
+	Jump    bool    `json:"jump"`
+	Crouch  bool    `json:"crouch"`
+	Walk    bool    `json:"walk"`
 }
 
 type neighbour struct {
@@ -69,13 +85,21 @@ func pointIn(space geom.Space, v geom.Vec3) point {
 	return point{x, y, z}
 }
 
-func (h *hello) move(name string, m *sim.Move) move {
-	in, axes := &m.Input, h.space
+func (p point) from(space geom.Space) geom.Vec3 { return space.From(p[0], p[1], p[2]) }
+
+// axes is the mover's space for directions, which have no unit.
+func (h *hello) axes() geom.Space {
+	axes := h.space
 	axes.Unit = 1
-	out := move{
-		Pawn: name, Dt: m.Dt.Seconds(), Time: m.Time.Seconds(), Wish: pointIn(axes, in.Wish()),
+	return axes
+}
+
+func (h *hello) move(name string, m *sim.Move) move {
+	in := &m.Input
+	out := move{Pawn: name, controls: controls{
+		Dt: m.Dt.Seconds(), Time: m.Time.Seconds(), Wish: pointIn(h.axes(), in.Wish()),
 		Forward: in.Forward, Right: in.Right, Yaw: in.Yaw, Pitch: in.Pitch, Jump: in.Jump, Crouch: in.Crouch, Walk: in.Walk,
-	}
+	}}
 	if len(h.inputs) > 0 {
 		out.Inputs = valuesOf(h.inputs, in.Extra.Number)
 	}
@@ -110,8 +134,24 @@ func valuesOf(declared []sim.Setting, value func(name string) float64) map[strin
 		if v := value(s.Name); s.Switch {
 			values[s.Name] = strconv.AppendBool(nil, v != 0)
 		} else {
-			values[s.Name] = json.RawMessage(sim.Number(s.Name, v).Value())
+			values[s.Name] = json.RawMessage(decimal(v))
 		}
 	}
 	return values
+}
+
+// decimal returns the shortest text that reads back as the same bits.
+func decimal(x float64) string { return sim.Number("", x).Value() }
+
+// UnmarshalJSON refuses what the json package would pad or cut to three numbers.
+func (p *point) UnmarshalJSON(text []byte) error {
+	var v vector
+	if err := v.UnmarshalJSON(text); err != nil {
+		return err
+	}
+	if len(v) != len(p) || !v.in(geom.Space{}).IsFinite() {
+		return fmt.Errorf("a point needs three finite numbers, not %s", clip(string(text)))
+	}
+	*p = point{float64(v[0]), float64(v[1]), float64(v[2])}
+	return nil
 }

@@ -16,12 +16,12 @@ import (
 // maxBatch keeps a request short, and the work that one time limit covers.
 const maxBatch = 256
 
-// world is one node's process. After its first failure it does nothing more, and the match ends with that tick.
+// world is one node's part of the mover. After its first failure it does nothing more, and the match ends with that tick.
 type world struct {
 	*hello
-	pool    *pool
-	program *program
+	channel channel
 	err     error
+	closed  bool
 	level   *sim.Level
 	// bases are those that poses have named so far.
 	bases map[string]bool
@@ -45,10 +45,10 @@ type saved struct {
 	Time  time.Duration   `json:"time"`
 }
 
-func newGame(h *hello, p *pool) *sim.Game {
+// newGame makes a game of a mover. Each node that needs a world gets its channel from connect.
+func newGame(h *hello, connect func(sim.NodeConfig) (channel, error)) *sim.Game {
 	mover := sim.Mover[*world, pawn]{
 		Name: h.Name, Settings: h.settings, Inputs: h.inputs, Traits: h.traits,
-		NewWorld: func(level *sim.Level, settings sim.Settings) (*world, error) { return newWorld(h, p, level, settings) },
 		Spawn:    (*world).spawn,
 		Announce: (*world).announce,
 		Step:     (*world).step,
@@ -65,69 +65,57 @@ func newGame(h *hello, p *pool) *sim.Game {
 	game := netcode.NewGame(mover)
 	game.TickLimit = -1 // each request has a limit of its own
 	game.Warnings = h.warnings.list
+	// NewWorld isn't told which node it is for, so each node gets a mover that knows.
+	game.NewNode = func(config sim.NodeConfig) (sim.Node, error) {
+		own := mover
+		own.NewWorld = func(level *sim.Level, _ sim.Settings) (*world, error) {
+			c, err := connect(config)
+			return &world{hello: h, channel: c, level: level, bases: map[string]bool{}}, err
+		}
+		return netcode.NewGame(own).NewNode(config)
+	}
 	return game
-}
-
-func newWorld(h *hello, p *pool, level *sim.Level, settings sim.Settings) (*world, error) {
-	loaded, err := h.load(level, settings)
-	if err != nil {
-		return nil, err
-	}
-	prog, err := p.take(loaded)
-	if err != nil {
-		return nil, err
-	}
-	return &world{hello: h, pool: p, program: prog, level: level, bases: map[string]bool{}}, nil
 }
 
 // Err is how the netcode learns of a failure.
 func (w *world) Err() error { return w.err }
 
-// Close hands the process back, unless a failure has ended it.
+// Close hands the process back.
 func (w *world) Close() error {
-	if w.err != nil {
+	if w.closed {
 		return nil
 	}
-	w.err = errors.New("the node has been closed")
-	return w.pool.give(w.program)
+	w.closed, w.err = true, cmp.Or(w.err, errors.New("the node has been closed"))
+	return w.channel.close()
 }
 
-// call returns nil after a failure. check says what is wrong with a reply.
-func (w *world) call(req *request, check func(*reply) error) *reply {
+// NextMove is how the netcode hands over a move of a move log, just as the game made it. The next step sends that in
+// place of its own, whose numbers have been through retick's units and clock.
+func (w *world) NextMove(exact []byte) error {
+	w.moves = append(w.moves[:0], move{})
+	return plainWords(json.Unmarshal(exact, &w.moves[0]))
+}
+
+// call returns nil after a failure.
+func (w *world) call(req *request) (r *reply) {
+	if w.err == nil {
+		r, w.err = w.channel.call(req)
+	}
 	if w.err != nil {
 		return nil
 	}
-	line, r, err := w.program.call(req, w.pool.options.StepLimit)
-	if err == nil {
-		if err = check(r); err != nil && len(r.strays) > 0 {
-			err = fmt.Errorf("%w; it has the %w", err, r.strays[0])
-		}
-		if err = cmp.Or(err, w.warnings.vetKeys(r.strays)); err == nil {
-			return r
-		}
-		w.program.log.add(line)
-		err = w.program.reject(req.Op, err)
-	}
-	w.err = err
-	return nil
+	return r
 }
 
 // place sends a request that is answered with the pawn's pose.
 func (w *world) place(p *pawn, req *request) {
-	if r := w.call(req, func(r *reply) error { return w.checkPose(r.Pose) }); r != nil {
+	if r := w.call(req); r != nil {
 		w.take(p, r.Pose)
 	}
 }
 
-func (w *world) checkPose(p *pose) error {
-	if err := p.check(); err != nil {
-		return err
-	}
-	w.vetBase(p.Base)
-	return w.vetPose(p)
-}
-
 func (w *world) take(p *pawn, from *pose) {
+	w.vetBase(from.Base)
 	to := &p.pose
 	to.Pos, to.Vel, to.Mode, to.Base = from.Pos.in(w.space), from.Vel.in(w.space), from.Mode, from.Base
 	to.Height, to.Cap = float64(float64(from.Height)*w.space.Unit), float64(float64(from.Cap)*w.space.Unit)
@@ -176,15 +164,7 @@ func (w *world) step(p *pawn, m *sim.Move) {
 
 func (w *world) sendMoves(trace bool) {
 	batch := w.moves[:min(len(w.moves), maxBatch)]
-	r := w.call(&request{Op: "step", Moves: batch, Trace: trace}, func(r *reply) (err error) {
-		if len(r.Poses) != len(batch) {
-			return fmt.Errorf(`"poses" must have one entry for each move: %d, not %d`, len(batch), len(r.Poses))
-		}
-		for i := 0; i < len(batch) && err == nil; i++ {
-			err = w.checkPose(&r.Poses[i])
-		}
-		return err
-	})
+	r := w.call(&request{Op: "step", Moves: batch, Trace: trace})
 	w.moves = append(w.moves[:0], w.moves[len(batch):]...)
 	if r != nil {
 		w.poses = r.Poses
@@ -195,12 +175,7 @@ func (w *world) save(p *pawn) ([]byte, error) {
 	if !w.Save {
 		return nil, w.cannotSave()
 	}
-	r := w.call(&request{Op: "save", Pawn: p.name}, func(r *reply) error {
-		if r.State == nil {
-			return errors.New(`it has no "state"`)
-		}
-		return nil
-	})
+	r := w.call(&request{Op: "save", Pawn: p.name})
 	if r == nil {
 		return nil, w.err
 	}

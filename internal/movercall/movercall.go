@@ -27,6 +27,8 @@ const (
 	Claim
 	// stepWithVelocities is how a Step is coded whose neighbours have velocities.
 	stepWithVelocities
+	// Exact holds, as its State, the next Step's move in the terms of a mover in another process.
+	Exact
 )
 
 // Call is one call. Only the fields of its kind are coded.
@@ -93,11 +95,9 @@ func (c *Call) code(k *coder) {
 		k.vec(&c.Pos)
 		k.flag(&c.Moved)
 		k.vec(&c.Kick)
-		if k.reading {
-			c.State, k.data = k.data, nil
-		} else {
-			k.data = append(k.data, c.State...)
-		}
+		k.rest(&c.State)
+	case Exact:
+		k.rest(&c.State)
 	case Claim:
 		k.vec(&c.Pos)
 	default:
@@ -164,6 +164,15 @@ func (k *coder) text(v *string) {
 		k.failed = true
 	default:
 		*v, k.data = string(k.data[:n]), k.data[n:]
+	}
+}
+
+// rest codes bytes that end the call.
+func (k *coder) rest(v *[]byte) {
+	if k.reading {
+		*v, k.data = k.data, nil
+	} else {
+		k.data = append(k.data, *v...)
 	}
 }
 

@@ -53,6 +53,10 @@ func (s *callServer[W, S]) Receive(p sim.Packet) {
 		s.wasSet(seat, before)
 	case movercall.Claim:
 		s.judgeClaim(seat)
+	case movercall.Exact:
+		if world, ok := any(s.world).(interface{ NextMove(exact []byte) error }); ok {
+			s.fail(world.NextMove(s.call.State))
+		}
 	}
 }
 

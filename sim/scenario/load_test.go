@@ -59,7 +59,7 @@ func TestEveryFieldHasAKey(t *testing.T) {
 	set := map[string]bool{}
 	markSetFields(reflect.ValueOf(loadEverything(t)), set)
 	for field, isSet := range set {
-		if field == "Scenario.CallsOnly" { // only recordings have it
+		if field == "Scenario.CallsOnly" || field == "Scenario.MoverLevel" { // only recordings have them
 			continue
 		}
 		if strings.HasSuffix(field, ".Notes") || slices.Contains([]string{"Mesh.Engine", "Mesh.Include", "Mesh.Exclude", "Mesh.Encoding"}, field) {
