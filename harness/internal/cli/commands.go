@@ -12,6 +12,7 @@ var commandGroups = []commandGroup{
 	{"Start", []func(*app) *cobra.Command{
 		demoCommand,
 		initCommand,
+		conformCommand,
 		versionCommand,
 	}},
 	{"Run and test", []func(*app) *cobra.Command{

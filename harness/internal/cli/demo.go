@@ -14,6 +14,7 @@ import (
 
 	"github.com/retick/retick/harness/internal/finding"
 	"github.com/retick/retick/harness/internal/source"
+	"github.com/retick/retick/harness/internal/starter"
 	"github.com/retick/retick/harness/internal/suite"
 	"github.com/retick/retick/sim"
 	"github.com/retick/retick/sim/scenario"
@@ -88,8 +89,7 @@ func (d *demo) close() {
 
 // hasStairs reports whether the game can play the match on the stairs. Any game can play the one that init writes.
 func (d *demo) hasStairs() bool {
-	text, _ := templates.ReadFile("templates/stairs.toml.tmpl") // it is embedded
-	_, err := scenario.Parse("stairs.toml", text, d.Game, stairsFault)
+	_, err := scenario.Parse("stairs.toml", starter.Stairs, d.Game, stairsFault)
 	return err == nil
 }
 
@@ -125,12 +125,19 @@ func (d *demo) tour(ctx context.Context) error {
 	return nil
 }
 
-func (d *demo) recordMatch(ctx context.Context) error {
-	s, err := d.starter()
+func (d *demo) writeMatch() error {
+	if d.hasStairs() {
+		return starter.File{Path: d.match.Path, Text: starter.Stairs}.Write()
+	}
+	traits, err := source.Traits(d.Game, nil)
 	if err != nil {
 		return err
 	}
-	if err := s.write(d.match.Path); err != nil {
+	return d.writeScenario(new(initResult), filepath.Dir(d.match.Path), traits)
+}
+
+func (d *demo) recordMatch(ctx context.Context) error {
+	if err := d.writeMatch(); err != nil {
 		return err
 	}
 	d.say("1. Record every input and packet, and check the invariants.", "record", d.match.Path, "--name", "match")

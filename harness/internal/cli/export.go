@@ -17,6 +17,7 @@ import (
 	"github.com/retick/retick/harness/internal/finding"
 	"github.com/retick/retick/harness/internal/output"
 	"github.com/retick/retick/harness/internal/source"
+	"github.com/retick/retick/harness/process"
 	"github.com/retick/retick/recorder"
 	"github.com/retick/retick/recorder/rtk"
 	"github.com/retick/retick/recorder/store"
@@ -72,7 +73,7 @@ func exportCommand(a *app) *cobra.Command {
 		Short: "Write a recording, or a part of it, to an .rtk file",
 		Long: `Write a recording to one self-contained file, which appears whole or not at all.
 With --from, each node starts at its last keyframe at or before that time. NAME may
-itself be an .rtk file, to cut a part from it.`,
+itself be an .rtk file or a move log, to cut a part from it.`,
 		Example: a.examples("export monday monday.rtk", "export monday glitch.rtk --from 61 --to 64"),
 		Args:    cobra.ExactArgs(2),
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -108,6 +109,13 @@ func (a *app) export(ctx context.Context, name, path string, options rtk.Options
 		}
 		defer file.Close()
 		return rtk.Export(path, interruptible{file, ctx}, options)
+	}
+	if process.IsMoveLog(name) {
+		log, err := process.OpenMoveLog(name)
+		if err != nil {
+			return err
+		}
+		return rtk.Export(path, interruptible{log, ctx}, options)
 	}
 	st, err := a.opener().Store()
 	if err != nil {
@@ -154,6 +162,9 @@ func (a *app) importFile(ctx context.Context, path, name string, force bool) (li
 	}
 	if kind := source.KindOf(path); kind != source.Recording {
 		return listed{}, fmt.Errorf("%s is a %s, and only a recording (.rtk) can be imported", path, kind)
+	}
+	if process.IsMoveLog(path) {
+		return listed{}, fmt.Errorf("%s is a move log: export it to an .rtk file, and import that", path)
 	}
 	file, err := rtk.Open(path)
 	if err != nil {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/retick/retick/harness/internal/finding"
 	"github.com/retick/retick/harness/internal/source"
+	"github.com/retick/retick/harness/process"
 	"github.com/retick/retick/recorder"
 	"github.com/retick/retick/recorder/rtk"
 	"github.com/retick/retick/recorder/store"
@@ -106,6 +107,9 @@ func withStore(dir string, use func(*store.Store) error) error {
 func (r *fsckResult) checkFile(path string) error {
 	if info, err := os.Stat(path); err == nil && info.IsDir() {
 		return fmt.Errorf("%s is a folder: name a store with --store", path)
+	}
+	if process.IsMoveLog(path) {
+		return fmt.Errorf("%s is a move log, which has no checksums: check reads all of it", path)
 	}
 	err := rtk.Check(path)
 	if errors.Is(err, recorder.ErrDamaged) {

@@ -2,191 +2,191 @@ package cli
 
 import (
 	"context"
-	"embed"
 	"fmt"
-	"go/parser"
-	"go/token"
 	"io"
-	"math"
-	"os"
 	"path/filepath"
-	"runtime/debug"
 	"strings"
-	"text/template"
 
 	"github.com/spf13/cobra"
 
 	"github.com/retick/retick/golden"
 	"github.com/retick/retick/harness/internal/finding"
 	"github.com/retick/retick/harness/internal/source"
+	"github.com/retick/retick/harness/internal/starter"
 	"github.com/retick/retick/harness/internal/suite"
-	"github.com/retick/retick/internal/atomicfile"
+	"github.com/retick/retick/sim"
 )
-
-//go:embed templates
-var templates embed.FS
 
 type initResult struct {
 	outcome
+	remarks
 	Files []string `json:"files"`
+	// Mover is the value of --mover that starts the mover of --lang.
+	Mover string   `json:"mover,omitempty"`
 	Next  []string `json:"next"`
 }
 
-// starter is what the templates are filled from.
-type starter struct {
-	Program, Module string
-	// Package is the Go test's package, and Main the import path of this program if its game is not the reference.
-	Package, Main string
-	// Mover is the command of --mover, and MoverDir the way from the test's folder to where that runs.
-	Mover, MoverDir string
-	// Unit is about a metre, on the game's grid if it has one.
-	Unit float64
-	// Stop is where a pawn's feet are when it touches a wall at 3 units.
-	Stop float64
-	// Seconds is enough to reach that wall and come to rest.
-	Seconds float64
-}
-
-// At returns a coordinate given in units.
-func (s starter) At(units float64) float64 { return units * s.Unit }
-
-// Plus lets a template add.
-func (starter) Plus(a, b float64) float64 { return math.Round((a+b)*1000) / 1000 }
-
 func initCommand(a *app) *cobra.Command {
-	return &cobra.Command{
+	var language string
+	cmd := &cobra.Command{
 		Use:   "init [DIR]",
-		Short: "Write a first scenario, its golden and a Go test",
+		Short: "Write a first corpus, and a Go test or a mover in another language",
 		Long: `Write a first scenario, its golden, and a Go test that runs them, into DIR ("corpus" by default).
+
+With --lang there is no Go test. The present folder gets that language's SDK, a small game, and the glue between the
+two, which you then point at your own game. The mover is built and started with the tools that are installed.
+
 If one of the files exists, nothing is written.`,
-		Example: a.examples("init", "init movement/testdata"),
-		Args:    cobra.MaximumNArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			r, err := a.init(cmd.Context(), append(args, defaultCorpus)[0])
+		Example:     a.examples("init", "init movement/testdata", "init --lang csharp"),
+		Args:        cobra.MaximumNArgs(1),
+		Annotations: map[string]string{startsMoverItself: "true"},
+		RunE: func(cmd *cobra.Command, args []string) (err error) {
+			r, dir := new(initResult), append(args, defaultCorpus)[0]
+			if cmd.Flags().Changed("lang") {
+				err = a.initLanguage(cmd.Context(), r, dir, language)
+			} else {
+				err = a.initGo(cmd.Context(), r, dir)
+			}
 			if err != nil {
 				return err
 			}
 			return a.show(r, r.print)
 		},
 	}
+	cmd.Flags().StringVar(&language, "lang", "", "start a mover in the `LANGUAGE` c (also for C++), csharp, gdscript or js")
+	return cmd
 }
 
-func (a *app) init(ctx context.Context, dir string) (*initResult, error) {
-	s, err := a.starter()
-	if err != nil {
-		return nil, err
-	}
-	s.Package, s.Mover, s.MoverDir = packageName(dir), a.mover.command, wayBack(dir)
-	first := suite.Case{Name: "first", Path: filepath.Join(dir, "first.toml")}
-	test := filepath.Join(dir, "corpus_test.go")
-	for _, file := range []string{first.Path, test, first.Golden(), first.Golden() + ".zst"} {
-		if _, err := os.Lstat(file); err == nil {
-			return nil, fmt.Errorf("%s exists, so nothing was written: name another folder", file)
-		}
-	}
-	if err := os.MkdirAll(dir, 0o777); err != nil {
-		return nil, err
-	}
-	r := &initResult{Files: []string{first.Path, test}, Next: a.nextSteps(dir)}
-	for _, file := range r.Files {
-		if err := s.write(file); err != nil {
-			return nil, err
-		}
-	}
-	result := a.runner(dir, true).Run(ctx, first)
-	if r.Findings = result.Findings; result.Status == suite.Updated {
-		r.Files = append(r.Files, golden.Path(first.Golden()))
-	}
-	return r, failure(result.Error, nil)
+func firstCase(dir string) suite.Case {
+	return suite.Case{Name: "first", Path: filepath.Join(dir, starter.ScenarioName)}
 }
 
-func (a *app) starter() (starter, error) {
-	traits, err := source.Traits(a.Game, nil)
-	if err != nil {
-		return starter{}, err
-	}
-	s := starter{Program: a.Program, Module: modulePath, Unit: 100 * math.Ceil(max(traits.Shape.Radius, 1)/100), Seconds: 2}
-	if traits.Grid > 0 {
-		s.Unit = traits.Grid * math.Ceil(s.Unit/traits.Grid)
-	}
-	if s.Stop = s.At(3) - traits.Shape.Radius; traits.MaxSpeed > 0 {
-		s.Seconds = math.Ceil(s.Stop/traits.MaxSpeed) + 1
-	}
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Path != modulePath {
-		s.Main = info.Path
-	}
-	return s, nil
+func corpusFiles(dir string) []string {
+	first := firstCase(dir)
+	return []string{first.Path, first.Golden(), first.Golden() + ".zst"}
 }
 
-// write fills the template of the file's name. It never replaces a file.
-func (s starter) write(path string) error {
-	text, err := template.ParseFS(templates, "templates/"+filepath.Base(path)+".tmpl")
+func (a *app) initGo(ctx context.Context, r *initResult, dir string) error {
+	test, err := starter.GoTest(dir, modulePath, a.mover.command)
+	if err == nil {
+		err = starter.Free(append(corpusFiles(dir), test.Path)...)
+	}
+	if err == nil && a.mover.command != "" {
+		err = a.startMover(ctx)
+	}
 	if err != nil {
 		return err
 	}
-	file, err := atomicfile.CreateNew(path)
-	if err != nil {
+	if err := a.initCorpus(ctx, r, dir, test); err != nil {
 		return err
 	}
-	defer file.Close()
-	if err := text.Execute(file, s); err != nil {
-		return err
-	}
-	return file.Commit()
-}
-
-// packageName returns a name that can stand beside the Go files of a folder.
-func packageName(dir string) string {
-	files, _ := filepath.Glob(filepath.Join(dir, "*.go")) // a bad pattern only means no neighbours
-	for _, file := range files {
-		if parsed, err := parser.ParseFile(token.NewFileSet(), file, nil, parser.PackageClauseOnly); err == nil {
-			return strings.TrimSuffix(parsed.Name.Name, "_test") + "_test"
-		}
-	}
-	return "corpus_test"
-}
-
-func (a *app) nextSteps(dir string) []string {
-	steps := []string{a.command("test", filepath.ToSlash(dir))}
-	if !inModule(dir) {
-		steps = append(steps, "go mod init example.com/game")
+	if !starter.InModule(dir) {
+		r.Next = append(r.Next, "go mod init example.com/game")
 	}
 	target := filepath.ToSlash(filepath.Clean(dir))
 	if !filepath.IsAbs(dir) && !strings.HasPrefix(target, ".") {
 		target = "./" + target
 	}
-	return append(steps, "go mod tidy", finding.Command("go", "test", target))
+	r.Next = append(r.Next, "go mod tidy", finding.Command("go", "test", target))
+	return nil
 }
 
-// wayBack returns the path from a folder to the present one.
-func wayBack(dir string) string {
-	here, _ := filepath.Abs(".")
-	dir, _ = filepath.Abs(dir)
-	if back, err := filepath.Rel(dir, here); err == nil {
-		here = back
+func (a *app) initLanguage(ctx context.Context, r *initResult, dir, language string) error {
+	tools, err := starter.ToolchainFor(language)
+	if err != nil {
+		return err
 	}
-	return filepath.ToSlash(here)
+	files, err := tools.Files()
+	if err != nil {
+		return err
+	}
+	taken := append(corpusFiles(dir), tools.Products()...)
+	for _, file := range files {
+		taken = append(taken, file.Path)
+	}
+	if err := starter.Free(taken...); err != nil {
+		return err
+	}
+	if err := r.write(files...); err != nil {
+		return err
+	}
+	canStart := tools.Installed() || tools.Build == "" && a.mover.command != ""
+	if a.mover.command == "" {
+		_ = a.mover.set.Set("mover", tools.Mover) // any text is a value of the flag
+	}
+	if r.Mover = a.mover.command; !canStart {
+		return a.initWithoutMover(r, dir, tools)
+	}
+	if err := tools.Compile(ctx); err != nil {
+		return err
+	}
+	if tools.Build != "" {
+		r.Notes = append(r.Notes, "after a change, build the mover again with: "+tools.Build)
+	}
+	if err := a.startMover(ctx); err != nil {
+		return err
+	}
+	err = a.initCorpus(ctx, r, dir)
+	r.Next = append(r.Next, a.command("conform"))
+	return err
 }
 
-func inModule(dir string) bool {
-	dir, err := filepath.Abs(dir)
-	for ; err == nil; dir = filepath.Dir(dir) {
-		if _, err := os.Stat(filepath.Join(dir, "go.mod")); err == nil {
-			return true
-		}
-		if dir == filepath.Dir(dir) {
-			break
-		}
+// initWithoutMover leaves the user what is needed to finish once the tools are there.
+func (a *app) initWithoutMover(r *initResult, dir string, tools *starter.Toolchain) error {
+	r.Warnings = append(r.Warnings, tools.Program+" is not on the path, so the mover was not run, and there is no golden yet")
+	if tools.Build != "" {
+		r.Next = append(r.Next, tools.Build)
 	}
-	return false
+	r.Next = append(r.Next, a.command("test", filepath.ToSlash(dir), "--update"))
+	return a.writeScenario(r, dir, starter.WalkerTraits)
+}
+
+func (a *app) writeScenario(r *initResult, dir string, traits sim.Traits) error {
+	file, err := starter.Scenario(dir, a.Program, traits)
+	if err != nil {
+		return err
+	}
+	return r.write(file)
+}
+
+// initCorpus writes the first scenario and some more files, and approves the scenario's rows.
+func (a *app) initCorpus(ctx context.Context, r *initResult, dir string, more ...starter.File) error {
+	traits, err := source.Traits(a.Game, nil)
+	if err == nil {
+		err = a.writeScenario(r, dir, traits)
+	}
+	if err == nil {
+		err = r.write(more...)
+	}
+	if err != nil {
+		return err
+	}
+	first := firstCase(dir)
+	result := a.runner(dir, true).Run(ctx, first)
+	if r.Findings = result.Findings; result.Status == suite.Updated {
+		r.Files = append(r.Files, golden.Path(first.Golden()))
+	}
+	r.Next = append(r.Next, a.command("test", filepath.ToSlash(dir)), a.command("fuzz"))
+	return failure(result.Error, nil)
+}
+
+func (r *initResult) write(files ...starter.File) error {
+	for _, file := range files {
+		if err := file.Write(); err != nil {
+			return err
+		}
+		r.Files = append(r.Files, file.Path)
+	}
+	return nil
 }
 
 func (r *initResult) print(w io.Writer) {
 	for _, file := range r.Files {
 		fmt.Fprintln(w, "wrote", filepath.ToSlash(file))
 	}
+	r.printRemarks(w)
 	if r.Findings.Print(w); len(r.Findings) > 0 {
 		fmt.Fprintln(w, "\nA case with a finding gets no golden. Mend the game or the scenario, then run test with --update.")
 	}
-	fmt.Fprintf(w, "\nRun it from here:\n  %s\nor from Go:\n  %s\n", r.Next[0], strings.Join(r.Next[1:], "\n  "))
+	fmt.Fprintf(w, "\nNext:\n  %s\n", strings.Join(r.Next, "\n  "))
 }

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/retick/retick/harness/job"
+	"github.com/retick/retick/harness/process"
 	"github.com/retick/retick/props"
 	"github.com/retick/retick/recorder/rtk"
 	"github.com/retick/retick/recorder/store"
@@ -82,6 +83,8 @@ func (o *Opener) Open(ctx context.Context, name string, options job.OpenOptions)
 		s, err = o.openRecorded(ctx, name)
 	case kind == Scenario:
 		s, err = o.OpenScenario(name)
+	case process.IsMoveLog(name):
+		s, err = o.openMoveLog(name)
 	case IsRecordingFile(name):
 		s, err = o.openFile(name)
 	default:

@@ -1,6 +1,7 @@
 package source
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -21,6 +22,8 @@ func (s *Source) Shrink(ctx context.Context, o job.ShrinkOptions) (*job.Shrunk, 
 	if err != nil {
 		return nil, err
 	}
+	original := match.Scenario
+	match = cmp.Or(s.nearFinding(ctx, &o), match)
 	if s.Bare() && o.Correction == 0 {
 		found, err := s.findingToShrink(ctx, o, "it")
 		if err != nil {
@@ -33,7 +36,7 @@ func (s *Source) Shrink(ctx context.Context, o job.ShrinkOptions) (*job.Shrunk, 
 		return nil, fmt.Errorf("%s: %w", s.Name, err)
 	}
 	small.Scenario.About = fmt.Sprintf("%s: %s.\nShrunk from %s.", small.Finding.Rule, small.Finding.Message, filepath.Base(s.Name))
-	return &job.Shrunk{Result: *small, Original: match.Scenario, Remarks: Remarks(s)}, nil
+	return &job.Shrunk{Result: *small, Original: original, Remarks: Remarks(s)}, nil
 }
 
 // asScenario returns a scenario that plays the source's match.

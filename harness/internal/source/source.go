@@ -11,6 +11,7 @@ import (
 
 	"github.com/retick/retick/golden"
 	"github.com/retick/retick/harness/job"
+	"github.com/retick/retick/harness/process"
 	"github.com/retick/retick/recorder"
 	"github.com/retick/retick/replay"
 	"github.com/retick/retick/sim"
@@ -35,6 +36,8 @@ func KindOf(name string) Kind {
 	switch {
 	case strings.HasSuffix(name, ".toml"):
 		return Scenario
+	case process.IsMoveLog(name):
+		return Recording
 	case isRows || slices.Contains([]string{".log", ".txt", ".tsv", ".json"}, filepath.Ext(name)):
 		return Log
 	case strings.HasSuffix(strings.TrimSuffix(name, ".zst"), GoldenSuffix):

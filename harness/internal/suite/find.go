@@ -15,6 +15,7 @@ import (
 	"strings"
 
 	"github.com/retick/retick/harness/internal/source"
+	"github.com/retick/retick/harness/process"
 )
 
 // logOptionsSuffix names the file that says how to read a case's logs.
@@ -47,7 +48,7 @@ type Corpus struct {
 }
 
 // ErrNoCases is the error for a folder with nothing to run.
-var ErrNoCases = errors.New("no cases here: a case is a scenario (.toml) or a recording (.rtk)")
+var ErrNoCases = errors.New("no cases here: a case is a scenario (.toml), a recording (.rtk) or a move log (.moves.jsonl)")
 
 // Find lists the cases in a folder and those below it, or the one case that root is. Finding none is an error.
 func Find(root string) (*Corpus, error) {
@@ -101,7 +102,7 @@ func (c *Corpus) addFolder(dir, prefix string) ([]fs.DirEntry, error) {
 	}
 	logs, owned := logsByScenario(files), map[string]bool{}
 	for _, file := range files {
-		if isScenario(file) || filepath.Ext(file) == ".rtk" {
+		if isScenario(file) || filepath.Ext(file) == ".rtk" || process.IsMoveLog(file) {
 			k := Case{Name: prefix + strings.TrimSuffix(filepath.Base(file), ".toml"), Path: file, Logs: logs[file]}
 			c.Cases = append(c.Cases, k)
 			owned[k.Golden()], owned[source.SideFile(file)] = true, true
@@ -132,7 +133,7 @@ func logsByScenario(files []string) map[string][]string {
 	scenarios := slices.DeleteFunc(slices.Clone(files), func(file string) bool { return !isScenario(file) })
 	logs := map[string][]string{}
 	for _, file := range files {
-		if ext := filepath.Ext(file); ext != ".jsonl" && ext != ".csv" {
+		if ext := filepath.Ext(file); ext != ".jsonl" && ext != ".csv" || process.IsMoveLog(file) {
 			continue
 		}
 		for stem := file; filepath.Ext(stem) != ""; {
