@@ -12,13 +12,13 @@ import (
 	"github.com/retick/retick/sim"
 )
 
-// unforeseen has an outage while the pawn rises. The stand-in stays still then, so it foresees no correction.
+// unforeseen has an outage while the pawn sinks by crouching. The stand-in stays still then, so it foresees no correction.
 const unforeseen = `seconds = 3
 [[player]]
 name = "a"
 at = [0, 0, 0]
 link = {delay_ms = 40, outages = [[0.5, 1.3]]}
-script = [{time = 0, pitch = 80}, {time = 1.6, forward = 1}]
+script = [{time = 0, crouch = true}, {time = 1.6, forward = 1}]
 [[player]]
 name = "b"
 at = [0, 500, 0]

@@ -70,14 +70,14 @@ type push struct {
 	Dt     float64
 	Wish   [3]float64
 	Jump   bool
-	Pitch  float64
+	Crouch bool
 	Inputs struct{ Brake bool }
 }
 
 type rink struct {
 	speed float64
 	pucks map[string]*puck
-	// leaks makes each step a little faster than the last, whosever that was.
+	// leaks pushes a puck a little further with each step that any has made.
 	leaks bool
 }
 
@@ -166,6 +166,7 @@ func (r *rink) step(o *order) (poses []puck) {
 		p := r.pucks[m.Pawn]
 		if r.leaks {
 			r.speed += 1e-9
+			p.Pos[0] += r.speed * 1e-3
 		}
 		for i := range p.Pos {
 			if p.Vel[i] = m.Wish[i] * r.speed; m.Inputs.Brake {
@@ -173,7 +174,9 @@ func (r *rink) step(o *order) (poses []puck) {
 			}
 			p.Pos[i] += p.Vel[i] * m.Dt
 		}
-		p.Pos[1] += m.Pitch / 90 * m.Dt // it rises when it looks up
+		if m.Crouch {
+			p.Pos[1] -= m.Dt
+		}
 		p.Extra.Steps++
 		if poses = append(poses, *p); o.Trace {
 			poses[len(poses)-1].Trace = []map[string]string{{"step": "glide", "text": "nothing in the way"}}
