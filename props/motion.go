@@ -37,7 +37,11 @@ func motionRule(which motion.Rule, name, doc string) Rule {
 			switch verdict := &t.motion.verdicts(t)[which]; {
 			case verdict.Finding != nil:
 				rr.judged++
-				rr.fail(t.row, *verdict.Finding)
+				f := *verdict.Finding
+				if f.Unit == "" { // a wrong mode is as large as the step that had it
+					f.Size, f.Unit = t.dt.Seconds(), inSeconds
+				}
+				rr.fail(t.row, f)
 			case verdict.Judged:
 				rr.judged++
 			case verdict.PassedOver != "":

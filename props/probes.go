@@ -22,6 +22,17 @@ var (
 	// Counters take no part in the arithmetic of movement.
 	wrappedRule = equivalence(twin.WrappedRule, "starting counters near their wrap changes no position on any node", 0, twin.Wrapped)
 
+	turnedRule   = optIn(equivalence(twin.TurnedRule, "turning the whole scene about the vertical changes no pawn's path", 2, twin.Turned))
+	mirroredRule = optIn(equivalence(twin.MirroredRule, "mirroring the whole scene mirrors each pawn's path", 2, twin.Mirrored))
+	rateRule     = Rule{
+		Name: twin.RateRule, Doc: "the same input gives the same path and jump at another frame rate", OnRequest: true, optIn: true,
+		Settings: []sim.Setting{
+			{Name: "tolerance", Default: 2, Max: 1e4, Doc: "how far apart the two runs may be, in cm"},
+			{Name: "share", Default: 0.04, Max: 1, Doc: "and by what share of the way gone, or of the jump's height"},
+		},
+		watch: watchScripted, conclude: concludeRate,
+	}
+
 	holeRule = Rule{Name: explore.HoleRule, Doc: "no pawn falls out of the level", OnRequest: true, watch: watchHole}
 	trapRule = Rule{
 		Name: explore.TrapRule, Doc: "each pawn can get away from where the match leaves it", OnRequest: true,
@@ -68,6 +79,33 @@ func equivalence(name, doc string, tolerance float64, changes func(*sim.Scenario
 			return nil
 		},
 	}
+}
+
+func optIn(r Rule) Rule {
+	r.optIn = true
+	return r
+}
+
+// concludeRate tries the first player that has input.
+func concludeRate(ctx context.Context, rr *ruleRun, m *match) error {
+	i := slices.IndexFunc(m.scenario.Players, func(p sim.Player) bool { return len(p.Script) > 0 && !p.Static })
+	switch {
+	case m.traits.TickHz > 0:
+		rr.skip("the game has a fixed tick")
+	case i < 0:
+		rr.skip("it needs a scenario with a player who has input")
+	default:
+		rr.judged++
+		player := &m.scenario.Players[i]
+		f, err := twin.CompareRates(ctx, m.game, m.scenario, player, twin.Tolerance{Distance: rr.values["tolerance"], Share: rr.values["share"]})
+		if f != nil {
+			// The place and the time are those of another match, so the finding is put at this one's start.
+			f.Then = fmt.Sprintf("that is %.2f s into a run on a plain floor", f.Time.Seconds())
+			rr.fail(&sim.Row{Node: f.Node, Role: f.Role, Entity: f.Entity, Time: player.Join, Pos: player.At}, *f)
+		}
+		return err
+	}
+	return nil
 }
 
 // watchScripted notices input that the scenario doesn't hold. That of a recording has no scripts.

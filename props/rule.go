@@ -55,7 +55,7 @@ var builtIn = []Rule{
 	convergenceRule, falseCorrectionRule, correctionRateRule, inputOnceRule, proxyPathRule, restoreRule,
 	flightRule, responseRule, jumpRule, effectRule,
 	noticesRule, followsRule, predictionRule, moveClockRule, rewindRule, momentumRule,
-	recutRule, movedRule, wrappedRule, holeRule, trapRule,
+	recutRule, movedRule, wrappedRule, rateRule, turnedRule, mirroredRule, holeRule, trapRule,
 }
 
 // withBuiltIn returns the built-in rules and then a user's own, which replace the opt-in rules of their names.

@@ -12,9 +12,12 @@ import (
 
 // The names of the rules that make these changes.
 const (
-	RecutRule   = "same-recut"
-	MovedRule   = "same-moved"
-	WrappedRule = "same-wrapped"
+	RecutRule    = "same-recut"
+	MovedRule    = "same-moved"
+	WrappedRule  = "same-wrapped"
+	RateRule     = "same-rate"
+	TurnedRule   = "same-turned"
+	MirroredRule = "same-mirrored"
 )
 
 // Recut cuts each triangle in four, and each still box in four where the first pawn is likely to pass.
@@ -67,7 +70,8 @@ func Moved(sc *sim.Scenario, traits sim.Traits) []Change {
 	}
 	offset := geom.V(back(1, at.X), back(0.5, at.Y), back(0.1, at.Z))
 	return []Change{{
-		What: fmt.Sprintf("the whole scene is moved by [%v, %v, %v]", offset.X, offset.Y, offset.Z), Offset: offset,
+		What:  fmt.Sprintf("the whole scene is moved by [%v, %v, %v]", offset.X, offset.Y, offset.Z),
+		Back:  func(p geom.Vec3) geom.Vec3 { return p.Sub(offset) },
 		Apply: func(c *sim.Scenario) { edit.MapScene(c, offset.Add) },
 	}}
 }

@@ -27,8 +27,8 @@ type Change struct {
 	What string
 	// Apply changes a clone.
 	Apply func(*sim.Scenario)
-	// Offset is how far it moves the scene.
-	Offset geom.Vec3
+	// Back, if set, takes a place in the twin to the same place in the original.
+	Back func(geom.Vec3) geom.Vec3
 	// Exact says that it changes no arithmetic of movement, so that every node and entity must agree, firmly or not.
 	// Otherwise only the server's pawns are compared.
 	Exact bool
@@ -89,21 +89,24 @@ func Compare(ctx context.Context, game *sim.Game, sc *sim.Scenario, change Chang
 }
 
 func (p pair) run(sc *sim.Scenario) (plain, changed *path, err error) {
-	if plain, err = p.follow(sc, geom.Vec3{}); err != nil {
+	if plain, err = p.follow(sc, nil); err != nil {
 		return nil, nil, err
 	}
 	twin := edit.Clone(sc)
 	p.change.Apply(twin)
-	changed, err = p.follow(twin, p.change.Offset)
+	changed, err = p.follow(twin, p.change.Back)
 	return plain, changed, err
 }
 
-func (p pair) follow(sc *sim.Scenario, offset geom.Vec3) (*path, error) {
+func (p pair) follow(sc *sim.Scenario, back func(geom.Vec3) geom.Vec3) (*path, error) {
 	path := &path{index: map[key]geom.Vec3{}}
 	return path, replay.Run(p.ctx, p.game, sc, replay.Options{}, recorder.SinkFunc(func(e *recorder.Entry) error {
 		for i := range e.Rows {
 			if row := &e.Rows[i]; p.change.Exact || row.Role == sim.Authority && sc.Player(row.Entity) != nil {
-				at := point{key{row.Node, row.Entity, row.Tick}, row.Pos.Sub(offset), row.Role, row.Time}
+				at := point{key{row.Node, row.Entity, row.Tick}, row.Pos, row.Role, row.Time}
+				if back != nil {
+					at.pos = back(at.pos)
+				}
 				path.points, path.index[at.key] = append(path.points, at), at.pos
 			}
 		}
@@ -138,7 +141,8 @@ func (p pair) finding(at point, changed *path, apart float64) *sim.Finding {
 		Field: "pos", Want: place(at.pos), Got: place(changed.index[at.key]),
 		Then: fmt.Sprintf("the two runs get up to %.2f cm apart", apart),
 	}
-	if math.IsInf(apart, 1) {
+	if f.Size, f.Unit = apart, "cm"; math.IsInf(apart, 1) {
+		f.Size, f.Unit = 0, ""
 		f.Then = "one of the two runs has rows that the other lacks"
 	}
 	return f
