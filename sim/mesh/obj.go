@@ -21,9 +21,9 @@ const (
 
 // objFile holds what has been read. Faces are resolved last, since they may name vertices that come later.
 type objFile struct {
-	vertices []geom.Vec3
-	faces    []objFace
-	corners  []int32 // every face's, one after another
+	vertices pile[geom.Vec3]
+	faces    pile[objFace]
+	corners  pile[int32] // every face's, one after another
 
 	groups []objGroup
 	// object is the latest o statement's name, which the groups after it also go by.
@@ -48,10 +48,13 @@ const objSurplus = " vt vn vp l p s mg usemtl mtllib usemap maplib cstype deg bm
 
 func (r *reader) parseOBJ(lines *textfile.Lines) ([]geom.Triangle, error) {
 	obj := objFile{groups: []objGroup{{part: &part{}}}}
-	var words []string
+	var words [][]byte
 	for lines.Next() {
 		line := lines.Number()
-		words = slices.AppendSeq(words[:0], strings.FieldsSeq(statement(lines)))
+		words = words[:0]
+		for word := range bytes.FieldsSeq(statement(lines)) {
+			words = append(words, word)
+		}
 		if err := obj.read(words, line); err != nil {
 			return nil, textfile.At(r.File, line, err)
 		}
@@ -71,26 +74,26 @@ func (r *reader) parseOBJ(lines *textfile.Lines) ([]geom.Triangle, error) {
 
 // statement returns a line without its comment. A vertex or face goes on after a backslash; other lines that end in one
 // are more likely to hold a Windows path.
-func statement(lines *textfile.Lines) string {
+func statement(lines *textfile.Lines) []byte {
 	var joined []byte
 	for {
 		line, _, _ := bytes.Cut(lines.Bytes(), []byte("#"))
 		line, continues := bytes.CutSuffix(bytes.TrimSpace(line), []byte(`\`))
 		if !continues && joined == nil {
-			return string(line)
+			return line
 		}
 		joined = append(append(joined, line...), ' ')
 		if !continues || joined[0] != 'v' && joined[0] != 'f' || len(joined) > textfile.MaxLine || !lines.Next() {
-			return string(joined)
+			return joined
 		}
 	}
 }
 
-func (o *objFile) read(words []string, line int) error {
+func (o *objFile) read(words [][]byte, line int) error {
 	if len(words) == 0 {
 		return nil
 	}
-	switch keyword := strings.TrimPrefix(words[0], "\ufeff"); keyword {
+	switch keyword := bytes.TrimPrefix(words[0], []byte("\ufeff")); string(keyword) {
 	case "v", "V":
 		return o.readVertex(words[1:])
 	case "f", "F", "fo":
@@ -98,9 +101,9 @@ func (o *objFile) read(words []string, line int) error {
 	case "surf":
 		return errors.New("free-form surfaces are not read; export them as polygons")
 	case "o", "g":
-		return o.startGroup(keyword, words[1:])
+		return o.startGroup(keyword[0] == 'o', strings.Fields(string(bytes.Join(words[1:], []byte(" ")))))
 	default:
-		if !strings.Contains(objSurplus, " "+keyword+" ") {
+		if !strings.Contains(objSurplus, " "+string(keyword)+" ") {
 			o.strange, o.firstStrange = o.strange+1, cmp.Or(o.firstStrange, line)
 		}
 	}
@@ -108,34 +111,34 @@ func (o *objFile) read(words []string, line int) error {
 }
 
 // startGroup takes a g statement's words as names, each alone and all together, since exporters leave spaces in names.
-func (o *objFile) startGroup(keyword string, words []string) error {
+func (o *objFile) startGroup(isObject bool, words []string) error {
 	if len(o.groups) == maxItems {
 		return fmt.Errorf("the file has more than the limit of %d objects and groups", maxItems)
 	}
 	names := []string{strings.Join(words, " ")}
-	if keyword == "o" {
+	if isObject {
 		o.object = names[0]
 	} else {
 		names = slices.DeleteFunc(slices.Compact(slices.Concat(names, words, []string{o.object})), func(name string) bool { return name == "" })
 	}
-	o.groups = append(o.groups, objGroup{&part{names: names}, len(o.faces)})
+	o.groups = append(o.groups, objGroup{&part{names: names}, o.faces.length})
 	return nil
 }
 
 // readVertex leaves out what follows the position: a weight, or a colour.
-func (o *objFile) readVertex(words []string) error {
+func (o *objFile) readVertex(words [][]byte) error {
 	if len(words) < 3 {
 		return fmt.Errorf("a vertex needs x, y and z, and this has %d numbers", len(words))
 	}
-	if len(o.vertices) == maxVertices {
+	if o.vertices.length == maxVertices {
 		return fmt.Errorf("the mesh has more than the limit of %d vertices", maxVertices)
 	}
 	p, err := parsePoint(words)
-	o.vertices = append(o.vertices, p)
+	o.vertices.add(p)
 	return err
 }
 
-func (o *objFile) readFace(words []string, line int) error {
+func (o *objFile) readFace(words [][]byte, line int) error {
 	n := len(words)
 	if n < 3 || n > maxCorners {
 		return fmt.Errorf("a face needs 3 to %d corners, and this has %d", maxCorners, n)
@@ -151,44 +154,46 @@ func (o *objFile) readFace(words []string, line int) error {
 		if err != nil {
 			return err
 		}
-		o.corners = append(o.corners, index)
+		o.corners.add(index)
 	}
-	o.faces = append(o.faces, objFace{int32(line), int32(n)})
+	o.faces.add(objFace{int32(line), int32(n)})
 	o.groups[len(o.groups)-1].filled = true
 	return nil
 }
 
 // vertexIndex reads v, v/vt, v//vn or v/vt/vn. A negative v counts back from the latest vertex.
-func (o *objFile) vertexIndex(word string) (int32, error) {
-	position, _, _ := strings.Cut(word, "/")
-	n, err := strconv.ParseInt(position, 10, 32)
+func (o *objFile) vertexIndex(word []byte) (int32, error) {
+	position, _, _ := bytes.Cut(word, []byte("/"))
+	n, err := strconv.ParseInt(string(position), 10, 32)
 	switch {
 	case err != nil || n == 0:
 		return 0, fmt.Errorf("the corner %.40q is not a vertex number; they count from 1", word)
 	case n > 0:
 		return int32(n - 1), nil
-	case -n > int64(len(o.vertices)):
-		return 0, fmt.Errorf("the face names vertex %d, and only %d come before it", n, len(o.vertices))
+	case -n > int64(o.vertices.length):
+		return 0, fmt.Errorf("the face names vertex %d, and only %d come before it", n, o.vertices.length)
 	}
-	return int32(int64(len(o.vertices)) + n), nil
+	return int32(int64(o.vertices.length) + n), nil
 }
 
 func (o *objFile) triangulate(path string) ([]geom.Triangle, error) {
 	triangles := make([]geom.Triangle, 0, o.triangles)
 	var points []geom.Vec3
-	corners, groups := o.corners, o.groups
-	for i, face := range o.faces {
+	corner, groups := 0, o.groups
+	for i := range o.faces.length {
+		face := o.faces.at(i)
 		for len(groups) > 1 && groups[1].first <= i {
 			groups = groups[1:]
 		}
 		points = points[:0]
-		for _, index := range corners[:face.corners] {
-			if int(index) >= len(o.vertices) {
-				return nil, textfile.Errorf(path, int(face.line), "the face names vertex %d, and the file has %d", index+1, len(o.vertices))
+		for range face.corners {
+			index := o.corners.at(corner)
+			corner++
+			if int(index) >= o.vertices.length {
+				return nil, textfile.Errorf(path, int(face.line), "the face names vertex %d, and the file has %d", index+1, o.vertices.length)
 			}
-			points = append(points, o.vertices[index])
+			points = append(points, o.vertices.at(int(index)))
 		}
-		corners = corners[face.corners:]
 		switch {
 		case !groups[0].kept:
 		case len(points) == 3:

@@ -3,6 +3,8 @@ package mesh
 import (
 	"fmt"
 	"os"
+	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -105,4 +107,22 @@ func TestWhatIsNotAppliedIsNamed(t *testing.T) {
 			t.Errorf("%.200s: got %d triangles and %q, want %d and %q", c.text, len(m.Triangles), said, c.triangles, c.message)
 		}
 	}
+}
+
+// BenchmarkLoadOBJ reports all that is allocated, as a multiple of what the triangles themselves take.
+func BenchmarkLoadOBJ(b *testing.B) {
+	const count, triangleBytes = 100_000, 72
+	path := filepath.Join(b.TempDir(), "m.obj")
+	if err := os.WriteFile(path, []byte(strings.Repeat("v 0.5 0 0\nv 0 1.5 0\nv 0 0 2.5\nf -3/1 -2/1 -1/1\n", count)), 0o600); err != nil {
+		b.Fatal(err)
+	}
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	for b.Loop() {
+		if _, err := Load(path, geom.Space{}); err != nil {
+			b.Fatal(err)
+		}
+	}
+	runtime.ReadMemStats(&after)
+	b.ReportMetric(float64(after.TotalAlloc-before.TotalAlloc)/float64(b.N*count*triangleBytes), "allocated/kept")
 }

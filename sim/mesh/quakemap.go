@@ -198,10 +198,10 @@ func (m *mapFile) readFace(line string) error {
 }
 
 // parsePoint also takes decimal commas, which exporters that follow the locale write.
-func parsePoint(words []string) (geom.Vec3, error) {
+func parsePoint[T string | []byte](words []T) (geom.Vec3, error) {
 	var p [3]float64
 	for i := range p {
-		number, err := strconv.ParseFloat(strings.Replace(words[i], ",", ".", 1), 64)
+		number, err := strconv.ParseFloat(strings.Replace(string(words[i]), ",", ".", 1), 64)
 		if err != nil || math.IsNaN(number) || math.IsInf(number, 0) {
 			return geom.Vec3{}, fmt.Errorf("the coordinate %.40q is not a finite number", words[i])
 		}
