@@ -2,8 +2,10 @@ package textfile
 
 import (
 	"bufio"
+	"bytes"
 	"errors"
 	"io"
+	"regexp"
 )
 
 // MaxLine is the most bytes that one line may have.
@@ -31,6 +33,18 @@ func (l *Lines) Next() bool {
 
 // Bytes returns the line without its ending. It is valid until the next call of Next.
 func (l *Lines) Bytes() []byte { return l.scanner.Bytes() }
+
+// terminalCode is a colour, or another instruction to a terminal.
+var terminalCode = regexp.MustCompile(`\x1b\[[\d;?]*[A-Za-z]`)
+
+// Plain returns the line as a terminal showed it: without colour codes, or spaces round it.
+func (l *Lines) Plain() string {
+	line := l.Bytes()
+	if bytes.IndexByte(line, 0x1b) >= 0 {
+		line = terminalCode.ReplaceAll(line, nil)
+	}
+	return string(bytes.TrimSpace(line))
+}
 
 // Number returns the line's number, from one.
 func (l *Lines) Number() int { return l.number }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -42,6 +43,8 @@ type pingRun struct {
 	hasHeader bool
 	// headed says that the latest line was a Windows heading.
 	headed bool
+	// english says that the words of every usual failure are known, so any other sentence is likelier a person's remark.
+	english bool
 }
 
 type ping struct {
@@ -51,6 +54,8 @@ type ping struct {
 	remarked bool
 	// timedOut marks a probe that Windows waited for, and doubtful a line that may be no probe at all.
 	timedOut, doubtful bool
+	// certain marks a failure that names an address, or whose words are known.
+	certain bool
 	// sent is on the log's own clock, if stamped.
 	sent    time.Duration
 	stamped bool
@@ -99,7 +104,7 @@ func (l *pingLog) add(text string, number int) error {
 	if line.ping.doubtful = line.kind == otherLine; len(l.pings)+len(l.run.pings) == maxProbes {
 		return errTooManyProbes
 	}
-	l.run.pings = append(l.run.pings, line.ping)
+	l.run.pings, l.run.english = append(l.run.pings, line.ping), l.run.english || strings.Contains(text, "Reply from ")
 	return err
 }
 
@@ -188,6 +193,9 @@ func (l *pingLog) endUnixRun(summary *pingLine, line int) {
 // endWindowsRun decides which lines were probes. Windows numbers none, so only their count can be checked.
 func (l *pingLog) endWindowsRun(summary *pingLine, line int) {
 	r := &l.run
+	for i, p := range r.pings {
+		r.pings[i].doubtful = p.doubtful || r.english && !p.answered && !p.certain
+	}
 	replies, lines, doubtful := count(r.pings, isAnswered), len(r.pings), count(r.pings, isDoubtful)
 	if summary == nil && replies == 0 || lines == doubtful {
 		r.pings = nil // a title, or what follows a summary

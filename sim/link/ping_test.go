@@ -53,6 +53,7 @@ func TestPingInAnyLanguage(t *testing.T) {
 		{"euc-jp", "64 バイト応答 送信元 h: icmp_seq=2 ttl=9 時間=7 ミリ秒\n送信パケット数 3, 受信パケット数 1, 66% パケットロス, 時間 2000ミリ秒", unix},
 		{"utf-8", "PING h (h): 56 data bytes\nping: sendto: Network is unreachable\n64 bytes from h: seq=1 ttl=9 time=7.000 ms\n" +
 			"3 packets transmitted, 1 packets received, 66% packet loss", unix},
+		{"utf-8", "\x1b[32m64 bytes\x1b[0m: icmp_seq=2 time=7 ms\n\x1b[1m3 packets transmitted, 1 received, 66% packet loss, time 2000ms\x1b[0m", unix},
 		{"utf-8", "PING h(h) 56 data bytes\n64 bytes from h: icmp_seq=2 ttl=9 time=7 ms\nno answer yet for icmp_seq=3", unix},
 	} {
 		encoding, err := htmlindex.Get(c.encoding)
@@ -78,7 +79,7 @@ func TestASummaryThatDisagreesIsNamed(t *testing.T) {
 	for log, want := range map[string]string{
 		"icmp_seq=501 time=7 ms\n900 packets transmitted, 880 received, 2% packet loss":                          "line 2 says 900 sent and 880 received, but the lines above it show 1 and 1",
 		reply + "Sent = 2, Received = 1, Lost = 1":                                                               "taken as lost at the end",
-		reply + "moved to the kitchen\n" + reply:                                                                 "passed over 1 lines",
+		reply + "Moved to the kitchen.\n" + reply:                                                                "passed over 1 lines",
 		reply + "Sent = 1, Received = 1, Lost = 0\nControl-Break\n" + reply + "Sent = 2, Received = 2, Lost = 0": "",
 	} {
 		r, err := parseTrace(strings.NewReader(log), "f")

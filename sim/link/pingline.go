@@ -165,7 +165,7 @@ func readWords(line string) pingLine {
 		return pingLine{kind: windowsHeading}
 	}
 	// A reply from a router, or a failure to send, comes at once. Only silence is waited for.
-	l := pingLine{ping: ping{timedOut: !hasAddress && !promptPattern.MatchString(line)}}
+	l := pingLine{ping: ping{timedOut: !hasAddress && !promptPattern.MatchString(line), certain: hasAddress || failurePattern.MatchString(line)}}
 	// In Shift JIS and Big5, the second byte of a full stop is a letter.
 	if last == '.' || last >= 0x80 || strings.HasSuffix(line, "\x81B") || strings.HasSuffix(line, "\xa1C") || failurePattern.MatchString(line) {
 		l.kind = sentenceLine

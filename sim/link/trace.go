@@ -2,7 +2,6 @@ package link
 
 import (
 	"bufio"
-	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -108,12 +107,12 @@ func parseTrace(text io.Reader, file string) (*Reading, error) {
 	var slots slotList
 	var pings pingLog
 	for lines.Next() {
-		line := bytes.TrimSpace(lines.Bytes())
-		if len(line) == 0 || line[0] == '#' {
+		line := lines.Plain()
+		if line == "" || line[0] == '#' {
 			continue
 		}
 		if !slots.add(line, lines) {
-			if err := pings.add(string(line), lines.Number()); err != nil {
+			if err := pings.add(line, lines.Number()); err != nil {
 				return nil, lines.Errorf("%w", err)
 			}
 		}
@@ -144,11 +143,11 @@ type slotList struct {
 }
 
 // add reports whether the line is a slot.
-func (s *slotList) add(line []byte, at *textfile.Lines) bool {
+func (s *slotList) add(line string, at *textfile.Lines) bool {
 	if s.fault != nil {
 		return false
 	}
-	ms, err := strconv.ParseInt(string(line), 10, 32)
+	ms, err := strconv.ParseInt(line, 10, 32)
 	switch {
 	case err != nil || ms < 0:
 		s.fault = at.Errorf("%.60q is not a whole number of milliseconds, as in a Mahimahi trace, and the file is no capture and has no replies from ping", line)

@@ -44,7 +44,7 @@ func (c *consoleLines) line() int { return c.lines.Number() }
 
 func (c *consoleLines) next(into *record) error {
 	for c.lines.Next() {
-		line := strings.TrimSpace(string(c.lines.Bytes()))
+		line := c.lines.Plain()
 		if isRow, err := c.read(line, into); isRow {
 			into.size = len(line)
 			return err

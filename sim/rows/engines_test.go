@@ -64,7 +64,7 @@ func TestLogsAsEnginesWriteThem(t *testing.T) {
 
 func TestEveryWayToPrintAVector(t *testing.T) {
 	for _, cell := range []string{
-		"(1.5, 2, 0)", "Vector3(1.5, 2, 0)", "<1.5, 2, 0>", "[1.5,2,0]", "1.5 2 0", "(1,50, 2,00, 0,00)", "float3(1.5f, 2f, 0f)",
+		"(1.5, 2, 0)", "Vector3(1.5, 2, 0)", "<1.5, 2, 0>", "[1.5,2,0]", "1.5 2\u00a0−0", "(1,50, 2,00, 0,00)", "float3(1.5f, 2f, 0f)",
 		"X=1.5 Y=2 Z=0", "(Z=0,X=1.5,Y=2)", "V(X=1.50, Y=2.00)", "{z: 0, y: 2, x: 1.5}", `{"y" : 2, "x" : 1.5, "z" : 0}`, "east=1.5 north=2 up=0",
 	} {
 		all, _, err := readAll(t, "log.tsv", "time\tpos\n1\t\""+strings.ReplaceAll(cell, `"`, `""`)+`"`, "")
@@ -86,6 +86,7 @@ func TestRowsAmongConsoleLines(t *testing.T) {
 		`[1][ 2]LogTemp: Warning: Time=1 Accel=X=7 Y=8 Z=9 Location=X=1 Y=2 Z=3 Mode=EMovementMode::MOVE_Falling`,
 		`[1][ 2]LogBlueprintUserMessages: [BP_C_0] Server: Time=1, X=1, Y=2, Z=3, Mode=Falling`,
 		`time=1 pos=1 2 3 mode=falling`,
+		"\x1b[32mtime=1 pos=1,2,3 mode=falling\x1b[0m",
 		"[1]LogTemp: Time,Location,Mode\nLogNet: a, b, c\n[2]LogTemp: 1,(1, 2, 3),Falling",
 	} {
 		all, remarks, err := readAll(t, "game.log", noise+row+"\n"+noise, "")

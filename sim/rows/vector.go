@@ -14,6 +14,8 @@ var (
 	axisLabels = map[string]slot{"x": 0, "y": 1, "z": 2, "w": 3}
 	// angleLabels count from rollSlot.
 	angleLabels = map[string]slot{"r": 0, "roll": 0, "p": 1, "pitch": 1, "y": 2, "yaw": 2}
+	// respellings are for Microsoft's printf, and for .NET in a Nordic culture.
+	respellings = strings.NewReplacer("nan(ind)", "nan", "nan(snan)", "nan", "−", "-", "\u00a0", " ")
 	// commaFraction is how Unity prints a vector where the decimal mark is a comma: (0,50, 1,00, 2,25).
 	commaFraction = regexp.MustCompile(`(\d),(\d)`)
 )
@@ -85,7 +87,9 @@ func vectorName(first slot) string { return strings.TrimSuffix(slotNames[first],
 
 // appendParts appends the numbers of a list, without its brackets and the name of its type.
 func appendParts(parts []part, text string) []part {
-	text = strings.ReplaceAll(text, "nan(ind)", "nan") // as Microsoft's printf has it
+	if strings.ContainsAny(text, "n\u00a0−") {
+		text = respellings.Replace(text)
+	}
 	start, label := 0, ""
 	for i := 0; i <= len(text); i++ {
 		c := byte(' ')
