@@ -16,8 +16,8 @@ type stance struct {
 	baseNormal geom.Vec3
 }
 
-// wasTurnedBack reports whether walls have sent a nearly still walker back against its input, or off its floor to where it
-// will fall back. Such a slice is undone: where several surfaces meet, the pawn would otherwise jitter for ever.
+// wasTurnedBack reports whether walls have sent a nearly still walker back against its input, or will when it has
+// dropped off its floor and slid back onto it. Such a slice is undone: where several surfaces meet, the pawn would otherwise jitter for ever.
 func (q *probe) wasTurnedBack(step string, from *stance, p propulsion, pushedAside bool) bool {
 	const nearlyStill = 0.1 // of the cap
 	s, cfg := q.pawn, q.cfg
@@ -53,8 +53,6 @@ func (q *probe) shortFall(step string) (at geom.Vec3, f floor, lands bool) {
 		delta := collide.Slide(up(-1), met).Unit().Scale(q.cfg.floorSlide / strides)
 		if q.sweep(&hit, step, "follow the fall", at, delta) {
 			met = append(met, hit.Normal)
-		} else if len(met) == 0 {
-			break // nothing is under it
 		}
 		at = at.AddScaled(delta, hit.Fraction)
 		if f, lands = q.floorInGap(step, at); lands {

@@ -35,7 +35,7 @@ func (m *motion) walk(p propulsion, h float64) {
 
 	// Rising to the floor gap under a leaning wall pushes the pawn aside, so that counts as a wall too.
 	pushedAside := s.pos.Z > moved.Z && s.pos.Flat() != moved.Flat()
-	if (hitWall || pushedAside) && m.probe.wasTurnedBack(m.steps.hitWall, &from, p, pushedAside) {
+	if (hitWall || pushedAside || s.mode == sim.Falling) && m.probe.wasTurnedBack(m.steps.hitWall, &from, p, pushedAside) {
 		m.advance(from.pos)
 		s.mode, s.vel, s.floorZ, s.base, s.baseNormal = sim.Walking, geom.Vec3{}, from.floorZ, from.base, from.baseNormal
 		m.trace.Note(m.steps.hitWall, "dead end: held its ground")
