@@ -3,6 +3,7 @@ package scenario
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"io"
 	"slices"
 
@@ -116,6 +117,12 @@ func newInputFile(text io.Reader, path string, t table[sim.Cue]) (*inputFile, er
 	}
 	if r.Column("time") < 0 {
 		return nil, r.Errorf("the column \"time\" is missing")
+	}
+	if len(file.columns) == 1 {
+		if len(file.strays) > 0 {
+			return nil, fmt.Errorf("%w; no column is an input", file.strays[0].err)
+		}
+		return nil, r.Errorf("no column is an input, such as \"forward\" or \"jump\"")
 	}
 	return file, nil
 }

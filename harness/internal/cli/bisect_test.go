@@ -12,6 +12,8 @@ import (
 	"syscall"
 	"testing"
 	"time"
+
+	"github.com/retick/retick/harness/job"
 )
 
 // history is a repository whose "code" is a file of flags, and whose build wraps retick in those. That keeps 64
@@ -189,5 +191,16 @@ func TestBisectNamesTheSameCommitInPartialAndShallowClones(t *testing.T) {
 		if r := h.bisect(jumpThenStep+endsOnTheStep, "--good", good, "--bad", "origin/HEAD"); r.Commit.Subject != "commit 41" {
 			t.Errorf("%s: %+v", flag, r)
 		}
+	}
+}
+
+func TestBisectFromGo(t *testing.T) {
+	t.Parallel()
+	h, name := newHistory(t, "0"), filepath.Join(t.TempDir(), "case.toml")
+	must(t, os.WriteFile(name, []byte(jumpThenStep+endsOnTheStep), 0o600))
+	found, err := open(t, name, "").Bisect(t.Context(), job.BisectOptions{Dir: h.dir, Good: "HEAD~26", Bad: "HEAD~22", Build: wrapBuild})
+	must(t, err)
+	if found.Culprits[0].Subject != "commit 41" || found.Before.Subject != "commit 40" || found.Change.Field != "pos.x" {
+		t.Errorf("got %+v", found)
 	}
 }

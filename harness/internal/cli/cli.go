@@ -51,6 +51,8 @@ type app struct {
 	sources *source.Opener
 	// shown is set once a result has gone to standard output.
 	shown bool
+	// wroteJUnit is set once the file of --junit has this run's results.
+	wroteJUnit bool
 }
 
 // Run runs one command and returns its exit status.
@@ -84,7 +86,11 @@ func (a *app) execute(ctx context.Context, args []string) (err error) {
 	}()
 	root := a.root()
 	root.SetArgs(append([]string{}, args...)) // nil would make cobra read os.Args
-	return root.ExecuteContext(ctx)
+	cmd, err := root.ExecuteContextC(ctx)
+	if err != nil && !errors.Is(err, errFindings) {
+		err = a.reportFailure(cmd, err)
+	}
+	return err
 }
 
 func (a *app) root() *cobra.Command {
@@ -127,6 +133,9 @@ func (a *app) prepare(cmd *cobra.Command, _ []string) error {
 	}
 	if a.Game == nil {
 		return errors.New("this program was given no game")
+	}
+	if len(a.sets) > 0 && (cmd.GroupID == keepGroup || slices.Contains([]string{"merge", "version", "link"}, cmd.Name())) {
+		fmt.Fprintf(a.Stderr, "warning: %s plays no match, so --set has no effect\n", cmd.Name())
 	}
 	return nil
 }

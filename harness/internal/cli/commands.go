@@ -8,6 +8,8 @@ type commandGroup struct {
 	commands []func(*app) *cobra.Command
 }
 
+const keepGroup = "Keep recordings"
+
 var commandGroups = []commandGroup{
 	{"Start", []func(*app) *cobra.Command{
 		demoCommand,
@@ -31,7 +33,6 @@ var commandGroups = []commandGroup{
 		linkCommand,
 		compareCommand,
 		portableCommand,
-		// fuzz, portable
 	}},
 	{"Find the cause", []func(*app) *cobra.Command{
 		viewCommand,
@@ -40,9 +41,8 @@ var commandGroups = []commandGroup{
 		diffCommand,
 		explainCommand,
 		bisectCommand,
-		// diff, explain, shrink, bisect, view
 	}},
-	{"Keep recordings", []func(*app) *cobra.Command{
+	{keepGroup, []func(*app) *cobra.Command{
 		lsCommand,
 		exportCommand,
 		importCommand,

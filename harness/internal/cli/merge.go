@@ -34,10 +34,10 @@ A shard that is missing, given twice, or from another job is an error.`,
 				err = fmt.Errorf("--junit needs the results of test, not of %s", merged.Command)
 			}
 			if err != nil {
-				return reportFailure(junit, "merge", err)
+				return err
 			}
 			r := mergeResult{merged}
-			return cmp.Or(writeJUnit(junit, merged.Results), failure(merged.Error, a.show(r, r.print)))
+			return cmp.Or(a.writeJUnit(junit, merged.Results), failure(merged.Error, a.show(r, r.print)))
 		},
 	}
 	cmd.Flags().StringVar(&junit, "junit", "", "also write the cases of test to `FILE` as JUnit XML")

@@ -63,7 +63,7 @@ func (a *app) useMover(cmd *cobra.Command) (err error) {
 		return errors.New("the mover's time limits must be above zero")
 	}
 	if m.logPath != "" {
-		if err := output.Text.Check("--mover-log", m.logPath); err != nil {
+		if err := output.Appended.Check("--mover-log", m.logPath); err != nil {
 			return err
 		}
 		// bisect runs this program again in another folder.

@@ -120,6 +120,9 @@ func parseLabels(pairs []string) (map[string]string, error) {
 		if !found || key == "" {
 			return nil, fmt.Errorf("--label %q must be KEY=VALUE", pair)
 		}
+		if old, given := labels[key]; given && old != value {
+			return nil, fmt.Errorf("--label %s is given twice", key)
+		}
 		labels[key] = value
 	}
 	return labels, nil

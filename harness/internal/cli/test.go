@@ -57,9 +57,9 @@ It may also be a single case.`,
 			}
 			r, err := a.test(cmd.Context(), corpusRoot(args), flags)
 			if err != nil {
-				return reportFailure(flags.junit, "test", err)
+				return err
 			}
-			return cmp.Or(writeJUnit(flags.junit, r.Results), failure(r.Error, a.show(r, r.print)))
+			return cmp.Or(a.writeJUnit(flags.junit, r.Results), failure(r.Error, a.show(r, r.print)))
 		},
 	}
 	cmd.Flags().BoolVar(&flags.update, "update", false, "approve the rows of each case that breaks no rule or expectation")
@@ -162,16 +162,20 @@ func printNotes(w io.Writer, orphans, notes []string) {
 	}
 }
 
-func writeJUnit(path string, results suite.Results) error {
-	if path == "" {
+func (a *app) writeJUnit(path string, results suite.Results) error {
+	if a.wroteJUnit = true; path == "" {
 		return nil
 	}
 	return atomicfile.Write(path, func(w io.Writer) error { return results.WriteJUnit(w, "retick") })
 }
 
 // reportFailure replaces the JUnit file, so that CI doesn't read an earlier one as the result of a job that never ran.
-func reportFailure(junit, command string, err error) error {
-	return errors.Join(err, writeJUnit(junit, suite.Results{{Name: command, Case: command, Status: suite.Broken, Error: err.Error()}}))
+func (a *app) reportFailure(cmd *cobra.Command, err error) error {
+	path, _ := cmd.Flags().GetString("junit") // most commands have no such flag
+	if a.wroteJUnit || output.JUnit.Check("--junit", path, cmd.Flags().Args()...) != nil {
+		return err
+	}
+	return errors.Join(err, a.writeJUnit(path, suite.Results{{Name: cmd.Name(), Case: cmd.Name(), Status: suite.Broken, Error: err.Error()}}))
 }
 
 // failure lets a case that could not be run outrank the findings of the others.

@@ -38,7 +38,11 @@ type differ struct {
 	job.Difference
 	nodes [2]string
 	// seen says of each side whether it has the node and the entity asked for.
-	seen     [2]struct{ node, entity bool }
+	seen [2]struct {
+		node, entity bool
+		// last is the time of the latest row chosen, and paired that of the latest that found a partner.
+		last, paired time.Duration
+	}
 	comparer replay.Comparer
 	ends     ends
 	// followed is the first row that differs, and due when its next sample is.
@@ -63,6 +67,8 @@ func Rows(want, got lineup.Rows, o Options, rule, message string) (*job.Differen
 	var cut *track
 	if err == nil && !o.ByMove && !d.crossesNodes() {
 		cut, d.Warnings = d.ends.finish(&d.comparer)
+	} else {
+		d.Warnings = d.unpairedTails()
 	}
 	if d.Compared = d.comparer.Result(); err == nil && d.Compared.Rows == 0 {
 		err = d.whyNoRows()
@@ -77,6 +83,19 @@ func Rows(want, got lineup.Rows, o Options, rule, message string) (*job.Differen
 		d.Findings = []sim.Finding{f}
 	}
 	return &d.Difference, err
+}
+
+// unpairedTails is for two nodes' views, which end at different times as a matter of course, but not by more than a
+// bad link explains.
+func (d *differ) unpairedTails() (warnings []string) {
+	const latency = time.Second
+	for side, seen := range d.seen {
+		if seen.last-seen.paired > latency {
+			warnings = append(warnings, fmt.Sprintf("the %s side goes on until %.3f s, and nothing after %.3f s was compared",
+				[...]string{"first", "second"}[side], seen.last.Seconds(), seen.paired.Seconds()))
+		}
+	}
+	return warnings
 }
 
 // ErrNoPairs is in the error for two sides that have no row in common.
@@ -114,6 +133,7 @@ func (d *differ) chosen(rows lineup.Rows, side int) lineup.Rows {
 				d.From != 0 && row.Time < d.From || d.To != 0 && row.Time > d.To {
 				continue
 			}
+			seen.last = row.Time
 			renamed := *row
 			if renamed.Node = cmp.Or(d.nodes[1], row.Node); !yield(&renamed, nil) {
 				return
@@ -138,6 +158,7 @@ func (d *differ) add(a, b *sim.Row) bool {
 		}
 		return true
 	}
+	d.seen[0].paired, d.seen[1].paired = max(d.seen[0].paired, a.Time), max(d.seen[1].paired, b.Time)
 	if views {
 		a, b = stateOf(a), stateOf(b)
 	}

@@ -54,7 +54,11 @@ func Sources(ctx context.Context, want, got *source.Source, o job.DiffOptions) (
 	default:
 		return nil, errors.New("give a second source, two --nodes, or a --set to compare with")
 	}
-	return Between(ctx, want, got, Options{DiffOptions: o}, Rule, "differs from "+name)
+	d, err := Between(ctx, want, got, Options{DiffOptions: o}, Rule, "differs from "+name)
+	if err == nil && !want.Played() && !got.Played() && slices.ContainsFunc(got.Sets(), func(set string) bool { return strings.HasPrefix(set, "tuning.") }) {
+		d.Warnings = append(d.Warnings, "--set tuning changes neither side, since both are read and not played")
+	}
+	return d, err
 }
 
 // WantedName says in words what [Sources] compares with.

@@ -87,6 +87,9 @@ func (o *Options) choose(ctx context.Context, src *source.Source, asked job.Expl
 	if o.Entity, err = o.soleEntity(ctx); err != nil {
 		return nil, err
 	}
+	if asked.Tick != nil && o.Rule != "" && !o.wantsDifference() {
+		return nil, errors.New("--tick traces that tick whatever its findings, so it takes no --rule")
+	}
 	if asked.Tick != nil {
 		o.Node = cmp.Or(o.Node, o.Source.Nodes()[0])
 		return Tick(ctx, o, *asked.Tick)

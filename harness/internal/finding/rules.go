@@ -84,7 +84,7 @@ func (rs Rules) Print(w io.Writer) {
 		for _, p := range r.PassedOver {
 			parts = append(parts, Count(p.Rows, "row")+", "+p.Reason)
 		}
-		if parts != nil {
+		if parts != nil && r.Status != props.NotChecked {
 			fmt.Fprintf(w, "  %-12s %s\n", "passed over", Printable(r.Rule+": "+strings.Join(parts, "; ")))
 		}
 	}

@@ -26,7 +26,10 @@ type Kind struct {
 
 var (
 	ownPage = regexp.MustCompile(`· retick</title>`)
-	markup  = regexp.MustCompile(`<[a-zA-Z]`)
+	ownRows = regexp.MustCompile(`^(\{"node":|.{0,4}node\W+tick\W+time\W+entity\W+role)`)
+	// table matches a player's input or another engine's log, neither of which can be made again.
+	table  = regexp.MustCompile(`[,;\t]`)
+	markup = regexp.MustCompile(`<[a-zA-Z]`)
 )
 
 // The kinds.
@@ -34,10 +37,11 @@ var (
 	Page      = Kind{"a page", "the page is", []string{".html", ".htm"}, ownPage, nil}
 	Index     = Kind{"a report's index", "", []string{".html"}, ownPage, markup}
 	JUnit     = Kind{"a JUnit report", "", []string{".xml"}, regexp.MustCompile(`<testsuite`), markup}
-	Rows      = Kind{"a rows file", "the rows are", []string{".jsonl", ".csv", ".ndjson"}, regexp.MustCompile(`^(\{"node":|node,tick,)`), nil}
-	Scenario  = Kind{noun: "a scenario", extensions: []string{".toml"}}
+	Rows      = Kind{"a rows file", "the rows are", []string{".jsonl", ".csv", ".ndjson"}, ownRows, table}
+	Scenario  = Kind{"a scenario", "", []string{".toml"}, regexp.MustCompile(`(?m)^\s*seconds\s*=`), regexp.MustCompile(`(?m)^[^#\n]*=`)}
 	Recording = Kind{noun: "a recording", extensions: []string{".rtk"}}
-	Text      = Kind{noun: "a text file", extensions: []string{".log", ".txt", ".out", ""}}
+	// Appended is a text file that is only added to, and so loses nothing.
+	Appended = Kind{noun: "a text file", extensions: []string{".log"}, own: regexp.MustCompile(``)}
 )
 
 // reserved are the extensions that would make retick take a new file for something else.
@@ -63,7 +67,7 @@ func (k Kind) Check(flag, path string, inputs ...string) error {
 	named := slices.Contains(k.extensions, ext)
 	switch {
 	case missing == nil && info.Size() > 0 && !k.holds(start(path), named):
-		return fmt.Errorf("%s would replace %s, which is not %s: name a new file, ending in %s", flag, path, k.noun, k.extensions[0])
+		return fmt.Errorf("%s would replace %s, which is not %s that retick wrote: name a new file, ending in %s", flag, path, k.noun, k.extensions[0])
 	case !named && slices.Contains(reserved, ext):
 		return fmt.Errorf("%s is not the name of %s: end it in %s", path, k.noun, k.extensions[0])
 	}

@@ -23,7 +23,18 @@ func (s *Source) Judge(ctx context.Context, options job.JudgeOptions) (*job.Verd
 	if err != nil {
 		return nil, err
 	}
-	return s.judge(ctx, checker, checker.Keyframes(), options.Sinks)
+	verdict, err := s.judge(ctx, checker, checker.Keyframes(), options.Sinks)
+	if err != nil {
+		return nil, err
+	}
+	for _, rule := range options.Only {
+		if !slices.ContainsFunc(verdict.Outcomes, func(o props.Outcome) bool {
+			return o.Rule == rule && (o.Status == props.Passed || o.Status == props.Failed)
+		}) {
+			verdict.Warnings = append(verdict.Warnings, fmt.Sprintf("the rule %s was asked for, and judged nothing", rule))
+		}
+	}
+	return verdict, nil
 }
 
 // newChecker returns a checker for the source's scenario. An error names the file with the rule at fault.
@@ -63,7 +74,7 @@ func (s *Source) judge(ctx context.Context, checker *props.Checker, keyframes ti
 		}
 	}
 	verdict := &job.Verdict{Report: *report, Remarks: Remarks(s)}
-	verdict.Warnings = append(verdict.Warnings, finding.UnusedWaivers(false, finding.RulesOf(report))...)
+	verdict.Warnings = slices.Concat(verdict.Warnings, finding.UnusedWaivers(false, finding.RulesOf(report)), s.unjudgedWindows())
 	return verdict, nil
 }
 

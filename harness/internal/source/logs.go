@@ -8,6 +8,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/retick/retick/sim"
 	"github.com/retick/retick/sim/rows"
@@ -20,6 +21,8 @@ type logs struct {
 	exact   bool
 	// remarks is nil until they have been read to the end.
 	remarks *rows.Remarks
+	// end is the time of the last row.
+	end time.Duration
 	// sibling was opened with the same options, each of which need match in only one of the two.
 	sibling *logs
 }
@@ -79,6 +82,7 @@ func (s *Source) logRows(yield func(*sim.Row, error) bool) {
 		if !yield(row, err) || err != nil {
 			return
 		}
+		s.logs.end = row.Time
 	}
 	s.logs.remarks = new(reader.Remarks())
 	if unmatched := s.logs.unmatched(); len(unmatched) > 0 {

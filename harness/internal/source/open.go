@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"math"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -134,9 +135,24 @@ func (o *Opener) OpenScenario(path string) (*Source, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := checkExpects(path, sc.Expects); err != nil {
+		return nil, err
+	}
 	s := o.FromScenario(path, sc)
 	s.scenarioFile, s.checksFile, s.GoldenFile = path, path, GoldenPath(path, false)
 	return s, nil
+}
+
+// checkExpects refuses an expectation that any row would meet. The scenario package takes one, so that a recording which
+// holds one still opens.
+func checkExpects(file string, expects []sim.Expect) error {
+	for _, e := range expects {
+		bounded := func(r *sim.Range) bool { return r != nil && !(math.IsInf(r.Min, -1) && math.IsInf(r.Max, 1)) }
+		if e.Mode == "" && !slices.ContainsFunc([]*sim.Range{e.X, e.Y, e.Z, e.Speed, e.Travel, e.PeakZ, e.Corrections}, bounded) {
+			return fmt.Errorf("%s:%d: this expectation can't fail: bound x, y, z, speed, travel, peak_z or corrections, or give a mode", file, e.Line)
+		}
+	}
+	return nil
 }
 
 // FromScenario makes a source of a scenario that is in memory. The overrides are not applied to it.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/retick/retick/harness/internal/finding"
 	"github.com/retick/retick/harness/job"
@@ -13,24 +14,19 @@ import (
 
 // Remarks says what a pass on these sources doesn't cover. Of a log it knows only once that has been read. A nil source
 // is passed over.
-func Remarks(sources ...*Source) (r job.Remarks) {
+func Remarks(sources ...*Source) job.Remarks {
+	sources = slices.DeleteFunc(slices.Clone(sources), func(s *Source) bool { return s == nil })
+	r := unusedSets(sources)
 	for _, s := range sources {
-		if s == nil {
-			continue
+		log := s.logRemarks()
+		r.Warnings, r.Notes = AppendNew(r.Warnings, slices.Concat(log.Unjudged, log.Doubts, losses(s.Summary))), AppendNew(r.Notes, log.Notes)
+		if s.Kind == Scenario {
+			r.Warnings = AppendNew(r.Warnings, neverHappens(s.Scenario))
 		}
 		if warnings := s.Game().Warnings; warnings != nil {
 			r.Warnings = AppendNew(r.Warnings, warnings())
 		}
 		r.Notes = AppendNew(r.Notes, fileNotes(s.Scenario))
-		switch {
-		case s.Kind == Scenario:
-			r.Warnings = AppendNew(r.Warnings, pastTheEnd(s.Scenario))
-		case s.Kind == Recording:
-			r.Warnings = AppendNew(r.Warnings, losses(s.Summary))
-		default:
-			log := s.logRemarks()
-			r.Warnings, r.Notes = AppendNew(r.Warnings, slices.Concat(log.Unjudged, log.Doubts)), AppendNew(r.Notes, log.Notes)
-		}
 	}
 	return r
 }
@@ -83,32 +79,24 @@ func losses(summary recorder.Summary) (warnings []string) {
 	return warnings
 }
 
-// pastTheEnd names the parts of a scenario that have no effect because the match is over by then.
-func pastTheEnd(sc *sim.Scenario) (warnings []string) {
-	warn := func(format string, args ...any) {
-		warnings = append(warnings, fmt.Sprintf(format, args...)+fmt.Sprintf(", past the end of the match at %v s", finding.Seconds(sc.Duration)))
-	}
-	if i := slices.IndexFunc(sc.Events, func(e sim.Event) bool { return e.Time >= sc.Duration }); i >= 0 {
-		e, more := sc.Events[i], ""
-		if later := len(sc.Events) - i - 1; later > 0 {
-			more = ", with " + finding.Count(later, "more event")
-		}
-		warn("the %s event of %q comes at %v s%s", e.Kind, e.Entity, finding.Seconds(e.Time), more)
-	}
-	for _, e := range sc.Expects {
-		if e.To != nil && *e.To > sc.Duration {
-			warn("the window of an expectation of %q runs to %v s", e.Entity, finding.Seconds(*e.To))
-		}
-	}
-	for _, p := range sc.Players {
-		// Input that merely outlasts the match is usual: a long file is played for as long as is needed.
-		first := slices.IndexFunc(p.Script, func(c sim.Cue) bool { return !c.Input.Equal(sim.Input{}) })
-		switch {
-		case p.Join >= sc.Duration:
-			warn("%q joins at %v s", p.Name, finding.Seconds(p.Join))
-		case first >= 0 && p.Script[first].Time >= sc.Duration:
-			warn("the first input of %q comes at %v s", p.Name, finding.Seconds(p.Script[first].Time))
+// unusedSets names the overrides that change nothing in any of the sources.
+func unusedSets(sources []*Source) (r job.Remarks) {
+	played := slices.ContainsFunc(sources, (*Source).Played)
+	judged := slices.ContainsFunc(sources, func(s *Source) bool { return s.Scenario != nil })
+	hasBody := slices.ContainsFunc(sources, func(s *Source) bool { return s.Scenario != nil && len(s.Scenario.Bodies) > 0 })
+	for _, set := range sources[0].Sets() {
+		switch table, _, _ := strings.Cut(set, "."); {
+		case strings.HasPrefix(set, "body.*.") && !hasBody:
+			r.Warnings = append(r.Warnings, "--set "+set+NoBody)
+		case played:
+		case !judged || !slices.Contains([]string{"tuning", "rules", "tolerance"}, table):
+			r.Warnings = append(r.Warnings, "--set "+set+" has no effect, since the rows are read and not played")
+		case table == "tuning" && sources[0].Kind == Recording:
+			r.Notes = []string{"the rows are as recorded: --set changes only the limits that they are judged by, unless they are replayed"}
 		}
 	}
-	return warnings
+	return r
 }
+
+// NoBody ends the warning for an override of every body in a match that has none.
+const NoBody = " matches nothing, since there is no body"

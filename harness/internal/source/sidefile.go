@@ -9,7 +9,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/retick/retick/harness/job"
 	"github.com/retick/retick/replay"
@@ -40,13 +39,20 @@ func (o *Opener) attachScenario(s *Source, sideFile string) error {
 	// A mark inside a recording could not be taken off once the fault is fixed.
 	sc.KnownFailure = nil
 	sc.Expects = slices.DeleteFunc(slices.Clone(sc.Expects), func(e sim.Expect) bool { return !s.covers(e) })
+	s.cutExpects = len(header.Scenario.Expects) - len(sc.Expects)
 	if sideFile != "" {
 		side, err := scenario.LoadChecks(sideFile, &sc)
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}
+		if err := checkExpects(sideFile, side.Expects); err != nil {
+			return err
+		}
 		if sc.Checks = overlay(sc.Checks, side); err == nil {
 			s.checksFile = sideFile
+		}
+		if len(side.Expects) > 0 {
+			s.cutExpects = 0
 		}
 	}
 	var err error
@@ -56,7 +62,6 @@ func (o *Opener) attachScenario(s *Source, sideFile string) error {
 
 // covers reports whether an expectation's window was recorded, and not cut away by an export.
 func (s *Source) covers(e sim.Expect) bool {
-	const lastTick = 100 * time.Millisecond
 	to, span := s.Recording.Header().Scenario.Duration, s.Summary.Total()
 	if e.To != nil {
 		to = min(to, *e.To)

@@ -71,6 +71,8 @@ type Source struct {
 	scenarioFile, checksFile string
 	// unplayable is why a recording has no Scenario.
 	unplayable error
+	// cutExpects counts the expectations of a recording that are dropped because it doesn't cover their windows.
+	cutExpects int
 	// crash ended the recording of a scenario that was to be replayed.
 	crash *replay.Crash
 	logs  *logs
@@ -117,6 +119,7 @@ func (s *Source) PlayedIn(other *Source) *Source {
 
 func (s *Source) takeScenario(from *Source) {
 	s.Scenario, s.scenarioFile, s.checksFile = from.Scenario, from.scenarioFile, from.checksFile
+	s.cutExpects = from.cutExpects
 }
 
 // Match returns what today's code can play of the source: itself, or the scenario that bare rows were played in.

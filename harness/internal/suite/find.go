@@ -169,6 +169,8 @@ func (c *Corpus) noteIgnored(files []string, logs map[string][]string) {
 			why = "the name of a case ends in " + strings.ToLower(ext) + ", in lower case"
 		case strings.HasSuffix(file, logOptionsSuffix) && logs[strings.TrimSuffix(file, logOptionsSuffix)+".toml"] == nil:
 			why = "it is for reading logs, and its case has none"
+		case strings.HasSuffix(file, source.SideSuffix) && owner != "" && !slices.Contains(files, strings.TrimSuffix(file, source.SideSuffix)+".rtk"):
+			why = "it is for a recording, and a scenario keeps its checks in its own file"
 		case source.KindOf(file) != source.Log || slices.Contains(taken, file) || isInput(file, scenarios):
 		case owner != "":
 			stem := strings.TrimSuffix(filepath.Base(owner), ".toml")

@@ -190,7 +190,7 @@ func (rs Results) Totals() string {
 		}
 	}
 	if len(rs) == 0 {
-		return "0 cases"
+		return "0 cases: there are more shards than cases, so this one tested nothing"
 	}
 	if n := len(slices.DeleteFunc(slices.Clone(rs), func(r Result) bool { return len(r.Warnings) == 0 })); n > 0 {
 		parts = append(parts, fmt.Sprintf("%d with a warning", n))

@@ -52,6 +52,13 @@ func (r *Runner) RunAll(ctx context.Context, cases []Case, done func()) Results 
 		})
 	}
 	_ = group.Wait() // each result holds its own error
+	// An override of every body need match in only part of a corpus.
+	noBody := func(warning string) bool { return strings.HasSuffix(warning, source.NoBody) }
+	if slices.ContainsFunc(results, func(r Result) bool { return r.Status != Broken && !slices.ContainsFunc(r.Warnings, noBody) }) {
+		for i := range results {
+			results[i].Warnings = slices.DeleteFunc(results[i].Warnings, noBody)
+		}
+	}
 	return results
 }
 

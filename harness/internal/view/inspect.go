@@ -55,9 +55,6 @@ func Inspect(ctx context.Context, src, ghost *source.Source, o job.ViewOptions) 
 	}
 	remarks := source.Remarks(src, ghost)
 	p.Warnings, p.Notes = source.AppendNew(remarks.Warnings, d.Warnings), append(remarks.Notes, p.Notes...)
-	if src.Kind == source.Recording && !src.Played() && len(src.Sets()) > 0 {
-		p.Notes = append(p.Notes, "The rows are as recorded, though judged by what --set says: it changes them only with --replay.")
-	}
 	// The first difference comes no later than whatever it broke, so it leads.
 	p.Findings = finding.Of(src.Name, o.Command, slices.Concat(d.Findings, findings)...)
 	p.Narrow(o.From, o.To)
