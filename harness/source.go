@@ -24,7 +24,7 @@ type Source struct {
 }
 
 // Open opens a scenario (.toml), a recording (.rtk), a log (.csv, .jsonl, .log, .txt, .tsv, .json) or a golden. Any
-// other name is that of a recording in the store, which stays locked until the source is closed.
+// other name is that of a recording in the store, which other processes can't open until the source is closed.
 func Open(ctx context.Context, game *sim.Game, name string, options job.OpenOptions) (*Source, error) {
 	return Config{Game: game}.Open(ctx, name, options)
 }

@@ -213,3 +213,18 @@ func compareEveryWay(t *testing.T, a, b match) {
 	}
 	agree(t, "view", want, command(t, append(args, "--rule", "finite")...))
 }
+
+func TestTwoRecordingsOfOneStoreAreOpenTogether(t *testing.T) {
+	name, _ := match{Height: 10, MaxStep: 20, Link: "perfect", Form: "m.rtk"}.write(t)
+	t.Chdir(t.TempDir())
+	run(t, referenceGame, 0, "import", name, "--name", "monday")
+	run(t, referenceGame, 0, "import", name, "--name", "crash.log")
+	want, got := open(t, "monday", ""), open(t, "crash.log", "")
+	d, err := got.Diff(t.Context(), want, job.DiffOptions{})
+	must(t, errors.Join(err, want.Close()))
+	if d.Compared.Rows != 72 || len(d.Findings) > 0 {
+		t.Errorf("got %+v", d)
+	}
+	_, err = got.Judge(t.Context(), job.JudgeOptions{})
+	must(t, err)
+}

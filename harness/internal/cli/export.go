@@ -157,7 +157,7 @@ func storedName(path string) string {
 }
 
 func (a *app) importFile(ctx context.Context, path, name string, force bool) (listed, error) {
-	if source.IsRecordingFile(name) || source.KindOf(name) != source.Recording {
+	if !source.MayBeStored(name) {
 		return listed{}, fmt.Errorf("the name %s would be taken for a file: give --name without an extension", name)
 	}
 	if kind := source.KindOf(path); kind != source.Recording {

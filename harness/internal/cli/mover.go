@@ -87,6 +87,7 @@ func (a *app) startMover(ctx context.Context) (err error) {
 		return err
 	}
 	a.Game = m.running.Game()
+	a.opener().Game = a.Game
 	return nil
 }
 

@@ -55,6 +55,9 @@ func (k Kind) Check(flag, path string, inputs ...string) error {
 		return nil
 	}
 	for _, input := range inputs {
+		if missing != nil {
+			break
+		}
 		if read, err := os.Stat(input); err == nil && os.SameFile(info, read) {
 			return fmt.Errorf("%s would replace %s: %[2]s is what %s made from, so name another file", flag, input, cmp.Or(k.subject, "it is"))
 		}

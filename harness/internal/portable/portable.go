@@ -13,9 +13,10 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/retick/retick/harness/internal/built"
+	"github.com/retick/retick/harness/internal/diff"
 	"github.com/retick/retick/harness/internal/lineup"
+	"github.com/retick/retick/harness/job"
 	"github.com/retick/retick/replay"
-	"github.com/retick/retick/sim"
 )
 
 // Options say what to check.
@@ -147,12 +148,9 @@ func compare(ctx context.Context, runners []runner, source, stem string, flags [
 			want = sum
 		}
 		if err == nil && sum != want {
-			var comparer replay.Comparer
-			err = lineup.ByTime(lineup.File(base), lineup.File(other), func(a, b *sim.Row) bool {
-				comparer.Add(a, b)
-				return true
-			})
-			mismatches = append(mismatches, Mismatch{source, runners[0].target, r.target, comparer.Result()})
+			var d *job.Difference
+			d, err = diff.Rows(lineup.File(base), lineup.File(other), diff.Options{}, "", "")
+			mismatches = append(mismatches, Mismatch{source, runners[0].target, r.target, d.Compared})
 		}
 		if err != nil {
 			return nil, err

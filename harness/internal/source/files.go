@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/retick/retick/harness/process"
 	"github.com/retick/retick/internal/textfile"
 	"github.com/retick/retick/recorder/rtk"
 )
@@ -51,7 +50,7 @@ func NamedBy(scenario string) (paths []string) {
 // ForProgram returns an absolute path by which another program can open the source, and the function that removes what
 // was made for that. The store is locked, so a recording in it is exported.
 func (s *Source) ForProgram() (path string, remove func(), err error) {
-	if KindOf(s.Name) != Recording || IsRecordingFile(s.Name) || process.IsMoveLog(s.Name) {
+	if !s.inStore {
 		path, err = filepath.Abs(s.Name)
 		return path, func() {}, err
 	}

@@ -16,13 +16,9 @@ import (
 	"github.com/retick/retick/harness/process"
 	"github.com/retick/retick/props"
 	"github.com/retick/retick/recorder/rtk"
-	"github.com/retick/retick/recorder/store"
 	"github.com/retick/retick/sim"
 	"github.com/retick/retick/sim/scenario"
 )
-
-// DefaultStore is the folder of the store, unless another is named.
-const DefaultStore = ".retick"
 
 // Opener opens sources for one game. Files may be opened concurrently; names in the store may not.
 type Opener struct {
@@ -36,28 +32,11 @@ type Opener struct {
 	// Encoding is that of the text files that have no byte order mark, and no key to say so.
 	Encoding string
 
-	// store is shared by all sources, because it can be opened only once at a time.
-	store *store.Store
+	// store is nil until it is needed.
+	store *sharedStore
 }
 
-// Store returns the store, which the opener keeps open until it is closed.
-func (o *Opener) Store() (_ *store.Store, err error) {
-	if o.store == nil {
-		o.store, err = store.Open(o.StoreDir)
-	}
-	return o.store, err
-}
-
-// Close closes the store, if that was opened.
-func (o *Opener) Close() error {
-	s := o.store
-	if o.store = nil; s == nil {
-		return nil
-	}
-	return s.Close()
-}
-
-// With returns an opener with other overrides, which borrows the store if that is open.
+// With returns an opener with other overrides. It borrows the store if that is open, so it is not to be closed.
 func (o *Opener) With(sets []string) *Opener {
 	other := *o
 	other.Sets = sets
@@ -76,6 +55,8 @@ func (o *Opener) Open(ctx context.Context, name string, options job.OpenOptions)
 		return nil, err
 	}
 	switch kind := KindOf(name); {
+	case kind == Log && o.isStoredUnderALogsName(name):
+		s, err = o.openStored(name)
 	case kind == Log:
 		s, err = o.openLogs(options.Log, append([]string{name}, options.With...))
 	case kind == Golden:
@@ -176,18 +157,14 @@ func (o *Opener) openFile(path string) (*Source, error) {
 }
 
 func (o *Opener) openStored(name string) (*Source, error) {
-	st, err := o.Store()
-	if err != nil {
-		return nil, err
-	}
-	rec, err := st.Recording(name)
+	rec, err := o.stored(name)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, notStored(name, err)
 	}
 	if err != nil {
 		return nil, err
 	}
-	s := &Source{Name: name, Kind: Recording, Recording: rec, Summary: rec.Summary(), opener: o}
+	s := &Source{Name: name, Kind: Recording, Recording: rec, Summary: rec.Summary(), opener: o, inStore: true}
 	if err := o.attachScenario(s, ""); err != nil {
 		return nil, err
 	}

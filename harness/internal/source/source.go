@@ -69,6 +69,7 @@ type Source struct {
 	replay job.Replay
 	// scenarioFile is the file that Scenario was read from, and checksFile the one with its rules, if there are such.
 	scenarioFile, checksFile string
+	inStore                  bool
 	// unplayable is why a recording has no Scenario.
 	unplayable error
 	// cutExpects counts the expectations of a recording that are dropped because it doesn't cover their windows.

@@ -13,6 +13,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/retick/retick/harness/internal/source"
 	"github.com/retick/retick/harness/process"
@@ -131,7 +132,7 @@ func isScenario(file string) bool {
 // logsByScenario gives NAME.toml the rows files NAME.jsonl, NAME.csv, NAME.*.jsonl and NAME.*.csv.
 func logsByScenario(files []string) map[string][]string {
 	scenarios := slices.DeleteFunc(slices.Clone(files), func(file string) bool { return !isScenario(file) })
-	logs := map[string][]string{}
+	logs, isInput := map[string][]string{}, inputsOf(scenarios)
 	for _, file := range files {
 		if ext := filepath.Ext(file); ext != ".jsonl" && ext != ".csv" || process.IsMoveLog(file) {
 			continue
@@ -139,7 +140,7 @@ func logsByScenario(files []string) map[string][]string {
 		for stem := file; filepath.Ext(stem) != ""; {
 			stem = strings.TrimSuffix(stem, filepath.Ext(stem))
 			if slices.Contains(scenarios, stem+".toml") {
-				if filepath.Ext(file) != ".csv" || !isInput(file, scenarios) {
+				if filepath.Ext(file) != ".csv" || !isInput(file) {
 					logs[stem+".toml"] = append(logs[stem+".toml"], file)
 				}
 				break
@@ -149,17 +150,25 @@ func logsByScenario(files []string) map[string][]string {
 	return logs
 }
 
-// isInput reports whether a scenario gives this file as a value, which makes it a player's input or a trace, and no log.
-func isInput(file string, scenarios []string) bool {
-	return slices.ContainsFunc(scenarios, func(scenario string) bool {
-		return slices.ContainsFunc(source.NamedBy(scenario), func(path string) bool { return filepath.Base(path) == filepath.Base(file) })
+// inputsOf returns a test for whether one of the scenarios gives a file as a value, which makes that a player's input or
+// a trace, and no log. It reads them once, when first asked.
+func inputsOf(scenarios []string) func(file string) bool {
+	named := sync.OnceValue(func() map[string]bool {
+		names := map[string]bool{}
+		for _, scenario := range scenarios {
+			for _, path := range source.NamedBy(scenario) {
+				names[filepath.Base(path)] = true
+			}
+		}
+		return names
 	})
+	return func(file string) bool { return named()[filepath.Base(file)] }
 }
 
 // noteIgnored goes through the files of a folder, of which logs holds those that were taken, by scenario.
 func (c *Corpus) noteIgnored(files []string, logs map[string][]string) {
 	scenarios := slices.DeleteFunc(slices.Clone(files), func(file string) bool { return !isScenario(file) })
-	taken := slices.Concat(slices.Collect(maps.Values(logs))...)
+	taken, isInput := slices.Concat(slices.Collect(maps.Values(logs))...), inputsOf(scenarios)
 	for _, file := range files {
 		var why string
 		switch ext, owner := filepath.Ext(file), scenarioNamedLike(file, scenarios); {
@@ -171,7 +180,7 @@ func (c *Corpus) noteIgnored(files []string, logs map[string][]string) {
 			why = "it is for reading logs, and its case has none"
 		case strings.HasSuffix(file, source.SideSuffix) && owner != "" && !slices.Contains(files, strings.TrimSuffix(file, source.SideSuffix)+".rtk"):
 			why = "it is for a recording, and a scenario keeps its checks in its own file"
-		case source.KindOf(file) != source.Log || slices.Contains(taken, file) || isInput(file, scenarios):
+		case source.KindOf(file) != source.Log || slices.Contains(taken, file) || isInput(file):
 		case owner != "":
 			stem := strings.TrimSuffix(filepath.Base(owner), ".toml")
 			why = fmt.Sprintf("to be a log of %s, it must be named %[1]s.log.csv or %[1]s.log.jsonl, or with a node as %[1]s.NODE.csv", stem)
