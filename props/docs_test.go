@@ -9,7 +9,7 @@ import (
 )
 
 func TestTheManualListsEverySetting(t *testing.T) {
-	manual, err := os.ReadFile("../docs/invariants.md")
+	manual, err := os.ReadFile("../docs/reference/invariants.md")
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -22,7 +22,7 @@ const MoveLogSuffix = ".moves.jsonl"
 // IsMoveLog reports whether a file's name is that of a move log.
 func IsMoveLog(name string) bool { return strings.HasSuffix(strings.ToLower(name), MoveLogSuffix) }
 
-// MoveLog is the moves that a game made on its mover while it was played, as docs/move-logs.md lays them down. It is a
+// MoveLog is the moves that a game made on its mover while it was played, as docs/reference/protocol.md lays them down. It is a
 // [recorder.Recording] of a server, which the game of a [Mover] of the same name replays bit for bit.
 type MoveLog struct {
 	path   string

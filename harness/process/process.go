@@ -1,5 +1,5 @@
 // Package process tests a mover that is written in any language and runs as a program of its own. The program speaks
-// JSON Lines on its standard input and output or over loopback TCP, as docs/protocol.md lays down.
+// JSON Lines on its standard input and output or over loopback TCP, as docs/reference/protocol.md lays down.
 //
 // Each node of a match that needs a world has a process to itself, which is reset and reused once the node is closed. A
 // process that dies or hangs during a match gives a finding of the finite rule; one that breaks the protocol, an error.

@@ -1,7 +1,7 @@
 // Package sdk holds the SDKs for movers in C and C++, C#, GDScript and JavaScript, which the command init writes out.
 //
 // Each folder has the SDK, in one file named retick; a small game, named walker; and the glue between the two, named
-// mover. docs/process.md is the guide.
+// mover. docs/guides/sdks.md is the guide.
 package sdk
 
 import "embed"

@@ -154,11 +154,11 @@ func TestAFullRowSurvivesEveryFormat(t *testing.T) {
 }
 
 func TestEveryFieldIsDocumented(t *testing.T) {
-	doc, err := os.ReadFile("../../docs/rows.md")
+	doc, err := os.ReadFile("../../docs/reference/rows.md")
 	must(t, err)
 	for _, name := range rowfield.Names() {
 		if field, _, _ := strings.Cut(name, "."); !bytes.Contains(doc, []byte("`"+field+"`")) {
-			t.Errorf("docs/rows.md doesn't describe %s", field)
+			t.Errorf("docs/reference/rows.md doesn't describe %s", field)
 		}
 	}
 }

@@ -17,7 +17,7 @@ func TestDocsNameEveryKey(t *testing.T) {
 	own := regexp.MustCompile(`^(max_s.*|sprint|gear|stun|pos)$`)
 	for _, match := range regexp.MustCompile(`(?m)(?:^|[{ ])([a-z_]+) = `).FindAllStringSubmatch(string(everything), -1) {
 		if key := match[1]; !own.MatchString(key) && !regexp.MustCompile(`\b`+key+`\b`).Match(docs) {
-			t.Errorf("docs/scenarios.md doesn't mention %s", key)
+			t.Errorf("docs/reference/scenarios.md doesn't mention %s", key)
 		}
 	}
 }

@@ -2,7 +2,7 @@
  *
  * Fill in an rt_mover, and call rt_serve from main. rt_log_open records moves inside your running game.
  * Lengths are in your own units and axes, and a position is the pawn's feet. Times are in seconds and angles in degrees.
- * Every number crosses with all its bits, in any locale. docs/protocol.md has each field's meaning.
+ * Every number crosses with all its bits, in any locale. docs/reference/protocol.md has each field's meaning.
  * Define RETICK_TCP first to get sockets, for --mover tcp:COMMAND and attach:FILE. */
 #ifndef RETICK_H
 #define RETICK_H

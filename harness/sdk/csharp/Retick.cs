@@ -2,7 +2,7 @@
 //
 // Implement IPawn, and call Server.Serve. A MoveLog records moves inside your running game.
 // Lengths are in your own units and axes, and a position is the pawn's feet. Times are in seconds and angles in degrees.
-// Every number crosses with all its bits, in any culture. docs/protocol.md has each field's meaning.
+// Every number crosses with all its bits, in any culture. docs/reference/protocol.md has each field's meaning.
 
 using System;
 using System.Collections.Generic;

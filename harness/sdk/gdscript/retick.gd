@@ -6,7 +6,7 @@
 #   save_state() -> Array      all that a later step depends on: any values but objects
 #   restore_state(state: Array) -> void
 #   apply(event: Dictionary) -> void, if the hello lists events
-# A hello is a Dictionary with the keys in docs/protocol.md. Its space is Godot's unless it says otherwise, and a setting
+# A hello is a Dictionary with the keys in docs/reference/protocol.md. Its space is Godot's unless it says otherwise, and a setting
 # that has a limit's name gives that limit. Times are in seconds and angles in degrees. Numbers cross with all their bits.
 extends Reference
 

@@ -1,7 +1,7 @@
 // retick's SDK for JavaScript. It needs no package: serve runs in Node.js, and MoveLog in a browser too.
 //
 // Lengths are in your own units and axes, as your hello's space says, and a position is the pawn's feet. Times are in
-// seconds and angles in degrees. Every number crosses with all its bits. docs/protocol.md has each key's meaning.
+// seconds and angles in degrees. Every number crosses with all its bits. docs/reference/protocol.md has each key's meaning.
 
 /** @typedef {[number, number, number]} Point */
 
