@@ -31,10 +31,10 @@ func TestGuides(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, guide := range []string{"movers.md", "debugging.md"} {
+	for _, guide := range []string{"go-movers.md", "debugging.md"} {
 		t.Run(guide, func(t *testing.T) {
 			t.Parallel()
-			text, err := os.ReadFile(filepath.Join(root, "docs", guide))
+			text, err := os.ReadFile(filepath.Join(root, "docs", "guides", guide))
 			blocks := consoleBlock.FindAllStringSubmatch(string(text), -1)
 			if err != nil || len(blocks) == 0 {
 				t.Fatal("no commands to run", err)

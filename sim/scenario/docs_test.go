@@ -2,14 +2,13 @@ package scenario
 
 import (
 	"os"
-	"path/filepath"
 	"regexp"
 	"testing"
 )
 
 // The reference promises to be complete.
 func TestDocsNameEveryKey(t *testing.T) {
-	docs, err := os.ReadFile(filepath.Join("..", "..", "docs", "scenarios.md"))
+	docs, err := os.ReadFile("../../docs/reference/scenarios.md")
 	if err != nil {
 		t.Fatal(err)
 	}
