@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/retick/retick/sim"
+	"github.com/retick/retick/sim/geom"
 	"github.com/retick/retick/sim/link"
 )
 
@@ -47,6 +48,14 @@ func (t *track) depenetration() float64 {
 		return 0
 	}
 	return t.traits.Shape.Height + t.width() + max(0, -t.gapBefore)
+}
+
+// escapeFrom bounds how far beyond its own size a pawn that is put at a place may have to go to get out of the level.
+func (t *track) escapeFrom(pos geom.Vec3) float64 {
+	if !t.solid {
+		return 0
+	}
+	return t.site.LongestEscape(t.hullAt(pos))
 }
 
 // pushAllowance bounds how far other pawns, moving boxes and depenetration may have moved the pawn in this tick.

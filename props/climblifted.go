@@ -27,7 +27,7 @@ func (w *climbLimit) judgeLifted(stands footing, ceiling float64) {
 	case teleported && w.before != nil:
 		launch = w.launchSpeed(ceiling)
 		// A game may move a pawn aside from a target that is taken, or onto what it was put in.
-		if depth := w.depthAt(target); depth == 0 || !w.stance().holds {
+		if depth := w.escapeFrom(target); depth == 0 || !w.stance().holds {
 			from = target.Z + w.traits.Shape.Height + w.width() + depth
 		}
 		w.judgeRise(from, from, launch)

@@ -5,7 +5,6 @@ import (
 	"math"
 	"time"
 
-	"github.com/retick/retick/props/internal/oracle"
 	"github.com/retick/retick/sim"
 	"github.com/retick/retick/sim/geom"
 )
@@ -77,18 +76,31 @@ func (w *speedCap) judge() {
 	case teleported && w.before != nil:
 		// A game may move a pawn aside from a target that is taken.
 		w.lead = 0
-		w.judgeMove(target, slides, w.traits.Shape.Height+w.width()+w.depthAt(target))
+		w.judgeMove(target, slides, w.traits.Shape.Height+w.width()+w.escapeFrom(target))
 	default:
 		w.judgeCopy()
-		w.lead, w.walked, w.carried = 0, 0, math.Inf(1)
-		if w.first && w.walks() && !w.entity.pushed && !w.boxesMove || w.first && w.row.Tick == 0 && w.role != sim.Simulated {
-			w.carried = 0
-		}
+		w.lead, w.walked, w.carried = 0, 0, w.speedWhenSet()
+	}
+	if w.role == sim.Authority && !w.hasVel {
+		w.entity.fastest.add(w.row.Time, w.carried)
 	}
 	w.slid, w.oldCap = slides, w.any || !w.travelled || w.oldCap && w.dt == 0
 }
 
 const noTopSpeed = "the game declares no MaxSpeed, and the rows have no cap"
+
+// speedWhenSet bounds the speed of a pawn whose state was set, for rows that have no vel. It is infinite if unknown.
+func (w *speedCap) speedWhenSet() float64 {
+	switch e := w.entity; {
+	case w.first && w.walks() && !e.pushed && !w.boxesMove:
+		return 0
+	case w.first && w.role != sim.Simulated && (w.row.Tick == 0 || noticed(w.row, sim.Join)):
+		return 0
+	case w.role != sim.Authority && w.marksCuts && e.server != nil && !w.diverged && (w.row.Correction == nil || w.row.Has.All(sim.HasVel)):
+		return e.fastest.value()*wireShare + e.unseenImpulse(w.row.Time)
+	}
+	return math.Inf(1)
+}
 
 // judgeMove judges a tick that began at a known place, or within some distance of it.
 func (w *speedCap) judgeMove(from geom.Vec3, slides bool, aside float64) {
@@ -130,14 +142,6 @@ func (w *speedCap) judgeMove(from geom.Vec3, slides bool, aside float64) {
 }
 
 const unknownImpulse = "the scenario doesn't give the size of an impulse"
-
-// depthAt returns how deep in the level the entity would be at a place.
-func (t *track) depthAt(pos geom.Vec3) float64 {
-	if !t.solid {
-		return 0
-	}
-	return max(0, -oracle.Nearest(t.site.AppendContacts(nil, t.hullAt(pos), 0)).Gap)
-}
 
 func (w *speedCap) walks() bool {
 	return w.row.Mode == sim.Walking || !w.row.Has.All(sim.HasMode) && w.solid && w.stance().holds

@@ -25,7 +25,7 @@ type Finding struct {
 	// Message says what is wrong, in one line.
 	Message string
 	// Circumstance says what the entity touched and what had just happened, as sorted words with a space between them,
-	// such as "after-landing ground ledge". It is empty for a finding that is about no entity's row.
+	// such as "after-landing ground ledge". It is empty for a crash, and for a finding that comes from no invariant.
 	Circumstance string
 	// Size is how far past the limit it got, in Unit, which is the same for all findings of a rule and kind. A finding
 	// with no Unit has no size.

@@ -9,17 +9,7 @@ import (
 // WaysOut returns a test for the faces through which a hull that is inside the level may be freed, if it is to go down
 // or not. Those are the faces that its middle is in, and any that adjoin them, except a floor on the way down.
 func (s *Site) WaysOut(h Hull, down bool, walkableZ float64) func(*Face) bool {
-	// A capsule's axis is a radius deep. For a box there is no such measure, so any real overlap counts.
-	deep := -0.9 * h.Core()
-	if h.box {
-		deep = -0.1 * h.Core()
-	}
-	var inside []*Face
-	for _, c := range s.AppendContacts(nil, h, 0) {
-		if c.Gap <= deep && !c.Face.Moves {
-			inside = append(inside, c.Face)
-		}
-	}
+	inside, _ := s.enclosing(h)
 	boxes := s.world.boxes
 	return func(f *Face) bool {
 		if slices.ContainsFunc(inside, func(in *Face) bool { return in == f || f.box >= 0 && in.box == f.box || in.Continues(f) }) {
@@ -33,6 +23,32 @@ func (s *Site) WaysOut(h Hull, down bool, walkableZ float64) func(*Face) bool {
 			return meet(&a, &b)
 		})
 	}
+}
+
+// enclosing returns the still faces that the middle of the hull is in, and how deep it is in anything.
+func (s *Site) enclosing(h Hull) (inside []*Face, depth float64) {
+	// A capsule's axis is a radius deep. For a box there is no such measure, so any real overlap counts.
+	deep := -0.9 * h.Core()
+	if h.box {
+		deep = -0.1 * h.Core()
+	}
+	for _, c := range s.AppendContacts(nil, h, 0) {
+		if depth = max(depth, -c.Gap); c.Gap <= deep && !c.Face.Moves {
+			inside = append(inside, c.Face)
+		}
+	}
+	return inside, depth
+}
+
+// LongestEscape bounds the way out of the level for a hull: its depth, or across the solids that its middle is in,
+// since their near sides may be blocked. It is zero for a hull that is free.
+func (s *Site) LongestEscape(h Hull) float64 {
+	inside, longest := s.enclosing(h)
+	for _, f := range inside {
+		b := f.solidBounds(s.world.boxes)
+		longest = max(longest, b.Max.Sub(h.Centre).Max(h.Centre.Sub(b.Min)).Len())
+	}
+	return longest
 }
 
 // solidBounds returns the bounds of the face's box, or else its own.
