@@ -2,6 +2,7 @@ package props_test
 
 import (
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -349,11 +350,15 @@ func TestAMeshMayBeOneSided(t *testing.T) {
 	for key, passes := range map[string]bool{"one_sided = true\n": true, "": false} {
 		log := madeLog{
 			scenario: field(1) + "[[mesh]]\n" + key + facingBack,
-			declare:  func(t *sim.Traits) { t.Accepts |= sim.OneSidedMeshes },
 			a:        func(r *sim.Row) { r.Pos.X, r.Input.Forward = 100-5*float64(r.Tick), -1 },
 		}
 		if report := log.judge(t, props.Options{}); report.Passed() != passes {
 			t.Errorf("with %q: %v", key, report.Findings)
+		}
+		game := reference.Game()
+		_, err := props.Run(t.Context(), game, parse(t, game, log.scenario+player(stand)), props.Options{})
+		if refused := err != nil && strings.Contains(err.Error(), "mesh[0].one_sided"); refused != passes {
+			t.Errorf("with %q, playing it gives the error %v", key, err)
 		}
 	}
 }

@@ -3,6 +3,7 @@ package replay
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/retick/retick/recorder"
 	"github.com/retick/retick/sim"
@@ -49,5 +50,15 @@ func prepare(game *sim.Game, sc *sim.Scenario) (sim.Settings, error) {
 	if err := scenario.Validate(sc, game); err != nil {
 		return nil, err
 	}
-	return game.Resolve(sc.Tuning)
+	settings, err := game.Resolve(sc.Tuning)
+	if err != nil {
+		return nil, err
+	}
+	// Loading allows such a mesh, since the level may only be that of another game's log.
+	traits := game.Traits(settings)
+	i := slices.IndexFunc(sc.Level.Meshes, func(m sim.Mesh) bool { return m.OneSided })
+	if i >= 0 && !traits.OneSided && !traits.Accepts.Has(sim.OneSidedMeshes) {
+		return nil, fmt.Errorf("mesh[%d].one_sided: the game %q can't play it, since both sides of its triangles collide", i, game.Name)
+	}
+	return settings, nil
 }

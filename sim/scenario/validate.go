@@ -186,9 +186,6 @@ func (a abilities) checkLevel(level *sim.Level) error {
 	return cmp.Or(
 		a.need(len(level.Meshes) > 0, sim.Triangles, "mesh", "meshes"),
 		a.need(len(level.Polygons) > 0, sim.Triangles, "polygon", "polygons"),
-		each("mesh", level.Meshes, func(m *sim.Mesh) error {
-			return a.need(m.OneSided && !a.OneSided, sim.OneSidedMeshes, "one_sided", "one-sided meshes: both sides of its triangles collide")
-		}),
 		each("box", level.Boxes, func(b *sim.Box) error {
 			if b.Moves() {
 				if moving++; moving > maxMovingBoxes {

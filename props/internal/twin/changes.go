@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/retick/retick/props/internal/edit"
 	"github.com/retick/retick/sim"
@@ -24,19 +25,18 @@ const (
 func Recut(sc *sim.Scenario, traits sim.Traits) []Change {
 	return []Change{{What: "the same surfaces are cut into more pieces", Apply: func(c *sim.Scenario) {
 		level := edit.OwnLevel(c)
-		if triangles := quarters(level); len(triangles) > 0 {
-			level.Meshes, level.Polygons = []sim.Mesh{{Triangles: triangles}}, nil
-		}
+		meshes := []sim.Mesh{{Triangles: quarters(level, false)}, {Triangles: quarters(level, true), OneSided: true}}
+		level.Meshes, level.Polygons = slices.DeleteFunc(meshes, func(m sim.Mesh) bool { return len(m.Triangles) == 0 }), nil
 		// The first cut runs just beside the pawn, and the second a little ahead of it or behind.
 		level.Boxes = split(level.Boxes, func(v *geom.Vec3) *float64 { return &v.Y }, sc.Players[0].At.Y+10, traits.Grid)
 		level.Boxes = split(level.Boxes, func(v *geom.Vec3) *float64 { return &v.X }, sc.Players[0].At.X+60, traits.Grid)
 	}}}
 }
 
-func quarters(level *sim.Level) []geom.Triangle {
+func quarters(level *sim.Level, oneSided bool) []geom.Triangle {
 	var pieces []geom.Triangle
 	for _, face := range level.Faces() {
-		if t := face.Triangle; face.Box < 0 {
+		if t := face.Triangle; face.Box < 0 && face.OneSided == oneSided {
 			a, b, c := t[0].Lerp(t[1], 0.5), t[1].Lerp(t[2], 0.5), t[2].Lerp(t[0], 0.5)
 			pieces = append(pieces, geom.Triangle{t[0], a, c}, geom.Triangle{a, t[1], b}, geom.Triangle{c, b, t[2]}, geom.Triangle{a, b, c})
 		}
