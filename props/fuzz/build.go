@@ -92,7 +92,8 @@ type run struct {
 func play(ctx context.Context, game *sim.Game, sc *sim.Scenario, also ...recorder.Sink) (*run, error) {
 	const usualRows = 1024
 	r := &run{rows: make([]sim.Row, 0, usualRows)}
-	err := replay.Run(ctx, game, sc, replay.Options{}, recorder.SinkFunc(func(e *recorder.Entry) error {
+	var err error
+	r.crash, err = stream(ctx, game, sc, recorder.SinkFunc(func(e *recorder.Entry) error {
 		d := recorder.DigestOf(e)
 		r.rows, r.digest = append(r.rows, e.Rows...), r.digest.With(uint64(d.Rows)<<32|uint64(d.Extra^d.Names))
 		for _, sink := range also {
@@ -102,10 +103,16 @@ func play(ctx context.Context, game *sim.Game, sc *sim.Scenario, also ...recorde
 		}
 		return nil
 	}))
-	if crash, ok := errors.AsType[*replay.Crash](err); ok {
-		r.crash, err = crash, nil
-	}
 	return r, err
+}
+
+// stream plays a scenario into a sink, and tells a crash of the game from any other error.
+func stream(ctx context.Context, game *sim.Game, sc *sim.Scenario, sink recorder.Sink) (*replay.Crash, error) {
+	err := replay.Run(ctx, game, sc, replay.Options{}, sink)
+	if crash, ok := errors.AsType[*replay.Crash](err); ok {
+		return crash, nil
+	}
+	return nil, err
 }
 
 func (r *run) judge(game *sim.Game, sc *sim.Scenario, checks props.Options) (*props.Report, error) {

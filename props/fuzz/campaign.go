@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"runtime"
 	"slices"
 	"sync"
 	"time"
@@ -74,16 +75,24 @@ func (generated) visited() float64 { return 0 }
 
 type campaign struct {
 	Options
-	game       *sim.Game
-	source     source
+	game   *sim.Game
+	source source
+	// firstJobs play the pool.
+	firstJobs  []job
 	result     Result
 	found      tally
 	known      known
 	reached    *reachCount
 	comparison *comparisonSum
+	// observe, if set, sees each case in order.
+	observe func(outcome)
 }
 
 func newCampaign(game *sim.Game, options Options) (*campaign, error) {
+	if err := options.check(); err != nil {
+		return nil, err
+	}
+	options.Shards, options.Workers = max(1, options.Shards), cmp.Or(max(0, options.Workers), runtime.GOMAXPROCS(0))
 	c := &campaign{Options: options, game: game, result: Result{Known: map[string]int{}}, comparison: newComparisonSum()}
 	if options.Against != nil {
 		c.Only = without(options.Only, []string{RuleDiff})
@@ -93,6 +102,10 @@ func newCampaign(game *sim.Game, options Options) (*campaign, error) {
 		return nil, err
 	}
 	c.source, c.found.byFamily = generated{scenarios, c.adjust}, !options.AllRules
+	if options.Steer || len(options.Pool) > 0 {
+		s := newSteered(game, generated{scenarios, c.adjust})
+		c.source, c.firstJobs = s, s.resumeAll(options.Pool, options.Tuning)
+	}
 	// A rule that doesn't exist is the caller's mistake, not the first case's.
 	sample := c.adjust(cmp.Or(options.Audit, &sim.Scenario{Level: &sim.Level{}, Tuning: options.Tuning}))
 	if _, err = props.NewChecker(game, sample, c.checks()); err != nil {
@@ -147,9 +160,12 @@ func (c *campaign) search(ctx context.Context) error {
 	}
 
 	var pending []running
-	for number := c.Shard; !c.foundEnough(); {
-		for ; len(pending) < c.source.lag() && (c.Cases == 0 || number < c.Cases); number += c.Shards {
-			r := running{number, c.source.next(chance.Source(c.Seed).With(uint64(number))), make(chan outcome, 1)}
+	for index := -len(c.firstJobs); !c.foundEnough(); {
+		for ; len(pending) < c.source.lag(); index++ {
+			r, more := c.prepare(index)
+			if !more {
+				break
+			}
 			pending = append(pending, r)
 			work <- r
 		}
@@ -168,6 +184,21 @@ func (c *campaign) search(ctx context.Context) error {
 		pending = pending[1:]
 	}
 	return nil
+}
+
+// prepare returns this shard's case at an index, if it has so many. Those of the pool come before zero.
+func (c *campaign) prepare(index int) (r running, more bool) {
+	r.done = make(chan outcome, 1)
+	if index < 0 {
+		played := index + len(c.firstJobs)
+		r.number, r.job = -1-played, c.firstJobs[played]
+		return r, true
+	}
+	if r.number = c.Shard + index*c.Shards; c.Cases > 0 && r.number >= c.Cases {
+		return r, false
+	}
+	r.job = c.source.next(chance.Source(c.Seed).With(uint64(r.number)))
+	return r, true
 }
 
 func (c *campaign) foundEnough() bool {
@@ -209,13 +240,18 @@ func (c *campaign) pair() pair { return pair{c.game, c.Against, c.Tolerances} }
 
 func (c *campaign) take(number int, o outcome) {
 	r := &c.result
-	r.Cases++
+	if number >= 0 {
+		r.Cases++
+	}
 	r.add(o.report.Report)
 	if o.report.meter != nil {
 		c.reached.add(o.report.meter)
 	}
 	if o.report.change != nil {
 		c.comparison.add(o.report.change)
+	}
+	if c.observe != nil {
+		c.observe(o)
 	}
 	if o.learn != nil {
 		o.learn()

@@ -7,11 +7,9 @@
 package fuzz
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"runtime"
 	"time"
 
 	"pgregory.net/rapid"
@@ -33,6 +31,13 @@ type Options struct {
 	StopAtFirst bool
 	// NoShrink keeps each finding's case as it was generated.
 	NoShrink bool
+
+	// Steer keeps each case that reaches something new, in its rows or, in a program built with -cover
+	// -covermode=atomic, in the game's code. Half of the later cases are variations of those. The result is still the same
+	// on any number of cores, but a case then depends on those before it, and so each shard has cases of its own.
+	Steer bool
+	// Pool has cases that earlier campaigns kept. They are played first, on top of Cases, and steering starts from them.
+	Pool []*sim.Scenario
 
 	// Audit, if set, gives a level to explore from its players' places, with its tuning, server and rules.
 	Audit *sim.Scenario
@@ -98,6 +103,8 @@ type Result struct {
 	Waivers    []props.WaiverUse
 	// Reach lists the states that the game can be expected to get to, and any other that it did, group by group.
 	Reach []Reached
+	// Kept has the cases that reached something new, if the campaign was steered. Those of its pool are not among them.
+	Kept []*sim.Scenario
 	// Against is set if there was another build.
 	Against *Comparison
 	// Audit is set if a level was explored.
@@ -124,13 +131,6 @@ func Scenarios(game *sim.Game, tuning sim.Settings) (*rapid.Generator[*sim.Scena
 
 // Run runs a campaign. If a case can't be run, it returns the error together with all that it had found before.
 func Run(ctx context.Context, game *sim.Game, options Options) (*Result, error) {
-	switch {
-	case options.Cases < 0 || options.For < 0 || options.Cases == 0 && options.For == 0:
-		return nil, errors.New("a campaign needs a number of cases or a time to run for, above zero")
-	case options.Shard < 0 || options.Shard >= max(1, options.Shards):
-		return nil, fmt.Errorf("there is no shard %d among %d, counting from zero", options.Shard, options.Shards)
-	}
-	options.Shards, options.Workers = max(1, options.Shards), cmp.Or(max(0, options.Workers), runtime.GOMAXPROCS(0))
 	c, err := newCampaign(game, options)
 	if err != nil {
 		return nil, err
@@ -143,4 +143,17 @@ func Run(ctx context.Context, game *sim.Game, options Options) (*Result, error) 
 	c.source.finish(&c.result)
 	c.result.Interrupted = ctx.Err() != nil
 	return &c.result, err
+}
+
+// check refuses options that make no campaign.
+func (o *Options) check() error {
+	switch {
+	case o.Cases < 0 || o.For < 0 || o.Cases == 0 && o.For == 0:
+		return errors.New("a campaign needs a number of cases or a time to run for, above zero")
+	case o.Audit != nil && (o.Steer || len(o.Pool) > 0):
+		return errors.New("an audit steers by its level's floor, and takes no pool")
+	case o.Shard < 0 || o.Shard >= max(1, o.Shards):
+		return fmt.Errorf("there is no shard %d among %d, counting from zero", o.Shard, o.Shards)
+	}
+	return nil
 }

@@ -18,7 +18,8 @@ type Group struct {
 	Finding  sim.Finding
 	// Seen has the largest finding of each signature that the group's cases showed, the worst first.
 	Seen []sim.Finding
-	// Count is how many cases showed one of them, and Case is the number of the one that Scenario comes from.
+	// Count is how many cases showed one of them, and Case is the number of the one that Scenario comes from. The
+	// cases of a pool count down from −1.
 	Count, Case int
 	// Unrepeatable says that no case showed it a second time, so the game depends on something outside the match.
 	// The scenario is then a case as it was generated.

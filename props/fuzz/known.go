@@ -55,7 +55,11 @@ func (k *known) covering(f sim.Finding) (signature string, ok bool) {
 
 // about returns the comment of a group's scenario. It lists what else the group stands for, for [KnownFrom].
 func about(g *Group, seed uint64) string {
-	text := fmt.Sprintf("%s: %s.\nFound by fuzzing, in case %d of seed %d.", g.Finding.Rule, g.Finding.Message, g.Case, seed)
+	origin := fmt.Sprintf("case %d of seed %d", g.Case, seed)
+	if g.Case < 0 {
+		origin = "a case of the pool"
+	}
+	text := fmt.Sprintf("%s: %s.\nFound by fuzzing, in %s.", g.Finding.Rule, g.Finding.Message, origin)
 	var listed []sim.Finding
 	for _, f := range g.Seen {
 		sameAndLarger := func(l sim.Finding) bool {

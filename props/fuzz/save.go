@@ -20,16 +20,30 @@ import (
 
 var notInName = regexp.MustCompile(`[^a-z0-9]+`)
 
+// fileName keeps of a text what any file system takes.
+func fileName(text string) string {
+	const longest = 80
+	name := notInName.ReplaceAllString(strings.ToLower(text), "-")
+	return strings.Trim(name[:min(len(name), longest)], "-")
+}
+
 // Save writes the scenario into a folder, which it makes if need be, and returns the file's path. The name comes from
 // the finding's family. It never replaces a file: if one of that name holds something else, the new one is numbered.
 func (g *Group) Save(dir string, game *sim.Game) (string, error) {
-	const longestName = 80
-	data, err := g.text(dir, game)
+	return saveNew(dir, cmp.Or(fileName(g.Finding.Family()), "finding"), g.Scenario, game)
+}
+
+// Save writes the scenario under the addition's name, as [Group.Save] does.
+func (a *Addition) Save(dir string, game *sim.Game) (string, error) {
+	return saveNew(dir, cmp.Or(fileName(a.Name), "case"), a.Scenario, game)
+}
+
+func saveNew(dir, name string, sc *sim.Scenario, game *sim.Game) (string, error) {
+	data, err := textIn(dir, sc, game)
 	if err != nil {
 		return "", err
 	}
-	name := notInName.ReplaceAllString(strings.ToLower(g.Finding.Family()), "-")
-	stem := filepath.Join(dir, cmp.Or(strings.Trim(name[:min(len(name), longestName)], "-"), "finding"))
+	stem := filepath.Join(dir, name)
 	for path, n := stem+".toml", 2; ; path, n = fmt.Sprintf("%s-%d.toml", stem, n), n+1 {
 		if old, err := textfile.ReadRaw(path, int64(len(data))); err == nil && bytes.Equal(old, data) {
 			return path, nil
@@ -40,14 +54,14 @@ func (g *Group) Save(dir string, game *sim.Game) (string, error) {
 	}
 }
 
-// text returns the scenario as a file in the folder would have it, with paths that lead from there.
-func (g *Group) text(dir string, game *sim.Game) ([]byte, error) {
+// textIn returns a scenario as a file in the folder would have it, with paths that lead from there.
+func textIn(dir string, sc *sim.Scenario, game *sim.Game) ([]byte, error) {
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return nil, err
 	}
 	draft := filepath.Join(dir, ".retick-"+rand.Text()+".tmp")
 	defer os.Remove(draft)
-	if err := scenario.Save(draft, g.Scenario, game); err != nil {
+	if err := scenario.Save(draft, sc, game); err != nil {
 		return nil, err
 	}
 	return os.ReadFile(draft)

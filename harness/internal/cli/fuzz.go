@@ -25,12 +25,14 @@ import (
 type fuzzFlags struct {
 	fuzz.Options
 	// level is the scenario to audit, if any.
-	level, out, report string
-	known, tolerances  []string
-	shard              shard
-	against            againstFlags
+	level, out, report, pool string
+	known, tolerances        []string
+	shard                    shard
+	against                  againstFlags
 	// other is the build that against names, once it is found.
 	other *otherbuild.Program
+	// notes are about the pool.
+	notes []string
 }
 
 func fuzzCommand(a *app) *cobra.Command {
@@ -71,6 +73,8 @@ A seed and a number of cases give the same result on any number of cores. Ctrl-C
 	flags.BoolVar(&f.StopAtFirst, "first", false, "stop at the first case with a new finding")
 	flags.IntVar(&f.Workers, "workers", 0, "run `N` cases at once (default one for each core)")
 	flags.Var(&f.shard, "shard", "run only the I-th of N parts of the cases; needs --seed")
+	flags.BoolVar(&f.Steer, "steer", false, "keep the cases that reach something new, and vary those")
+	flags.StringVar(&f.pool, "pool", "", "steer, starting from the cases in `DIR` and adding the new ones to it")
 	f.against.addFlags(cmd)
 	flags.StringArrayVar(&f.tolerances, "tolerance", nil, "let the builds differ by `N` in every number, or in a field by FIELD=N; repeatable")
 	addReportFlag(cmd, &f.report, "a page for each new finding, and one for a level's audit")
@@ -78,15 +82,14 @@ A seed and a number of cases give the same result on any number of cores. Ctrl-C
 }
 
 func (f *fuzzFlags) check(cmd *cobra.Command) error {
-	const mostWorkers = 1024
 	given := cmd.Flags().Changed
 	switch {
 	case f.For <= 0:
 		return errors.New("--for must be above zero, such as 30s or 20m")
 	case given("cases") && f.Cases <= 0:
 		return errors.New("--cases must be above zero")
-	case f.Workers < 0 || f.Workers > mostWorkers:
-		return fmt.Errorf("--workers must be from 1 to %d", mostWorkers)
+	case f.pool != "" && f.level != "":
+		return errors.New("an audit steers by its level's floor, and takes no --pool")
 	case f.shard.Count > 1 && !given("seed"):
 		return errors.New("--shard needs --seed, so that all shards divide the same cases")
 	case len(f.tolerances) > 0 && len(f.against.args()) == 0:
@@ -106,7 +109,15 @@ func (f *fuzzFlags) check(cmd *cobra.Command) error {
 	if err == nil {
 		f.Tolerances, err = diff.Tolerances(nil, asked)
 	}
-	return err
+	return cmp.Or(err, checkWorkers(f.Workers))
+}
+
+func checkWorkers(n int) error {
+	const most = 1024
+	if n < 0 || n > most {
+		return fmt.Errorf("--workers must be from 1 to %d", most)
+	}
+	return nil
 }
 
 func (a *app) fuzz(ctx context.Context, f *fuzzFlags) (err error) {
@@ -128,6 +139,12 @@ func (a *app) fuzz(ctx context.Context, f *fuzzFlags) (err error) {
 	if f.Known, err = search.Known(ctx, &f.Options, a.opener(), f.known, f.out); err != nil {
 		return err
 	}
+	if f.pool != "" {
+		f.Steer = true
+		if f.Pool, f.notes, err = fuzz.LoadPool(f.pool, a.Game); err != nil {
+			return err
+		}
+	}
 	return a.runCampaign(ctx, f)
 }
 
@@ -147,7 +164,11 @@ func (a *app) runCampaign(ctx context.Context, f *fuzzFlags) error {
 	}
 	search.ExplainDifferences(ctx, a.opener(), f.other, found.Groups)
 	r := a.fuzzResult(f, found)
-	r.Error = messageOf(cmp.Or(runErr, a.saveGroups(&r, found.Groups, f), search.WhyNoPass(&f.Options, found)))
+	var poolErr error
+	if f.pool != "" {
+		poolErr = fuzz.SavePool(f.pool, a.Game, found.Kept)
+	}
+	r.Error = messageOf(cmp.Or(runErr, a.saveGroups(&r, found.Groups, f), poolErr, search.WhyNoPass(&f.Options, found)))
 	if report != nil {
 		// What was found before Ctrl-C is kept, so it is reported too.
 		r.Report, err = a.reportFuzz(context.WithoutCancel(ctx), report, &r, f.level, f.Audit, found)

@@ -33,6 +33,7 @@ type fuzzResult struct {
 	Waivers     []waiverUse    `json:"waivers,omitempty"`
 	Reach       reachResult    `json:"reach"`
 	Against     *againstResult `json:"against,omitempty"`
+	Pool        *poolResult    `json:"pool,omitempty"`
 	Audit       *auditResult   `json:"audit,omitempty"`
 	Interrupted bool           `json:"interrupted"`
 	// Again is the command that runs the same cases.
@@ -49,6 +50,12 @@ type fuzzGroup struct {
 	// Seen has the largest finding of each signature in the group, the worst first.
 	Seen []seenAs `json:"seen"`
 	scenarioSize
+}
+
+// poolResult counts the cases that a search began with, and those that it added.
+type poolResult struct {
+	Played int `json:"played"`
+	Added  int `json:"added"`
 }
 
 type seenAs struct {
@@ -114,6 +121,9 @@ func (a *app) fuzzResult(f *fuzzFlags, found *fuzz.Result) fuzzResult {
 	for _, w := range found.Waivers {
 		r.Waivers = append(r.Waivers, waiverUse{w.Rule, w.Reason, w.Rows, w.Largest})
 	}
+	if r.Notes = f.notes; f.pool != "" {
+		r.Pool = &poolResult{len(f.Pool), len(found.Kept)}
+	}
 	if found.Against != nil {
 		r.Against = againstOf(f.other.Name, found.Against)
 	}
@@ -130,7 +140,8 @@ func (f *fuzzFlags) work() []string {
 		known = append(known, k.Signature())
 	}
 	slices.Sort(known)
-	work := []string{strconv.FormatUint(f.Seed, 10), strconv.Itoa(f.Cases), strings.Join(f.Only, ","), f.level, strings.Join(slices.Compact(known), ",")}
+	work := []string{strconv.FormatUint(f.Seed, 10), strconv.Itoa(f.Cases), strings.Join(f.Only, ","), f.level,
+		strings.Join(slices.Compact(known), ","), strconv.FormatBool(f.Steer)}
 	if f.other != nil {
 		work = append(append(work, cmp.Or(f.other.Commit, f.other.Name)), f.tolerances...)
 	}
@@ -145,6 +156,11 @@ func (f *fuzzFlags) again(found *fuzz.Result) []string {
 	}
 	if len(f.Only) > 0 {
 		again = append(again, "--rule", strings.Join(f.Only, ","))
+	}
+	if f.pool != "" {
+		again = append(again, "--pool", f.pool)
+	} else if f.Steer {
+		again = append(again, "--steer")
 	}
 	again = append(again, f.against.args()...)
 	for _, tolerance := range f.tolerances {
@@ -202,6 +218,9 @@ func (r fuzzResult) print(w io.Writer) {
 		r.Audit.print(w)
 	} else {
 		r.Reach.print(w)
+	}
+	if r.Pool != nil {
+		fmt.Fprintf(w, "  %-12s %s played first, %d added\n", "pool", count(r.Pool.Played, "case"), r.Pool.Added)
 	}
 	r.printRemarks(w)
 	fmt.Fprintf(w, "  %-12s %s\n", "again", finding.Printable(r.Again))

@@ -25,8 +25,8 @@ type Request struct {
 	Seed  uint64
 	Cases int
 	// Only names the rules to apply, if not all.
-	Only   []string
-	Shrink bool
+	Only          []string
+	Shrink, Steer bool
 	// Sound is the probe with no bug in it. Without it, every finding counts.
 	Sound string
 	// File is the scenario that Search writes and Judge reads.

@@ -26,6 +26,7 @@ func main() {
 	flag.Uint64Var(&h.request.Seed, "seed", 1, "the fuzzer's seed")
 	flag.IntVar(&h.request.Cases, "cases", 800, "how many cases to try for each bug")
 	flag.BoolVar(&h.request.Shrink, "shrink", false, "shrink each finding")
+	flag.BoolVar(&h.request.Steer, "steer", false, "vary the cases that reach something new")
 	flag.BoolVar(&h.rows, "rows", false, "for each bug missed, count the cases whose rows it changes")
 	flag.BoolVar(&h.explain, "explain", false, "shrink each finding, and have explain name the step at fault")
 	flag.StringVar(&h.keep, "keep", "", "a `folder` in which to keep each bug's scenario")

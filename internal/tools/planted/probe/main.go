@@ -67,6 +67,7 @@ func (p probe) search(ctx context.Context) (reply planted.Reply, err error) {
 	}
 	result, err := fuzz.Run(ctx, p.game, fuzz.Options{
 		Seed: p.Seed, Cases: p.Cases, Only: p.Only, AllRules: true, StopAtFirst: true, NoShrink: !p.Shrink, Workers: 1, Ignore: shared,
+		Steer: p.Steer,
 	})
 	if err = errors.Join(err, soundErr); err != nil {
 		return reply, err

@@ -56,10 +56,15 @@ func Match(t *rapid.T, game *sim.Game, tuning sim.Settings) *sim.Scenario {
 		offset := m.farAway()
 		edit.MapScene(m.Scenario, func(p geom.Vec3) geom.Vec3 { return edit.RoundVec(p.Add(offset), 0.001) })
 	}
-	if d.percent(10) { // each takes two runs more, or six
-		edit.Name(m.Scenario, pick(d, twin.RecutRule, twin.RecutRule, twin.MovedRule, twin.MovedRule, twin.WrappedRule))
-	}
+	m.dealTwin()
 	return m.Scenario
+}
+
+// dealTwin has some matches run beside a twin, which takes two runs more, or six.
+func (m *match) dealTwin() {
+	if m.percent(10) {
+		edit.Name(m.Scenario, pick(m.dice, twin.RecutRule, twin.RecutRule, twin.MovedRule, twin.MovedRule, twin.WrappedRule))
+	}
 }
 
 // runCourse sets up to four players on a row of obstacles, with input and events at random times.

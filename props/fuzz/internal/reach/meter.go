@@ -19,6 +19,8 @@ type Meter struct {
 	// visits are the situations in the order in which they were first met.
 	visits []visit
 	seen   map[situation]bool
+	// busy is when the latest of them was.
+	busy time.Duration
 }
 
 type visit struct {
@@ -116,7 +118,7 @@ func (m *Meter) track(name string) *track {
 
 func (m *Meter) visit(t *track, s situation, at time.Duration) {
 	if !m.seen[s] {
-		m.seen[s] = true
+		m.seen[s], m.busy = true, at
 		m.visits = append(m.visits, visit{s, Moment{at, t.name}})
 	}
 }

@@ -16,6 +16,10 @@ type goal struct {
 	situation
 }
 
+func (g goal) isMet(v visit) bool {
+	return v.facts.has(g.facts) && (g.mode == "" || g.mode == v.mode) && (g.note == "" || g.note == v.note)
+}
+
 // Goals are the states that a game can be expected to reach.
 type Goals struct{ goals []goal }
 
@@ -37,13 +41,13 @@ func NewGoals(game *sim.Game, t sim.Traits) *Goals {
 	g.add(jumps, "landings", "key held through a landing", situation{mode: sim.Walking, facts: afterLanding | jumpHeld})
 	g.add(jumps, "landings", "press just after a ledge", situation{facts: afterLedge | jumpPress})
 	g.add(true, "rests", "rest of 4 s", situation{facts: longRest})
-	g.add(true, "rests", "start after that", situation{facts: afterRest | pushing})
-	g.add(falls, "rests", "fall after that", situation{facts: afterRest | afterLedge})
+	g.add(true, "rests", "start after a long rest", situation{facts: afterRest | pushing})
+	g.add(falls, "rests", "fall after a long rest", situation{facts: afterRest | afterLedge})
 	for _, heading := range headings {
 		g.add(true, "headings", heading, situation{note: heading})
 	}
-	g.add(t.TickHz == 0, "rates", "16 Hz or less", situation{facts: lowRate | pushing})
-	g.add(t.TickHz == 0, "rates", "140 Hz or more", situation{facts: highRate | pushing})
+	g.add(t.TickHz == 0, "rates", "run at 16 Hz or less", situation{facts: lowRate | pushing})
+	g.add(t.TickHz == 0, "rates", "run at 140 Hz or more", situation{facts: highRate | pushing})
 	g.add(t.TickHz == 0 && jumps, "rates", "jump at 16 Hz or less", situation{facts: lowRate | afterJump})
 	g.add(t.TickHz == 0 && jumps, "rates", "jump at 140 Hz or more", situation{facts: highRate | afterJump})
 	g.addOthers(game, t)
@@ -105,23 +109,23 @@ func (g *Goals) addContacts(t sim.Traits) {
 func (g *Goals) addOthers(game *sim.Game, t sim.Traits) {
 	triggers, predicts := t.Accepts.Has(sim.Triggers), !t.AuthorityOnly
 	begin, end := string(sim.BeginTouch), string(sim.EndTouch)
-	g.add(triggers, "triggers", "entered", situation{note: begin})
-	g.add(triggers, "triggers", "left", situation{note: end})
-	g.add(triggers && slices.Contains(game.Events, sim.Teleport), "triggers", "left by teleport", situation{facts: afterTeleport, note: end})
-	g.add(triggers && predicts && len(game.Events) > 0, "triggers", "entered during a replay", situation{facts: replayed, note: begin})
+	g.add(triggers, "triggers", "trigger entered", situation{note: begin})
+	g.add(triggers, "triggers", "trigger left", situation{note: end})
+	g.add(triggers && slices.Contains(game.Events, sim.Teleport), "triggers", "trigger left by teleport", situation{facts: afterTeleport, note: end})
+	g.add(triggers && predicts && len(game.Events) > 0, "triggers", "trigger entered in a replay", situation{facts: replayed, note: begin})
 	solid := t.Accepts.Has(sim.SolidPawns)
 	g.add(solid, "pawns", "pawn against pawn", situation{facts: besidePawn | pushing})
 	g.add(solid, "pawns", "pawn on pawn", situation{facts: onPawn})
-	g.add(solid && t.Shape.CrouchHeight > 0, "pawns", "on one of another height", situation{facts: onPawn | otherHeight})
+	g.add(solid && t.Shape.CrouchHeight > 0, "pawns", "pawn on one of another height", situation{facts: onPawn | otherHeight})
 	g.add(predicts, "network", "proxy of a moving pawn", situation{facts: watched | pushing})
 	g.add(predicts && t.CorrectionDistance > 0, "network", "correction", situation{note: correction})
 	g.add(t.ClockAllowance > 0, "network", "dropped move", situation{note: droppedMove})
 	bodies := len(game.Strategies) > 0
 	g.add(bodies, "bodies", "body against body", situation{mode: sim.Awake, facts: otherBody})
-	g.add(bodies, "bodies", "of unequal masses", situation{mode: sim.Awake, facts: otherMass})
+	g.add(bodies, "bodies", "bodies of unequal masses", situation{mode: sim.Awake, facts: otherMass})
 	g.add(bodies, "bodies", "body against pawn", situation{mode: sim.Awake, facts: besidePawn})
-	g.add(bodies, "bodies", "falls asleep", situation{mode: sim.Asleep})
-	g.add(bodies, "bodies", "is woken", situation{mode: sim.Asleep, note: changeTo + string(sim.Awake)})
+	g.add(bodies, "bodies", "body falls asleep", situation{mode: sim.Asleep})
+	g.add(bodies, "bodies", "body is woken", situation{mode: sim.Asleep, note: changeTo + string(sim.Awake)})
 }
 
 // States lists the goals, group by group.
@@ -135,9 +139,7 @@ func (g *Goals) States() (states []State) {
 // Reached returns the goals that a match reached, and any other mode of a pawn or change of it.
 func (g *Goals) Reached(m *Meter) (states []State) {
 	for _, goal := range g.goals {
-		if slices.ContainsFunc(m.visits, func(v visit) bool {
-			return v.facts.has(goal.facts) && (goal.mode == "" || goal.mode == v.mode) && (goal.note == "" || goal.note == v.note)
-		}) {
+		if slices.ContainsFunc(m.visits, goal.isMet) {
 			states = append(states, goal.State)
 		}
 	}
@@ -151,4 +153,14 @@ func (g *Goals) Reached(m *Meter) (states []State) {
 		}
 	}
 	return states
+}
+
+// Sightings returns, as plain features, those goals of a match that would else be only combined ones.
+func (g *Goals) Sightings(m *Meter) (all []Sighting) {
+	for _, goal := range g.goals {
+		if i := slices.IndexFunc(m.visits, goal.isMet); i >= 0 && (Feature{goal.situation}).Combined() {
+			all = append(all, Sighting{Feature{situation{note: goal.Name}}, m.visits[i].Moment})
+		}
+	}
+	return all
 }
