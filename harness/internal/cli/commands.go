@@ -27,6 +27,7 @@ var commandGroups = []commandGroup{
 	}},
 	{"Search and measure", []func(*app) *cobra.Command{
 		fuzzCommand,
+		growCommand,
 		playCommand,
 		profileCommand,
 		levelCommand,
