@@ -131,6 +131,9 @@ func newCampaign(game *sim.Game, options Options) (*campaign, error) {
 func (c *campaign) adjust(sc *sim.Scenario) *sim.Scenario {
 	adjusted := *adjust.Rules(sc, c.Adjust)
 	adjusted.Waivers = slices.Concat(sc.Waivers, c.Waivers)
+	if c.AllRules && c.Audit == nil {
+		dealTwin(&adjusted)
+	}
 	return &adjusted
 }
 
