@@ -33,6 +33,9 @@ type Options struct {
 	// Slack is how far, in centimetres, a row's position may be from the true one, as in a log of rounded numbers.
 	// Every tolerance of distance grows by it.
 	Slack float64
+	// Observe, if set, hears of the rows that each rule passes over, and of what it expects of the others. It slows the
+	// checker, and changes no verdict.
+	Observe func(Observation)
 }
 
 // ErrStopped is how a checker ends a run at its first finding. [Checker.Finish] takes it as no error.
@@ -76,7 +79,7 @@ func NewChecker(game *sim.Game, scenario *sim.Scenario, options Options) (*Check
 		return nil, err
 	}
 	c := &Checker{match: m, stopAtFirst: options.StopAtFirst}
-	m.strict = options.AllRules
+	m.strict, m.observer = options.AllRules, newObserver(options.Observe)
 	c.findings = newFindings(m, waivers, options.Known)
 	for i := range rules {
 		rr, err := newRuleRun(&rules[i], &scenario.Checks, &options, &c.findings)
@@ -203,6 +206,9 @@ func (c *Checker) judge(n *node, rows []sim.Row) {
 }
 
 func (c *Checker) apply(t *track) {
+	if t.observer != nil {
+		t.observer.begin(t)
+	}
 	if t.broken {
 		// No other rule can compute with the row.
 		if finite := c.runOf(&finiteRule); finite.enabled() {

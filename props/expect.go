@@ -159,6 +159,9 @@ func (e *expectation) notAbove(row *sim.Row, key string, want *sim.Range, got fl
 }
 
 func (e *expectation) within(row *sim.Row, key string, want *sim.Range, got float64) {
+	if o := e.findings.match.observer; o != nil && want != nil {
+		o.band(sim.RuleExpect, row, Band{key, want.Min, want.Max, got})
+	}
 	if want != nil && !want.Contains(got) {
 		e.fail(row, key, shortest(want.Min)+" to "+shortest(want.Max), outside(got, want))
 	}

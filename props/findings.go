@@ -85,6 +85,12 @@ func (fs *findings) episodeOf(f *sim.Finding) *episode {
 	return e
 }
 
+// beginsAt reports whether a row that was just at fault is the first that is reported of its episode.
+func (fs *findings) beginsAt(rule, kind string, row *sim.Row) bool {
+	e := fs.episodes[episodeKey{rule, kind, row.Node, row.Entity}]
+	return e != nil && e.first != nil && e.first.Time == row.Time
+}
+
 // waive credits every waiver that covers the finding.
 func (fs *findings) waive(f sim.Finding) (covered bool) {
 	for i := range fs.waivers {

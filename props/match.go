@@ -43,6 +43,8 @@ type match struct {
 	diverged bool
 	// keepsPaths says that a built-in rule looks back along the server's paths, and ownRules that a user's may.
 	keepsPaths, ownRules bool
+	// observer is nil unless someone asked for observations.
+	observer *observer
 }
 
 func newMatch(game *sim.Game, scenario *sim.Scenario, slack float64) (*match, error) {

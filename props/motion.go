@@ -34,7 +34,11 @@ func motionRule(which motion.Rule, name, doc string) Rule {
 		}
 		t.motion.tolerances[which] = rr.values["tolerance"]
 		return func() {
-			switch verdict := &t.motion.verdicts(t)[which]; {
+			verdict := &t.motion.verdicts(t)[which]
+			for _, band := range t.motion.bands {
+				t.observer.band(name, t.row, band)
+			}
+			switch {
 			case verdict.Finding != nil:
 				rr.judged++
 				f := *verdict.Finding
@@ -42,6 +46,9 @@ func motionRule(which motion.Rule, name, doc string) Rule {
 					f.Size, f.Unit = t.dt.Seconds(), inSeconds
 				}
 				rr.fail(t.row, f)
+				if t.observer != nil && (which == motion.Flight || which == motion.Jump) && rr.findings.beginsAt(name, f.Kind, t.row) {
+					t.observer.arc(t, name, which == motion.Jump && f.Kind != "unasked")
+				}
 			case verdict.Judged:
 				rr.judged++
 			case verdict.PassedOver != "":
@@ -60,6 +67,8 @@ type motionWatch struct {
 	declared   bool
 	tick       motion.Tick
 	latest     *motion.Verdicts
+	// bands are those of the newest row, if the match has an observer.
+	bands []Band
 }
 
 func newMotionWatch(t *track) *motionWatch {
@@ -71,6 +80,9 @@ func newMotionWatch(t *track) *motionWatch {
 		pawn.Site = t.site
 	}
 	w := &motionWatch{tolerances: usualTolerances, declared: t.followsItsLaw() && t.row.Has.All(motion.DeclaredNeeds)}
+	if t.observer != nil {
+		pawn.Observe = func(field string, low, high, got float64) { w.bands = append(w.bands, Band{field, low, high, got}) }
+	}
 	if w.declared {
 		w.judge = motion.Declared(pawn)
 	} else {
@@ -113,6 +125,7 @@ func (w *motionWatch) verdicts(t *track) *motion.Verdicts {
 			Inside: t.buried() || t.passedThrough || t.conventions.StaysInside && t.nearest.Gap < 0 && t.solid, Contacts: t.contacts, Near: t.surroundings,
 		}
 		w.tick.Supported = !w.declared && t.solid && t.stance().holds
+		w.bands = w.bands[:0]
 		w.latest, t.motionKnown = w.judge.Judge(&w.tick), true
 	}
 	return w.latest

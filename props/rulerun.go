@@ -88,6 +88,9 @@ func (rr *ruleRun) skip(reason string) {
 
 // passOver counts a row that the rule applies to but can't judge. The reason is a few fixed words.
 func (rr *ruleRun) passOver(reason string) {
+	if o := rr.findings.match.observer; o != nil {
+		o.passOver(rr.rule.Name, reason)
+	}
 	for i := range rr.passedOver {
 		if rr.passedOver[i].Reason == reason {
 			rr.passedOver[i].Rows++
@@ -120,6 +123,9 @@ func (rr *ruleRun) passOverAll(reason string) watcher {
 // the report keeps the worst.
 func (rr *ruleRun) fail(row *sim.Row, f sim.Finding) {
 	f.Rule = rr.rule.Name
+	if o := rr.findings.match.observer; o != nil {
+		o.fault(row, f)
+	}
 	if rr.findings.take(f.At(row)) {
 		rr.status = Failed
 	}

@@ -245,6 +245,9 @@ func (w *speedCap) judgeVelocity(limit float64) {
 		// A game may count its base's speed in a rider's, but only once.
 		limit = min(limit, max(before.Vel.Flat().Len(), w.inputLimit()+w.surroundings.Speed))
 	}
+	if w.observer != nil {
+		w.observer.band(w.rule.Name, row, Band{"speed", 0, limit + w.tolerance, row.Vel.Flat().Len()})
+	}
 	if speed := row.Vel.Flat().Len(); speed > limit+w.tolerance {
 		w.over("too fast", "it gained speed past its limit", "speed", limit, speed, cmPerSecond)
 	}

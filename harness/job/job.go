@@ -66,6 +66,8 @@ type JudgeOptions struct {
 	Tolerance float64
 	// Sinks get each tick as it is judged. From a log or a golden, they get an entry for each row.
 	Sinks []recorder.Sink
+	// Observe is that of [props.Options].
+	Observe func(props.Observation)
 }
 
 // Verdict is what the rules made of a source. The report has the findings, and the rows that each rule judged and

@@ -53,6 +53,7 @@ func (s *Source) newChecker(options job.JudgeOptions) (*props.Checker, error) {
 	if checks.Only, checks.Slack = options.Only, options.Tolerance; s.Kind == Log {
 		checks.Slack = cmp.Or(options.Tolerance, s.Scenario.Tolerances["pos"])
 	}
+	checks.Observe = options.Observe
 	checker, err := props.NewChecker(s.Game(), s.Scenario, checks)
 	if err == nil {
 		return checker, nil

@@ -20,6 +20,7 @@ func (d *declared) judgeBounds(t *Tick, s *start) {
 	_, missed := free.miss(got)
 	lands := t.Row.Mode == sim.Walking && (s.mode == sim.Falling || s.jumps) && t.Dt > 0
 	if !missed && !lands {
+		d.observeBounds(&free, got)
 		return
 	}
 	met := d.survey(f.passage(&free))
@@ -43,6 +44,7 @@ func (d *declared) judgeBounds(t *Tick, s *start) {
 	if met.floor && t.Near.Movers > 0 && t.Row.Mode != sim.Walking {
 		b.move[2].hi = math.Inf(1) // a base may have pushed it up
 	}
+	d.observeBounds(&b, got)
 	if m, missed := b.miss(got); missed {
 		f.blame(m)
 	} else if lands && !met.step && met.slope == 0 && t.Near.Movers == 0 && !f.atSurface && !f.atShore {
@@ -161,9 +163,9 @@ func (f *forecast) ruleFor(vertical bool) Rule {
 func (f *forecast) blame(m miss) {
 	s, row := f.s, f.t.Row
 	rule, more := f.ruleFor(m.axis == 2), m.got > m.want.hi
-	field, unit := [...]string{"travel", "travel aside", "rise"}[m.axis], centimetres
+	field, unit := moveFields[m.axis], centimetres
 	if m.isVelocity {
-		field, unit = [...]string{"speed", "speed aside", "vel.z"}[m.axis], cmPerSecond
+		field, unit = velocityFields[m.axis], cmPerSecond
 	}
 	kind, message := "too slow", "it is slower than the game's handling makes it"
 	switch {

@@ -111,6 +111,9 @@ func (d *declared) judge(t *Tick) {
 	d.press(t, &s)
 	if !d.isAsPredicted(t, &s) {
 		d.judgeBounds(t, &s)
+	} else if d.Observe != nil {
+		f := d.forecast(t, &s)
+		d.observeBounds(new(f.outcomes(geom.Vec3{})), outcome{vel: row.Vel, move: row.Pos.Sub(s.pos)})
 	}
 }
 

@@ -64,6 +64,11 @@ func (m *measured) judgeLevel(t *Tick, s *step) {
 	along, aside, speed := vel.Dot(b.way), vel.Cross(b.way).Len(), vel.Len()
 	// A game may round small speeds to none, and stop the last of a slide at once.
 	margin := noise + m.tolerances[Response]*max(0.1*m.TopSpeed, 10)
+	if along < b.least-margin {
+		m.observe("speed", span{b.least - margin, b.most + margin}, along)
+	} else {
+		m.observe("speed", span{b.least - margin, b.most + margin}, speed)
+	}
 	switch rule := m.levelRule(s); {
 	case speed > b.most+margin && s.wish == (geom.Vec3{}):
 		m.verdicts.fail(rule, outside("too fast", "with no input, it doesn't slow down as the game does elsewhere", "speed", span{0, b.most + margin}, speed, cmPerSecond))

@@ -42,6 +42,8 @@ type Pawn struct {
 	Hover, Slack float64
 	// Neighbours counts the other pawns that it may have touched in the newest tick.
 	Neighbours func() int
+	// Observe, if set, hears of the span that each value of the newest row is held to.
+	Observe func(field string, low, high, got float64)
 }
 
 // Tick is the newest row, and what the checker knows about it.

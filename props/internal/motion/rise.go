@@ -36,6 +36,7 @@ func (m *measured) judgeRise(t *Tick, s *step) {
 	want := m.fallen(s)
 	noise := s.noise + m.Gravity*m.ClockGrain
 	allowed := m.allowRise(t, s, &want).grown(noise)
+	m.observe("vertical speed", allowed, s.vel.Z)
 	if allowed.excess(s.vel.Z) != 0 {
 		m.blameRise(s, allowed)
 	}
