@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/retick/retick/harness/internal/finding"
+	"github.com/retick/retick/harness/internal/report"
 	"github.com/retick/retick/harness/internal/source"
 	"github.com/retick/retick/internal/textfile"
 	"github.com/retick/retick/props"
@@ -53,6 +54,8 @@ type app struct {
 	shown bool
 	// wroteJUnit is set once the file of --junit has this run's results.
 	wroteJUnit bool
+	// summary is the file of --summary, until that is written.
+	summary string
 }
 
 // Run runs one command and returns its exit status.
@@ -88,7 +91,7 @@ func (a *app) execute(ctx context.Context, args []string) (err error) {
 	root.SetArgs(append([]string{}, args...)) // nil would make cobra read os.Args
 	cmd, err := root.ExecuteContextC(ctx)
 	if err != nil && !errors.Is(err, errFindings) {
-		err = a.reportFailure(cmd, err)
+		err = a.summariseFailure(cmd, a.reportFailure(cmd, err))
 	}
 	return err
 }
@@ -124,7 +127,10 @@ Exit status: 0 all holds, 1 a finding, 2 bad usage or input.`,
 }
 
 // prepare runs before every command, once the flags are read.
-func (a *app) prepare(cmd *cobra.Command, _ []string) error {
+func (a *app) prepare(cmd *cobra.Command, args []string) error {
+	if err := report.CheckSummary(a.summary, args...); err != nil {
+		return err
+	}
 	if _, err := textfile.EncodingOf(a.encoding); err != nil {
 		return fmt.Errorf("--encoding: %w", err)
 	}

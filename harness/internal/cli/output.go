@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/retick/retick/harness/internal/finding"
+	"github.com/retick/retick/harness/internal/report"
 	"github.com/retick/retick/recorder"
 )
 
@@ -69,7 +70,11 @@ func (a *app) showError(err error, args []string) {
 	if errors.Is(err, recorder.ErrDamaged) {
 		err = fmt.Errorf("%w; fsck can salvage what is left", err)
 	}
-	fmt.Fprintf(a.Stderr, "error: %s\n", finding.Printable(err.Error()))
+	message := finding.Printable(err.Error())
+	if report.UnderActions() {
+		message = report.Inert(message)
+	}
+	fmt.Fprintf(a.Stderr, "error: %s\n", message)
 	// Bad usage can stop the parser before it reaches the flag.
 	a.json = a.json || slices.Contains(args, "--json")
 	if a.json && !a.shown {

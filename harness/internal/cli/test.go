@@ -59,7 +59,7 @@ It may also be a single case.`,
 			if err != nil {
 				return err
 			}
-			return cmp.Or(a.writeJUnit(flags.junit, r.Results), failure(r.Error, a.show(r, r.print)))
+			return cmp.Or(a.writeJUnit(flags.junit, r.Results), a.publish(a.testJob(r, corpusRoot(args), flags), r, r.print))
 		},
 	}
 	cmd.Flags().BoolVar(&flags.update, "update", false, "approve the rows of each case that breaks no rule or expectation")
@@ -67,6 +67,7 @@ It may also be a single case.`,
 	cmd.Flags().StringArrayVar(&flags.only, "only", nil, "run only the cases whose name, file or folder matches `GLOB`; repeatable")
 	cmd.Flags().Var(&flags.shard, "shard", "run only the I-th of N parts of the cases, counting from 1")
 	cmd.Flags().StringVar(&flags.junit, "junit", "", "also write the results to `FILE` as JUnit XML")
+	a.addSummaryFlag(cmd)
 	addReportFlag(cmd, &flags.report, "a page for each case that fails")
 	return cmd
 }

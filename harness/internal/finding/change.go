@@ -38,6 +38,15 @@ func ChangeOf(d replay.Difference) *Change {
 	return c
 }
 
+// Cells gives the change as a line of a table: from when, on which node, in which field, in how many rows, by how much,
+// and whether it heals.
+func (c *Change) Cells() []string {
+	return []string{
+		fmt.Sprintf("tick %d (%.3f s)", c.Tick, c.Time), c.Node, c.Field, fmt.Sprintf("%d of %d", c.Differing, c.Rows),
+		Distance(c.Distance), Heals(c.Healed, c.Last),
+	}
+}
+
 // Finite caps a distance at the largest number that JSON can hold.
 func Finite(distance float64) float64 { return min(distance, math.MaxFloat64) }
 

@@ -43,10 +43,11 @@ func (f Finding) size() string {
 	if f.Unit == "" {
 		return ""
 	}
-	return sizeText(f.Size, f.Unit) + " past the limit"
+	return Size(f.Size, f.Unit) + " past the limit"
 }
 
-func sizeText(size float64, unit string) string {
+// Size gives a size in about three digits, with its unit.
+func Size(size float64, unit string) string {
 	format := "%.3g %s"
 	if math.Abs(size) >= 100 && math.Abs(size) < 1e9 {
 		format = "%.0f %s"

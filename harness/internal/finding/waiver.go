@@ -50,7 +50,7 @@ func (rs Rules) Waived() (lines []string) {
 			}
 			covered := Count(w.Rows, "row")
 			if w.Largest > 0 {
-				covered += " of size up to " + sizeText(w.Largest, "")
+				covered += " of size up to " + Size(w.Largest, "")
 			}
 			lines = append(lines, fmt.Sprintf("%s in %s: %s", r.Rule, covered, w.Reason))
 		}

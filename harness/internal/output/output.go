@@ -37,6 +37,7 @@ var (
 	Page      = Kind{"a page", "the page is", []string{".html", ".htm"}, ownPage, nil}
 	Index     = Kind{"a report's index", "", []string{".html"}, ownPage, markup}
 	JUnit     = Kind{"a JUnit report", "", []string{".xml"}, regexp.MustCompile(`<testsuite`), markup}
+	Summary   = Kind{"a summary", "", []string{".md"}, regexp.MustCompile(`^\s*## \w+: retick `), regexp.MustCompile(`\S`)}
 	Rows      = Kind{"a rows file", "the rows are", []string{".jsonl", ".csv", ".ndjson"}, ownRows, table}
 	Scenario  = Kind{"a scenario", "", []string{".toml"}, regexp.MustCompile(`(?m)^\s*seconds\s*=`), regexp.MustCompile(`(?m)^[^#\n]*=`)}
 	Recording = Kind{noun: "a recording", extensions: []string{".rtk"}}

@@ -167,8 +167,7 @@ func (rs Results) printChanges(w io.Writer) {
 	heading := "CHANGED\tFROM\tON\tFIELD\tROWS\tUP TO\tHEALS\n"
 	for _, r := range rs {
 		if c := r.Change; c != nil {
-			fmt.Fprint(table, heading, finding.Printable(fmt.Sprintf("%s\ttick %d (%.3f s)\t%s\t%s\t%d of %d\t%s\t%s\n",
-				r.Case, c.Tick, c.Time, c.Node, c.Field, c.Differing, c.Rows, finding.Distance(c.Distance), finding.Heals(c.Healed, c.Last))))
+			fmt.Fprint(table, heading, finding.Printable(r.Case+"\t"+strings.Join(c.Cells(), "\t")+"\n"))
 			heading = ""
 		}
 	}
