@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/retick/retick/props"
@@ -16,7 +17,9 @@ import (
 	"github.com/retick/retick/sim/geom"
 )
 
-// Finding shrinks a scenario to the smallest that gives a finding of the same family.
+// Finding shrinks a scenario to the smallest that gives a finding of the same family, in the same circumstance, and in
+// the same band of size or at least half as large. A recent event or an unusual rate leaves the circumstance if the
+// finding shows without it.
 //
 // Almost any change fails an expectation somehow, so for those it asks more: the same expectation must fail with about
 // the same value, at the same place, and the entity must still get there by itself, with as much time to meet the
@@ -60,28 +63,40 @@ func First(findings []sim.Finding) sim.Finding {
 }
 
 func sameFinding(game *sim.Game, sc *sim.Scenario, want sim.Finding, width float64, given Options) Test {
+	options := props.Options{Rules: given.Rules, AllRules: given.AllRules, Profile: given.Profile, Known: given.Known, Only: []string{want.Rule}}
 	return func(ctx context.Context, candidate *sim.Scenario) (*sim.Finding, error) {
-		same := func(got sim.Finding) bool {
-			return got.Family() == want.Family() && (want.Kind != "panic" || got.Cause == want.Cause) &&
-				(want.Rule != explore.HoleRule && want.Rule != explore.TrapRule || got.Pos.Dist(want.Pos) <= width) &&
-				(want.Rule != sim.RuleExpect || sameFailure(sc, want, candidate, got))
+		report, err := props.Run(ctx, game, candidate, options)
+		if err != nil {
+			return nil, err
 		}
-		options := props.Options{Rules: given.Rules, AllRules: given.AllRules, Profile: given.Profile, Known: given.Known}
-		options.Only, options.StopAtFirst = []string{want.Rule}, true
-		for {
-			report, err := props.Run(ctx, game, candidate, options)
-			if err != nil {
-				return nil, err
+		i := slices.IndexFunc(report.Findings, func(got sim.Finding) bool {
+			switch {
+			case got.Family() != want.Family():
+				return false
+			case want.Kind == "panic":
+				return got.Cause == want.Cause
+			case want.Rule == explore.HoleRule || want.Rule == explore.TrapRule:
+				return got.Pos.Dist(want.Pos) <= width
+			case want.Rule == sim.RuleExpect:
+				return sameFailure(sc, want, candidate, got)
 			}
-			if i := slices.IndexFunc(report.Findings, same); i >= 0 {
-				return &report.Findings[i], nil
-			}
-			if report.Passed() || !options.StopAtFirst {
-				return nil, nil
-			}
-			options.StopAtFirst = false // the rule broke in another way first
+			return keepsCircumstance(want, got) && (got.Size >= want.Size/2 || got.Band() == want.Band())
+		})
+		if i < 0 {
+			return nil, nil
 		}
+		return &report.Findings[i], nil
 	}
+}
+
+// keepsCircumstance reports whether a finding is in the same medium and touches the same, with no new event or rate.
+func keepsCircumstance(want, got sim.Finding) bool {
+	wanted, words := strings.Fields(want.Circumstance), strings.Fields(got.Circumstance)
+	isNew := func(word string) bool { return !slices.Contains(wanted, word) }
+	isLost := func(word string) bool {
+		return !slices.Contains(words, word) && !strings.HasPrefix(word, "after-") && !strings.HasSuffix(word, "-rate")
+	}
+	return len(wanted) == 0 || !slices.ContainsFunc(words, isNew) && !slices.ContainsFunc(wanted, isLost)
 }
 
 // runUp is how long an expectation must be seen to hold before it fails, if it did so at first.

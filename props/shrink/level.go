@@ -2,34 +2,34 @@ package shrink
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 
 	"github.com/retick/retick/props/internal/edit"
-	"github.com/retick/retick/props/internal/oracle"
 	"github.com/retick/retick/sim"
 	"github.com/retick/retick/sim/geom"
 )
 
-// inlineMeshes replaces the meshes by those of their triangles that anything came near, each as a polygon.
+// inlineMeshes replaces the meshes by those of their triangles that anything came near, each as a polygon, and by the
+// rest of the solids that they are part of.
 func (s *shrinker) inlineMeshes() {
 	if s.options.KeepLevel || len(s.Scenario.Level.Meshes) == 0 ||
 		s.try(func(c *sim.Scenario) { edit.OwnLevel(c).Meshes = nil }) || s.spent() {
 		return
 	}
-	swept := s.sweptBounds()
-	for _, margin := range []float64{5, 100, 1000} {
-		var near []sim.Polygon
-		for _, mesh := range s.Scenario.Level.Meshes {
-			for _, t := range mesh.Triangles {
-				if t.Area() > 0 && swept.touch(t.Bounds().Grow(margin)) {
-					near = append(near, sim.Polygon{Points: slices.Clone(t[:])})
-				}
+	var faces []sim.Polygon
+	for _, mesh := range s.Scenario.Level.Meshes {
+		for _, t := range mesh.Triangles {
+			if t.Area() > 0 {
+				faces = append(faces, sim.Polygon{Points: slices.Clone(t[:])})
 			}
 		}
+	}
+	swept, pieces := s.sweptBounds(), piecesOf(faces)
+	for _, margin := range []float64{5, 100, 1000} {
+		near := slices.DeleteFunc(slices.Clone(pieces), func(p piece) bool { return !swept.touch(p.bounds().Grow(margin)) })
 		if s.try(func(c *sim.Scenario) {
 			level := edit.OwnLevel(c)
-			level.Meshes, level.Polygons = nil, append(near, level.Polygons...)
+			level.Meshes, level.Polygons = nil, append(facesOf(near), level.Polygons...)
 		}) {
 			return
 		}
@@ -80,7 +80,11 @@ func (s *shrinker) dropShapes() {
 	if s.options.KeepLevel {
 		return
 	}
-	thin(s, func(c *sim.Scenario) *[]sim.Polygon { return &edit.OwnLevel(c).Polygons })
+	s.dropRuns(len(piecesIn(s.Scenario.Level)), func(c *sim.Scenario, from, to int) {
+		pieces := piecesIn(c.Level)
+		from, to = min(from, len(pieces)), min(to, len(pieces)) // what is left of a surface may have closed
+		edit.OwnLevel(c).Polygons = facesOf(slices.Concat(pieces[:from], pieces[to:]))
+	})
 	thin(s, func(c *sim.Scenario) *[]sim.Box { return &edit.OwnLevel(c).Boxes })
 	thin(s, func(c *sim.Scenario) *[]sim.Mesh { return &edit.OwnLevel(c).Meshes })
 }
@@ -88,12 +92,14 @@ func (s *shrinker) dropShapes() {
 // fewShapes is the most shapes for which each, or each pair, is worth a run.
 const fewShapes = 16
 
-// plainShapes stills the boxes and joins them, and puts one floor in place of many pieces of it.
+// plainShapes turns solids into boxes, stills, thickens and joins the boxes, and puts one floor in place of many pieces.
 func (s *shrinker) plainShapes() {
 	if level := s.Scenario.Level; s.options.KeepLevel || s.options.keepShapes || len(level.Boxes) > fewShapes {
 		return
 	}
+	s.boxSolids()
 	for i := range s.Scenario.Level.Boxes {
+		s.thicken(i)
 		tryOn(s, func(c *sim.Scenario) *sim.Box { return &edit.OwnLevel(c).Boxes[i] },
 			func(b *sim.Box) { b.Spin = 0 },
 			func(b *sim.Box) { b.Path = nil },
@@ -113,35 +119,67 @@ func (s *shrinker) plainShapes() {
 	s.joinFloors()
 }
 
-// joinFloors replaces the horizontal polygons of each height by one rectangle.
-func (s *shrinker) joinFloors() {
-	pieces, extents := map[float64]int{}, map[float64]geom.Bounds{}
-	for _, polygon := range s.Scenario.Level.Polygons {
-		if b := boundsOf(polygon); b.Min.Z == b.Max.Z {
-			if pieces[b.Min.Z]++; pieces[b.Min.Z] > 1 {
-				b = b.Union(extents[b.Min.Z])
-			}
-			extents[b.Min.Z] = b
+// boxSolids puts one box in place of the faces of each solid.
+func (s *shrinker) boxSolids() {
+	pieces := piecesIn(s.Scenario.Level)
+	for i := len(pieces) - 1; i >= 0 && len(s.Scenario.Level.Boxes) < fewShapes; i-- {
+		if !pieces[i].solid() {
+			continue
 		}
-	}
-	for _, z := range slices.Sorted(maps.Keys(pieces)) {
-		if b := extents[z]; pieces[z] > 1 {
-			s.try(func(c *sim.Scenario) {
-				level := edit.OwnLevel(c)
-				level.Polygons = slices.DeleteFunc(level.Polygons, func(p sim.Polygon) bool { return b.Union(boundsOf(p)) == b })
-				corners := []geom.Vec3{b.Min, geom.V(b.Max.X, b.Min.Y, z), b.Max, geom.V(b.Min.X, b.Max.Y, z)}
-				level.Polygons = append(level.Polygons, sim.Polygon{Points: corners})
-			})
+		others := slices.Concat(pieces[:i], pieces[i+1:])
+		if s.try(func(c *sim.Scenario) {
+			level := edit.OwnLevel(c)
+			level.Polygons, level.Boxes = facesOf(others), append(level.Boxes, sim.Box{Bounds: pieces[i].bounds()})
+		}) {
+			pieces = others
 		}
 	}
 }
 
-func boundsOf(p sim.Polygon) geom.Bounds {
-	b := geom.Bounds{Min: p.Points[0], Max: p.Points[0]}
-	for _, v := range p.Points {
-		b = b.Union(geom.Bounds{Min: v, Max: v})
+// thicken makes a thin box an ordinary one, by moving either of its faces.
+func (s *shrinker) thicken(i int) {
+	const ordinary = 2 * realThickness
+	for _, axis := range []geom.Vec3{{X: 1}, {Y: 1}, {Z: 1}} {
+		box := s.Scenario.Level.Boxes[i]
+		if size := box.Max.Sub(box.Min).Dot(axis); size < realThickness-noise {
+			more := axis.Scale(ordinary - size)
+			_ = s.try(func(c *sim.Scenario) { edit.OwnLevel(c).Boxes[i].Min = box.Min.Sub(more) }) ||
+				s.try(func(c *sim.Scenario) { edit.OwnLevel(c).Boxes[i].Max = box.Max.Add(more) })
+		}
 	}
-	return b
+}
+
+// joinFloors replaces the loose horizontal polygons that have one height, and face one way, by one rectangle.
+func (s *shrinker) joinFloors() {
+	type plane struct {
+		z    float64
+		down bool
+	}
+	planeOf := func(p piece) (plane, bool) {
+		b := p.bounds()
+		return plane{b.Min.Z, areaOf(p[0]).Z < 0}, b.Min.Z == b.Max.Z
+	}
+	var planes []plane
+	parts := map[plane]piece{}
+	for _, p := range piecesIn(s.Scenario.Level) {
+		if on, flat := planeOf(p); flat {
+			if parts[on] = append(parts[on], p...); len(parts[on]) == 2 {
+				planes = append(planes, on)
+			}
+		}
+	}
+	for _, on := range planes {
+		b := parts[on].bounds()
+		corners := []geom.Vec3{b.Min, geom.V(b.Max.X, b.Min.Y, on.z), b.Max, geom.V(b.Min.X, b.Max.Y, on.z)}
+		if on.down {
+			slices.Reverse(corners)
+		}
+		others := slices.DeleteFunc(slices.Clone(piecesIn(s.Scenario.Level)), func(p piece) bool {
+			its, flat := planeOf(p)
+			return flat && its == on
+		})
+		s.try(func(c *sim.Scenario) { edit.OwnLevel(c).Polygons = append(facesOf(others), sim.Polygon{Points: corners}) })
+	}
 }
 
 // clearsTheWay reports whether a candidate lacks a shape that the entity would meet once the fault is fixed.
@@ -165,26 +203,6 @@ func shapesIn(level *sim.Level, space geom.Bounds) (n int) {
 	for _, mesh := range level.Meshes {
 		for _, t := range mesh.Triangles {
 			count(t.Bounds().Overlaps(space) && t.Area() > 0)
-		}
-	}
-	return n
-}
-
-// buries reports whether a candidate starts more pawns inside the level than the best does. That could give the same
-// signature for a reason that has nothing to do with the finding.
-func (s *shrinker) buries(candidate *sim.Scenario) bool {
-	n := s.buried(candidate)
-	return n > 0 && n > s.buried(s.Scenario)
-}
-
-func (s *shrinker) buried(sc *sim.Scenario) int {
-	const slack = 0.05                          // a pawn may touch
-	traits, _ := edit.Traits(s.game, sc.Tuning) // the scenario is valid
-	n, site := 0, oracle.Of(sc.Level).Site()
-	for _, p := range sc.Players {
-		site.Time = p.Join
-		if traits.Shape.Radius > slack && !site.Clear(oracle.Pawn(traits.Shape, p.At, 0).Grown(-slack)) {
-			n++
 		}
 	}
 	return n

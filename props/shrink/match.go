@@ -38,6 +38,9 @@ func (s *shrinker) dropEntities() {
 // plainMatch puts everything but the level and the scripts back to its default, where it can.
 func (s *shrinker) plainMatch() {
 	thin(s, func(c *sim.Scenario) *[]sim.Expect { return &c.Expects })
+	for i := range s.Scenario.Expects {
+		s.plainExpect(i)
+	}
 	thin(s, func(c *sim.Scenario) *[]sim.Event { return &c.Events })
 	for i := range s.Scenario.Players {
 		s.plainPlayer(i)
@@ -49,6 +52,7 @@ func (s *shrinker) plainMatch() {
 	s.tryEach(
 		func(c *sim.Scenario) { c.Server.SnapshotHz = 0 },
 		func(c *sim.Scenario) { c.CounterStart = 0 },
+		func(c *sim.Scenario) { clear(c.Tuning) }, // some settings are valid only together
 		func(c *sim.Scenario) { c.Seed = edit.DefaultSeed })
 	for _, name := range slices.Sorted(maps.Keys(s.Scenario.Tuning)) {
 		s.try(func(c *sim.Scenario) { delete(c.Tuning, name) })
@@ -66,6 +70,19 @@ func tryOn[T any](s *shrinker, part func(*sim.Scenario) *T, changes ...func(*T))
 	for _, change := range changes {
 		s.try(func(c *sim.Scenario) { change(part(c)) })
 	}
+}
+
+// plainExpect drops the parts of an expectation that hold.
+func (s *shrinker) plainExpect(i int) {
+	tryOn(s, func(c *sim.Scenario) *sim.Expect { return &c.Expects[i] },
+		func(e *sim.Expect) { e.X = nil },
+		func(e *sim.Expect) { e.Y = nil },
+		func(e *sim.Expect) { e.Z = nil },
+		func(e *sim.Expect) { e.Speed = nil },
+		func(e *sim.Expect) { e.Mode = "" },
+		func(e *sim.Expect) { e.Travel = nil },
+		func(e *sim.Expect) { e.PeakZ = nil },
+		func(e *sim.Expect) { e.Corrections = nil })
 }
 
 func (s *shrinker) plainPlayer(i int) {
@@ -93,7 +110,18 @@ func (s *shrinker) plainClock(clock func(*sim.Scenario) *sim.Clock) {
 	thin(s, func(c *sim.Scenario) *[]sim.Hitch { return &clock(c).Hitches })
 	tryOn(s, clock, func(c *sim.Clock) { c.Hz, c.Frames = 0, nil })
 	thin(s, func(c *sim.Scenario) *[]time.Duration { return &clock(c).Frames })
+	if now := *clock(s.Scenario); now.Hz == 0 && len(now.Frames) == 0 {
+		return
+	}
+	for _, hz := range commonRates {
+		if clock(s.Scenario).Hz == hz || s.try(func(c *sim.Scenario) { clock(c).Hz, clock(c).Frames = hz, nil }) {
+			return
+		}
+	}
 }
+
+// commonRates are tried in this order where the default rate won't do.
+var commonRates = []float64{30, 120, 144, 20, 240, 10, 500}
 
 func (s *shrinker) plainChannel(channel func(*sim.Scenario) *sim.Channel) {
 	tryOn(s, channel,

@@ -2,7 +2,9 @@ package shrink
 
 import (
 	"cmp"
+	"maps"
 	"slices"
+	"strconv"
 	"time"
 
 	"github.com/retick/retick/props/internal/edit"
@@ -46,6 +48,8 @@ func (s *shrinker) roundNumbers() {
 	roundAll(s, visitVelocities, edit.Round, 1000, 100, 10, 1, 0.01)
 	roundAll(s, visitAngles, edit.Round, 90, 45, 5, 1, 0.1, 0.01)
 	roundAll(s, visitAxes, edit.Round, 1, 0.1, 0.01)
+	roundAll(s, visitAmounts, toDigits, 1, 2, 3)
+	roundAll(s, visitSpans, time.Duration.Round, 100*time.Millisecond, 10*time.Millisecond, time.Millisecond)
 	roundAll(s, visitTimes, time.Duration.Round, 100*time.Millisecond, beat, 10*time.Millisecond, time.Millisecond)
 }
 
@@ -103,6 +107,61 @@ func visitVelocities(sc *sim.Scenario, f func(*float64)) {
 	for i := range sc.Bodies {
 		visit(&sc.Bodies[i].Velocity)
 		visit(&sc.Bodies[i].Spin)
+	}
+}
+
+// toDigits rounds to a number of significant digits.
+func toDigits(x, digits float64) float64 {
+	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(x, 'g', int(digits), 64), 64) // it parses what it printed
+	return rounded
+}
+
+// visitAmounts visits the numbers that have no common scale: settings, chances, factors and sizes.
+func visitAmounts(sc *sim.Scenario, f func(*float64)) {
+	for _, name := range slices.Sorted(maps.Keys(sc.Tuning)) {
+		value := sc.Tuning[name]
+		f(&value)
+		sc.Tuning[name] = value
+	}
+	for i := range sc.Players {
+		f(&sc.Players[i].WeaponPenalty)
+		for _, c := range edit.Channels(&sc.Players[i]) {
+			f(&c.Loss)
+			f(&c.Duplicate)
+			f(&c.Damage)
+		}
+	}
+	for i := range sc.Events {
+		e := &sc.Events[i]
+		f(&e.Value)
+		f(&e.Buff.Speed)
+		f(&e.Buff.Acceleration)
+	}
+	for i := range sc.Bodies {
+		b := &sc.Bodies[i]
+		for _, x := range []*float64{&b.Sphere, &b.Box.X, &b.Box.Y, &b.Box.Z, &b.Mass} {
+			f(x)
+		}
+	}
+}
+
+// visitSpans visits the lengths of time.
+func visitSpans(sc *sim.Scenario, f func(*time.Duration)) {
+	hitches := func(clock *sim.Clock) {
+		for i := range clock.Hitches {
+			f(&clock.Hitches[i].Duration)
+		}
+	}
+	hitches(&sc.Server.Clock)
+	for i := range sc.Players {
+		hitches(&sc.Players[i].Clock)
+		for _, c := range edit.Channels(&sc.Players[i]) {
+			f(&c.Delay)
+			f(&c.Jitter)
+		}
+	}
+	for i := range sc.Events {
+		f(&sc.Events[i].Buff.Duration)
 	}
 }
 

@@ -38,10 +38,11 @@ func (s *shrinker) restart() {
 		return
 	}
 	h := s.watch(sim.Span{From: found.Time - longest - time.Second, To: found.Time - 2*beat}, sim.Authority, sim.Autonomous)
+	traits, _ := edit.Traits(s.game, s.Scenario.Tuning) // the scenario has run, so its tuning is good
 	for _, at := range s.restartTimes(h) {
 		for _, r := range s.ways(restart{history: h, at: at, role: sim.Autonomous}) {
 			end := min(s.Scenario.Duration-2*beat, found.Time.Truncate(beat)-r.at+r.lead+slack)
-			if r.at > r.lead && s.try(func(c *sim.Scenario) { r.apply(c); edit.End(c, end) }) {
+			if r.at > r.lead && s.try(func(c *sim.Scenario) { r.apply(c); edit.End(c, end); freeStarts(c, traits) }) {
 				return
 			}
 		}

@@ -8,7 +8,7 @@ import (
 )
 
 // fewCues is the longest script whose cues are worth a run each.
-const fewCues = 12
+const fewCues = 32
 
 func (s *shrinker) plainScripts() {
 	for i := range s.Scenario.Players {

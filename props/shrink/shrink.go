@@ -3,6 +3,11 @@
 // It tries one simplification after another and keeps each that passes a [Test]: it cuts time from both ends, drops
 // players, bodies, events, faults and settings, keeps only the shapes that matter, and rounds what is left. The same
 // scenario and test always give the same result.
+//
+// The result is as legal as the scenario that it came from. No shape becomes thinner than 10 cm, or than it was. A
+// polygon faces the way that it did. A closed solid of up to 128 faces stays whole, or goes. Nothing starts or is
+// teleported nearer to a surface than the game's skin, or inside something else, unless it did so before. Settings and
+// rates go back to their defaults where the test allows.
 package shrink
 
 import (
@@ -36,6 +41,8 @@ type Options struct {
 	KeepLevel bool
 	// MaxRuns bounds the scenarios tried. Zero means 5000, or fewer where they stay long.
 	MaxRuns int
+	// For, if above zero, bounds the time on the wall clock. The result then depends on the machine.
+	For time.Duration
 	// Progress, if set, is called after each run, with the best result so far.
 	Progress func(Result)
 
@@ -98,6 +105,11 @@ func run(ctx context.Context, game *sim.Game, sc *sim.Scenario, test Test, found
 	if options.MaxRuns == 0 {
 		options.MaxRuns = defaultRuns
 	}
+	if options.For > 0 {
+		var stop context.CancelFunc
+		ctx, stop = context.WithTimeout(ctx, options.For)
+		defer stop()
+	}
 	s := &shrinker{ctx: ctx, game: game, test: test, options: options, work: max(leastWork, workPerFirst*cost(sc))}
 	s.Scenario, s.Finding = edit.Clone(sc), *found
 	// These speak of the file that the scenario came from.
@@ -142,7 +154,7 @@ func (s *shrinker) try(change func(*sim.Scenario)) bool {
 	candidate := edit.Clone(s.Scenario)
 	change(candidate)
 	if reflect.DeepEqual(candidate, s.Scenario) || scenario.Validate(candidate, s.game) != nil ||
-		s.buries(candidate) || s.clearsTheWay(candidate) {
+		!s.fair(candidate) || s.clearsTheWay(candidate) {
 		return false
 	}
 	s.Runs++
@@ -167,15 +179,17 @@ func (s *shrinker) tryEach(changes ...func(*sim.Scenario)) {
 	}
 }
 
-// thin drops all that it can from a list: first everything, then halves, quarters and so on. The function finds the
-// list in a candidate.
+// thin drops all that it can from a list. The function finds the list in a candidate.
 func thin[T any](s *shrinker, list func(*sim.Scenario) *[]T) {
-	length := func() int { return len(*list(edit.Clone(s.Scenario))) }
-	n := length()
+	s.dropRuns(len(*list(edit.Clone(s.Scenario))), func(c *sim.Scenario, from, to int) { cut(list(c), from, to) })
+}
+
+// dropRuns tries to drop runs of n things: first all of them, then halves, quarters and so on.
+func (s *shrinker) dropRuns(n int, drop func(c *sim.Scenario, from, to int)) {
 	for chunk := n; chunk > 0 && !s.spent(); chunk = min(chunk/2+min(chunk%2, chunk/2), n) {
 		for end := n; end > 0 && !s.spent(); end -= chunk {
 			from := max(0, end-chunk)
-			if s.try(func(c *sim.Scenario) { cut(list(c), from, end) }) {
+			if s.try(func(c *sim.Scenario) { drop(c, from, end) }) {
 				n -= end - from
 			}
 		}

@@ -103,7 +103,7 @@ func TestExactMinima(t *testing.T) {
 		want  string
 	}{
 		"a player":  {func(sc *sim.Scenario) bool { return b(sc).Name != "" }, plainB},
-		"a rate":    {func(sc *sim.Scenario) bool { return b(sc).Hz > 100 }, plainB + "hz = 144"},
+		"a rate":    {func(sc *sim.Scenario) bool { return b(sc).Hz > 100 }, plainB + "hz = 120"},
 		"a fault":   {func(sc *sim.Scenario) bool { return b(sc).Link.Down.Loss > 0 }, plainB + "link = {down = {loss = 0.1}}"},
 		"a setting": {func(sc *sim.Scenario) bool { return b(sc).Name != "" && sc.Tuning["gravity"] == 700 }, plainB + "[tuning]\ngravity = 700"},
 		"a button": {func(sc *sim.Scenario) bool {
