@@ -97,14 +97,14 @@ func (t *track) surface(c *oracle.Contact) string {
 	}
 	otherFloor := func(o *oracle.Contact) bool { return o.Face.Shape != c.Face.Shape && o.Face.Up.Z >= 1-slopeLatitude }
 	switch z := c.Normal.Z; {
+	case !onFace(c) && another(nearerFace): // an edge within a surface, such as the diagonal of a floor or a wall
+		return ""
 	case z < -upright:
 		return "ceiling"
 	case z <= upright && onFace(c) && another(otherWall):
 		return "corner"
 	case z <= upright:
 		return "wall"
-	case !onFace(c) && another(nearerFace): // an edge within a surface, such as a floor's diagonal
-		return ""
 	case !onFace(c):
 		return "ledge"
 	case z < t.walkableZ:

@@ -112,7 +112,7 @@ func TestFairMinima(t *testing.T) {
 			player + "box = [{min = [200, -100, 0], max = [200.1, 100, 300]}]"},
 		// The radius is 34 cm, so a wall at 0 or 30 would be in the pawn.
 		"a wall keeps out of the start": {player + "box = [{min = [34.6, -100, 0], max = [300, 100, 300]}]", hasBox,
-			player + "box = [{min = [35, -100, 0], max = [300, 100, 300]}]"},
+			player + "box = [{min = [40, -100, 0], max = [300, 100, 300]}]"},
 		"pawns keep out of each other": {
 			"seconds = 0.1\nplayer = [{name = 'a', at = [-36, 0, 2.15]}, {name = 'b', at = [37, 0, 2.15]}]",
 			func(sc *sim.Scenario) bool { return len(sc.Players) == 2 },
