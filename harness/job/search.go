@@ -14,6 +14,8 @@ type ShrinkOptions struct {
 	Rule, Entity string
 	// Correction, if above zero, keeps that correction of the Entity in place of a finding, counting from 1.
 	Correction int64
+	// For, if above zero, bounds the time spent on shrinking once the finding has been found.
+	For time.Duration
 	// Progress, if set, is called after each run with the best so far.
 	Progress func(shrink.Result)
 }

@@ -25,8 +25,8 @@ type Options struct {
 	Seed uint64
 	// Cases is how many cases there are, over all shards.
 	Cases int
-	// For is how long to search. Shrinking what was found comes on top.
-	For time.Duration
+	// For is how long to search. Shrinking what was found comes on top, for at most ShrinkFor if that is above zero.
+	For, ShrinkFor time.Duration
 	// StopAtFirst ends the search at the first case with a new finding.
 	StopAtFirst bool
 	// NoShrink keeps each finding's case as it was generated.

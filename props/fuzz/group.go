@@ -24,6 +24,8 @@ type Group struct {
 	// Unrepeatable says that no case showed it a second time, so the game depends on something outside the match.
 	// The scenario is then a case as it was generated.
 	Unrepeatable bool
+	// CutShort says that shrinking ran out of time, or was interrupted.
+	CutShort bool
 }
 
 // example is one case that showed a finding.

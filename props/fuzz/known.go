@@ -1,6 +1,7 @@
 package fuzz
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -69,14 +70,17 @@ func about(g *Group, seed uint64) string {
 			continue
 		}
 		listed = append(listed, f)
-		if text += fmt.Sprintf("\nAlso seen on %s: %s", f.Role, f.Kind); f.Unit != "" {
+		if text += "\nAlso seen"; f.Rule != g.Finding.Rule {
+			text += " by " + f.Rule
+		}
+		if text += fmt.Sprintf(" on %s: %s", f.Role, f.Kind); f.Unit != "" {
 			text += fmt.Sprintf(", when [%s], up to %v %s", f.Circumstance, f.Waiver().UpTo, f.Unit)
 		}
 	}
 	return text
 }
 
-var alsoSeen = regexp.MustCompile(`(?m)^Also seen on (\w*): (.*?)(?:, when \[(.*)\], up to (\S+) (.+?))?\s*$`)
+var alsoSeen = regexp.MustCompile(`(?m)^Also seen(?: by (\S+))? on (\w*): (.*?)(?:, when \[(.*)\], up to (\S+) (.+?))?\s*$`)
 
 // KnownFrom returns what a saved case puts on record, for [Options.Known]. That is the findings that it shows, and those
 // that its comment lists as seen with it, for as long as it still breaks the rule that it was saved for.
@@ -87,9 +91,9 @@ func KnownFrom(sc *sim.Scenario, shown []sim.Finding) []sim.Finding {
 	}
 	all := slices.Clone(shown)
 	for _, line := range alsoSeen.FindAllStringSubmatch(sc.About, -1) {
-		f := sim.Finding{Rule: rule, Role: sim.Role(line[1]), Kind: line[2], Circumstance: line[3], Unit: line[5]}
+		f := sim.Finding{Rule: cmp.Or(line[1], rule), Role: sim.Role(line[2]), Kind: line[3], Circumstance: line[4], Unit: line[6]}
 		var err error
-		if f.Size, err = strconv.ParseFloat(line[4], 64); err == nil || f.Unit == "" {
+		if f.Size, err = strconv.ParseFloat(line[5], 64); err == nil || f.Unit == "" {
 			all = append(all, f)
 		}
 	}

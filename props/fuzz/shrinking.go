@@ -17,17 +17,24 @@ const (
 	smallTime   = 2 * time.Second
 )
 
-// shrinkAll gives each group its scenario, joins those that shrink to the same finding, and puts the worst first.
+// shrinkAll gives each group its scenario, joins those that come from one fault, and puts the worst first.
 func (c *campaign) shrinkAll(ctx context.Context, drafts []*draft) (groups []Group) {
 	var workers sync.WaitGroup
 	var mu sync.Mutex
 	progress, slots := Progress{Shrinking: true, Found: len(drafts)}, make(chan struct{}, c.Workers)
 	c.report(progress)
-	for _, d := range drafts {
+	deadline, cases := time.Now().Add(c.ShrinkFor), make([]shrunk, len(drafts))
+	for i, d := range drafts {
+		slots <- struct{}{}
 		workers.Go(func() {
-			slots <- struct{}{}
 			defer func() { <-slots }()
-			c.shrinkGroup(ctx, &d.Group, d.buckets[0].examples)
+			ctx, stop := c.shareOfTime(ctx, deadline, len(drafts)-i)
+			defer stop()
+			complete := c.shrinkGroup(ctx, &d.Group, d.buckets[0].examples)
+			d.CutShort, cases[i] = !c.NoShrink && ctx.Err() != nil, shrunk{draft: d}
+			if complete && c.AllRules { // without AllRules, each family is promised a group of its own
+				cases[i].shows, cases[i].bare = c.fingerprint(ctx, &d.Group)
+			}
 			mu.Lock()
 			defer mu.Unlock()
 			progress.Shrunk++
@@ -35,15 +42,7 @@ func (c *campaign) shrinkAll(ctx context.Context, drafts []*draft) (groups []Gro
 		})
 	}
 	workers.Wait()
-	var joined []*draft
-	for _, d := range drafts {
-		if i := slices.IndexFunc(joined, func(j *draft) bool { return sameWhenShrunk(&j.Group, &d.Group) }); i >= 0 {
-			joined[i].buckets = append(joined[i].buckets, d.buckets...)
-		} else {
-			joined = append(joined, d)
-		}
-	}
-	for _, d := range joined {
+	for _, d := range c.join(cases) {
 		d.sumUp()
 		d.Scenario.About = about(&d.Group, c.Seed)
 		groups = append(groups, d.Group)
@@ -52,35 +51,104 @@ func (c *campaign) shrinkAll(ctx context.Context, drafts []*draft) (groups []Gro
 	return groups
 }
 
+// shareOfTime gives a group its part of the time left for shrinking, so that the first can't use it all up.
+func (c *campaign) shareOfTime(ctx context.Context, deadline time.Time, waiting int) (context.Context, context.CancelFunc) {
+	if c.ShrinkFor <= 0 {
+		return context.WithCancel(ctx)
+	}
+	turns := (waiting + c.Workers - 1) / c.Workers
+	return context.WithTimeout(ctx, time.Until(deadline)/time.Duration(turns))
+}
+
+// shrunk is a group, and what tells its fault from others if its case has been shrunk to the end.
+type shrunk struct {
+	*draft
+	// shows is all that its case shows. Bare is the signature left when the case need not keep its circumstance.
+	shows []sim.Finding
+	bare  string
+}
+
+func (c *campaign) fingerprint(ctx context.Context, g *Group) (shows []sim.Finding, bare string) {
+	if hasPlace(g.Finding) || g.Finding.Family() == hangFamily || g.Finding.Rule == RuleDiff {
+		return nil, ""
+	}
+	if report, err := c.judge(ctx, g.Scenario); err == nil {
+		shows = report.Findings
+	}
+	anywhere := g.Finding
+	anywhere.Circumstance = ""
+	if r, err := c.shrink(ctx, example{g.Case, g.Scenario, anywhere}); err == nil && r.Complete {
+		if r.Finding.Role == sim.Autonomous { // a client predicts with the server's code
+			r.Finding.Role = sim.Authority
+		}
+		bare = r.Finding.Signature()
+	}
+	return shows, bare
+}
+
+// join folds together the groups that come from one fault. A fault often breaks several rules, and a case that has
+// nothing left to drop holds just one fault, so a group joins one whose case shows its finding too. A fault also shows in
+// circumstances that it doesn't need, so groups join if they are the same without those.
+func (c *campaign) join(cases []shrunk) (joined []*draft) {
+	accountsFor := func(a, b shrunk) bool {
+		shown := func(f sim.Finding) bool { return f.Entity == a.Finding.Entity && c.found.accountsFor(f, b.Finding) }
+		return sameWhenShrunk(&a.Group, &b.Group) || a.bare != "" && a.bare == b.bare || !hasPlace(b.Finding) && slices.ContainsFunc(a.shows, shown)
+	}
+	var kept []shrunk
+	for _, next := range cases {
+		if i := slices.IndexFunc(kept, func(k shrunk) bool { return accountsFor(k, next) }); i >= 0 {
+			kept[i].buckets = append(kept[i].buckets, next.buckets...)
+			continue
+		}
+		kept = append(slices.DeleteFunc(kept, func(k shrunk) bool {
+			if !accountsFor(next, k) {
+				return false
+			}
+			next.buckets = append(next.buckets, k.buckets...)
+			return true
+		}), next)
+	}
+	for _, k := range kept {
+		joined = append(joined, k.draft)
+	}
+	return joined
+}
+
 func sameWhenShrunk(a, b *Group) bool {
 	return !hasPlace(a.Finding) && !a.Unrepeatable && !b.Unrepeatable && a.Finding.Signature() == b.Finding.Signature()
 }
 
 func (g *Group) adopt(e example) { g.Scenario, g.Finding, g.Case = e.scenario, e.finding, e.number }
 
-func (c *campaign) shrinkGroup(ctx context.Context, g *Group, examples []example) {
+// shrinkGroup gives a group the smallest scenario that its examples lead to, and reports whether it was shrunk to the end.
+func (c *campaign) shrinkGroup(ctx context.Context, g *Group, examples []example) bool {
 	g.adopt(examples[0])
 	g.Unrepeatable = true
+	var best *shrink.Result
 	for _, e := range examples {
 		if !c.showsAgain(ctx, e) {
 			continue
 		}
-		if c.NoShrink || e.finding.Rule == explore.TrapRule { // a trap's case is short already, and shows the way in
+		if g.Unrepeatable {
 			g.adopt(e)
 			g.Unrepeatable = false
-			return
+		}
+		if c.NoShrink || e.finding.Rule == explore.TrapRule { // a trap's case is short already, and shows the way in
+			break
 		}
 		r, err := c.shrink(ctx, e)
 		if err != nil {
 			continue
 		}
-		if g.Unrepeatable || excess(r.Scenario) < excess(g.Scenario) {
+		if best == nil || excess(r.Scenario) < excess(best.Scenario) {
+			best = r
 			g.adopt(example{e.number, r.Scenario, r.Finding})
 		}
-		if g.Unrepeatable = false; excess(g.Scenario) == 0 || !r.Complete || e.finding.Rule == explore.HoleRule {
-			return
+		if excess(g.Scenario) == 0 || !r.Complete || e.finding.Rule == explore.HoleRule {
+			break
 		}
 	}
+	return best != nil && best.Complete
 }
 
 func (c *campaign) shrink(ctx context.Context, e example) (*shrink.Result, error) {

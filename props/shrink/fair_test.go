@@ -164,7 +164,7 @@ func TestCircumstanceAndSizeStay(t *testing.T) {
 box = [{min = [-2000, -2000, -20], max = [2000, 2000, 0]}, {min = [100, -2000, 0], max = [200, 2000, 300]}]
 player = [{name = "a", at = [0, 0, 2.15], script = [{time = 0, forward = 1}, {time = 1, yaw = 60}]}]`)
 	found := firstFinding(t, game, sc, tooFast)
-	r, err := shrink.Finding(t.Context(), game, sc, found, shrink.Options{Rules: []props.Rule{tooFast}})
+	r, err := shrink.Finding(t.Context(), game, sc, found, shrink.Options{Rules: []props.Rule{tooFast}, AllRules: true})
 	check(t, err)
 	if found.Circumstance != "ground wall" || r.Finding.Signature() != found.Signature() || r.Scenario.Duration > time.Second {
 		t.Errorf("%s became %s:\n%s", found.Signature(), r.Finding.Signature(), text(t, r.Scenario))

@@ -19,7 +19,7 @@ import (
 
 // Finding shrinks a scenario to the smallest that gives a finding of the same family, in the same circumstance, and in
 // the same band of size or at least half as large. A recent event or an unusual rate leaves the circumstance if the
-// finding shows without it.
+// finding shows without it. A finding that is given with no circumstance may take any.
 //
 // Almost any change fails an expectation somehow, so for those it asks more: the same expectation must fail with about
 // the same value, at the same place, and the entity must still get there by itself, with as much time to meet the
@@ -64,6 +64,10 @@ func First(findings []sim.Finding) sim.Finding {
 
 func sameFinding(game *sim.Game, sc *sim.Scenario, want sim.Finding, width float64, given Options) Test {
 	options := props.Options{Rules: given.Rules, AllRules: given.AllRules, Profile: given.Profile, Known: given.Known, Only: []string{want.Rule}}
+	// A short match is all just after a spawn. That matters only where findings are told apart by circumstance.
+	if !given.AllRules && want.Circumstance != "" {
+		want.Circumstance += " after-spawn"
+	}
 	return func(ctx context.Context, candidate *sim.Scenario) (*sim.Finding, error) {
 		report, err := props.Run(ctx, game, candidate, options)
 		if err != nil {

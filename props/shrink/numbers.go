@@ -49,7 +49,7 @@ func (s *shrinker) roundNumbers() {
 	roundAll(s, visitAngles, edit.Round, 90, 45, 5, 1, 0.1, 0.01)
 	roundAll(s, visitAxes, edit.Round, 1, 0.1, 0.01)
 	roundAll(s, visitAmounts, toDigits, 1, 2, 3)
-	roundAll(s, visitSpans, time.Duration.Round, 100*time.Millisecond, 10*time.Millisecond, time.Millisecond)
+	roundAll(s, visitSpans, time.Duration.Round, 10*time.Millisecond, time.Millisecond)
 	roundAll(s, visitTimes, time.Duration.Round, 100*time.Millisecond, beat, 10*time.Millisecond, time.Millisecond)
 }
 

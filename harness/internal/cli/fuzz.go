@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -65,6 +66,7 @@ A seed and a number of cases give the same result on any number of cores. Ctrl-C
 	flags := cmd.Flags()
 	f.For = 30 * time.Second
 	flags.Var((*seconds)(&f.For), "for", "search for this `TIME`, such as 90 or 20m; with --cases there is no limit unless one is given")
+	flags.Var((*seconds)(&f.ShrinkFor), "shrink-for", "then shrink for at most this `TIME` (default as long as --for and at least 10s; no limit with --cases alone)")
 	flags.IntVar(&f.Cases, "cases", 0, "stop after `N` cases, counted over all shards")
 	flags.Uint64Var(&f.Seed, "seed", 0, "pick the cases by `N` (default a fresh seed, which is printed)")
 	flags.StringSliceVar(&f.Only, "rule", nil, "apply only the rule `NAME`; repeatable")
@@ -86,6 +88,8 @@ func (f *fuzzFlags) check(cmd *cobra.Command) error {
 	switch {
 	case f.For <= 0:
 		return errors.New("--for must be above zero, such as 30s or 20m")
+	case given("shrink-for") && f.ShrinkFor <= 0:
+		return errors.New("--shrink-for must be above zero, such as 30s or 5m")
 	case given("cases") && f.Cases <= 0:
 		return errors.New("--cases must be above zero")
 	case f.pool != "" && f.level != "":
@@ -100,6 +104,9 @@ func (f *fuzzFlags) check(cmd *cobra.Command) error {
 	}
 	if given("cases") && !given("for") {
 		f.For = 0
+	}
+	if !given("shrink-for") && f.For > 0 {
+		f.ShrinkFor = max(f.For, 10*time.Second)
 	}
 	if !given("seed") {
 		f.Seed = rand.Uint64N(1e9)
@@ -219,6 +226,9 @@ func (a *app) saveGroups(r *fuzzResult, groups []fuzz.Group, flags *fuzzFlags) (
 		}
 		if g.Unrepeatable {
 			f.Cause = "it did not show again when the case was run a second time: the game depends on something outside the match"
+		}
+		if g.CutShort {
+			f.Then = strings.TrimPrefix(f.Then+"; shrinking was cut short, and --shrink-for gives it longer", "; ")
 		}
 		r.Findings = append(r.Findings, finding.Of(name, command, f)...)
 		r.Groups = append(r.Groups, groupOf(&g, name))

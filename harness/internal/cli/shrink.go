@@ -33,7 +33,7 @@ type shrinkResult struct {
 	Before scenarioSize `json:"before"`
 	After  scenarioSize `json:"after"`
 	Runs   int          `json:"runs"`
-	// Complete is false if Ctrl-C or a bound on the work ended the search.
+	// Complete is false if Ctrl-C, --shrink-for or a bound on the work ended the search.
 	Complete bool `json:"complete"`
 }
 
@@ -63,6 +63,9 @@ func shrinkCommand(a *app) *cobra.Command {
 		Short: "Write the smallest scenario with the same finding",
 		Long: `Turn a scenario or a recording that breaks an invariant or an expectation into the smallest scenario that breaks
 it in the same way: less time, fewer players, events and faults, plainer input, and only the triangles that matter.
+The result is as legal as the source: shapes stay thick and closed, and starts stay free. The finding keeps its
+circumstance and about its size.
+
 With --correction, keep one of a player's corrections instead. Ctrl-C writes the smallest so far.
 
 The exit status is 1 when a scenario was written, since that shows a finding, and 2 if there was nothing to shrink.`,
@@ -81,6 +84,7 @@ The exit status is 1 when a scenario was written, since that shows a finding, an
 	flags.StringVar(&f.Rule, "rule", "", "keep the first finding of the rule `NAME`, or of \"expect\" (default the first of all)")
 	flags.StringVar(&f.Entity, "entity", "", "keep a finding or a correction of the player or body `NAME`")
 	flags.Int64Var(&f.Correction, "correction", 0, "keep the player's `N`-th correction, counting from 1")
+	flags.Var((*seconds)(&f.For), "shrink-for", "stop after this `TIME`, and write the smallest so far (default no limit)")
 	flags.BoolVar(&f.force, "force", false, "replace FILE if it exists")
 	flags.StringVar(&f.scenario, "scenario", "", "the `SCENARIO` that a log was played in, which is what is shrunk")
 	f.logs.addFlags(cmd)
@@ -100,6 +104,8 @@ func (f *shrinkFlags) check(cmd *cobra.Command) error {
 		return fmt.Errorf("%s exists; --force replaces it", f.out)
 	case missing != nil || !folder.IsDir():
 		return fmt.Errorf("--out %s: there is no folder %s", f.out, filepath.Dir(f.out))
+	case cmd.Flags().Changed("shrink-for") && f.For <= 0:
+		return errors.New("--shrink-for must be above zero, such as 30s or 5m")
 	case cmd.Flags().Changed("correction") && f.Correction < 1:
 		return errors.New("--correction counts from 1")
 	}

@@ -59,7 +59,7 @@ func (s *Source) shrinkScenario(ctx context.Context, o job.ShrinkOptions) (*shri
 	if err != nil {
 		return nil, err
 	}
-	sc, options := s.Scenario, shrink.Options{Rules: checks.Rules, AllRules: checks.AllRules, Profile: checks.Profile, Progress: o.Progress}
+	sc, options := s.Scenario, shrink.Options{Rules: checks.Rules, AllRules: checks.AllRules, Profile: checks.Profile, For: o.For, Progress: o.Progress}
 	isBody := slices.ContainsFunc(sc.Bodies, func(b sim.Body) bool { return b.Name == o.Entity })
 	switch {
 	case o.Entity != "" && sc.Player(o.Entity) == nil && !isBody:
