@@ -63,7 +63,8 @@ func (f *forecast) passage(free *bounds) *passage {
 	if s.mayJump {
 		speed += f.Traits.JumpSpeed
 	}
-	way.length = max(speed*dt, row.Pos.Dist(s.pos)) + 2*f.t.Near.Speed*(f.to-f.from).Abs().Seconds()
+	way.boxTravel = f.t.Near.Speed * (f.to - f.from).Abs().Seconds()
+	way.length = max(speed*dt, row.Pos.Dist(s.pos)) + 2*way.boxTravel
 	if s.base != nil || s.left != nil {
 		way.bases[0] = f.t.Before.Base
 	}

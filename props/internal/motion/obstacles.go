@@ -30,6 +30,8 @@ type passage struct {
 	from, to geom.Vec3
 	// length bounds the length of the path, and height is the most that the pawn stood.
 	length, height float64
+	// boxTravel bounds how far moving boxes went meanwhile.
+	boxTravel float64
 	// onFoot says that it set out on a floor, and so can take steps. leaves says that it then walked off an edge.
 	onFoot, leaves bool
 	// floats says that it swam or flew, so that a floor is a wall like any other.
@@ -141,6 +143,9 @@ func (s *surveyor) isStep(c *oracle.Contact, way *passage) bool {
 		}
 	}
 	highest := s.lowestFloor(way) + s.Traits.MaxStep - contactMargin
+	if c.Face.Moves && c.Face.Shape != way.bases[0] {
+		highest -= way.boxTravel // it may have been a wall until it came down
+	}
 	if s.isWalkable(c.Face) {
 		return c.Point.Z+way.length*c.Face.Up.Flat().Len()/c.Face.Up.Z <= max(highest, way.from.Z-s.Traits.FloorGap+1e-3)
 	}

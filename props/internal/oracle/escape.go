@@ -41,9 +41,16 @@ func (s *Site) enclosing(h Hull) (inside []*Face, depth float64) {
 }
 
 // LongestEscape bounds the way out of the level for a hull: its depth, or across the solids that its middle is in,
-// since their near sides may be blocked. It is zero for a hull that is free.
+// since their near sides may be blocked, or along those of a gap that is too narrow. It is zero for a hull that is free.
 func (s *Site) LongestEscape(h Hull) float64 {
 	inside, longest := s.enclosing(h)
+	near := s.AppendContacts(nil, h, longest)
+	for _, c := range near {
+		pinches := func(other Contact) bool { return other.Normal.Dot(c.Normal) < -0.5 && other.Gap+c.Gap < 0 }
+		if !c.Face.Moves && slices.ContainsFunc(near, pinches) {
+			inside = append(inside, c.Face)
+		}
+	}
 	for _, f := range inside {
 		b := f.solidBounds(s.world.boxes)
 		longest = max(longest, b.Max.Sub(h.Centre).Max(h.Centre.Sub(b.Min)).Len())

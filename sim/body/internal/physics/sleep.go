@@ -36,19 +36,16 @@ func (w *World) wakesOthers(j int) bool {
 // sleep stops each island of touching bodies that has been still for long enough.
 func (w *World) sleep(seconds float64) {
 	for i := range w.Bodies {
-		w.scratch[i].island = i
 		if w.free(i) {
 			w.timeStillness(i, seconds)
 		}
 	}
 	for i := range w.contacts {
-		switch c := &w.contacts[i]; {
-		case c.other < len(w.Bodies) && w.free(c.body) && w.free(c.other):
-			w.join(c.body, c.other)
-		case c.b.inverse == 0 && c.b.moving():
+		if c := &w.contacts[i]; c.b.inverse == 0 && c.b.moving() {
 			w.Bodies[c.body].Still = 0
 		}
 	}
+	w.findIslands(func(*contact) bool { return true })
 	for i := range w.Bodies {
 		if b := &w.Bodies[i]; w.free(i) && w.Bodies[w.root(i)].Still >= w.config.SleepSeconds {
 			*b = Body{Motion: Motion{Pos: b.Pos, Rot: b.Rot, Asleep: true}, Still: b.Still}
@@ -65,6 +62,18 @@ func (w *World) timeStillness(i int, seconds float64) {
 	}
 	// No single step is enough, so a body that moved in a step was seen awake before or after it.
 	b.Still += min(seconds, float64(w.config.SleepSeconds/2))
+}
+
+// findIslands joins the free bodies between which there is a contact that counts.
+func (w *World) findIslands(counts func(*contact) bool) {
+	for i := range w.scratch {
+		w.scratch[i].island = i
+	}
+	for i := range w.contacts {
+		if c := &w.contacts[i]; c.other < len(w.Bodies) && w.free(c.body) && w.free(c.other) && counts(c) {
+			w.join(c.body, c.other)
+		}
+	}
 }
 
 // root returns the body of an island that has been still for the least time.

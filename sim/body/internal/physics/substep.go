@@ -1,10 +1,6 @@
 package physics
 
-import (
-	"math"
-
-	"github.com/retick/retick/sim/geom"
-)
+import "github.com/retick/retick/sim/geom"
 
 func (w *World) substep(h float64) {
 	for i := range w.Bodies {
@@ -174,34 +170,6 @@ func (w *World) advance(i int, h float64) {
 	}
 	w.moveTo(i, b.Pos.AddScaled(mean.vel.Add(s.parting.vel), h))
 	b.Rot = Turned(b.Rot, mean.spin.Add(s.parting.spin).Scale(geom.Degrees(h)))
-}
-
-// bounce comes after the move, so that a body leaves from the surface and not from where the substep found it.
-func (w *World) bounce() {
-	struck := false
-	for i := range w.contacts {
-		if c := &w.contacts[i]; w.impact(c) {
-			c.target, struck = float64(c.restitution*w.speedOfImpact(c)), true
-		} else if c.normal.impulse == 0 && c.gap > slop {
-			// Its gap is still open. Were it to hold a body now, whatever bounced off that body would gain energy.
-			c.limit = 0
-		}
-	}
-	if struck {
-		solve(w.contacts)
-	}
-}
-
-// speedOfImpact adds what a contact gained while its gap closed, so that a perfect bounce keeps its height.
-func (w *World) speedOfImpact(c *contact) float64 {
-	var parting geom.Vec3
-	if c.a.inverse != 0 {
-		parting = w.acceleration(c.body)
-	}
-	if c.b.inverse != 0 {
-		parting = parting.Sub(w.acceleration(c.other))
-	}
-	return math.Sqrt(max(0, float64(c.closing*c.closing)-float64(2*parting.Dot(c.normal.direction)*max(c.gap, 0))))
 }
 
 func (w *World) keepVelocity(i int, h float64) {
