@@ -250,7 +250,8 @@ func (f *forecast) widen(b *bounds, walled bool) {
 	}
 	speed, distance := speedRounding, placeRounding+2*f.Slack
 	// Substeps are not where the law put them if the tick had several moves, or changed its mode.
-	if row.Ran > 1 || noticed(row, sim.Idle) || s.mode != row.Mode || s.mayJump && row.Mode == sim.Walking || len(f.drives) > 1 || walled {
+	takesOff := s.jumps && s.mode == sim.Walking && s.base == nil && row.Mode == sim.Falling && !f.atSurface && !f.atShore
+	if row.Ran > 1 || noticed(row, sim.Idle) || s.mode != row.Mode && !takesOff || s.mayJump && row.Mode == sim.Walking || len(f.drives) > 1 || walled {
 		speed += f.substepError(b, min(dt, handling.Substep.Seconds()))
 		distance += speed * dt
 	}
@@ -272,7 +273,7 @@ func (f *forecast) widen(b *bounds, walled bool) {
 			b.vel[2] = b.vel[2].with(s.vel.Z)
 		}
 	}
-	if s.mode == sim.Walking || row.Mode == sim.Walking {
+	if s.mode == sim.Walking && !takesOff || row.Mode == sim.Walking {
 		b.move[2] = anything // the floor decides
 	}
 	if f.atSurface && row.Mode == sim.Swimming {
