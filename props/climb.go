@@ -11,6 +11,12 @@ import (
 	"github.com/retick/retick/sim/geom"
 )
 
+// climbRule asks that a walker's next foothold is at most `MaxStep` above its last, and not on a box that forbids
+// stepping. Several steps in one tick are legal if the level has the treads for them. In the air a pawn stays under the
+// peak of its jump, and may catch a ledge a radius above that. A game with double jumps, ladders or mantling should report
+// a mode of its own for them. It needs the traits `Shape`, `Gravity` and `WalkableZ`.
+//
+// Kinds: step too high, forbidden step, ledge too high, too high in the air, lifted too high.
 var climbRule = Rule{
 	Name: "climb-limit",
 	Doc:  "no height is gained beyond step, jump and walkable slope",

@@ -9,6 +9,17 @@ import (
 	"github.com/retick/retick/sim/geom"
 )
 
+// convergenceRule starts to wait when the server's entity is still, its player idle, and the link past its last outage.
+// The wait is `time`, the link's worst delay, a snapshot interval, and enough repeats to make its loss a one-in-10⁹
+// chance. A client's own pawn gets two round trips of that. Then a proxy is within one `WireStep` on each axis, with the
+// server's mode, height and heading; the client's own pawn is within `CorrectionDistance`; and no entity is missing or
+// left over. A run that ends sooner leaves the rule not checked.
+//
+// A body is judged once it sleeps on the server, unless its strategy is `Unsynced`. Its wait starts again while a pawn, an
+// unsynced body, or a body that is awake on the server moves beside it on that client. Each pawn beside a copy adds its
+// width, and a moving box its travel in the link's delay.
+//
+// Kinds: position, mode, height, rotation, missing, ghost.
 var convergenceRule = Rule{
 	Name: "convergence",
 	Doc:  "a stated time after the last input and network fault, every node shows the server's state",

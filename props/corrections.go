@@ -7,6 +7,12 @@ import (
 	"github.com/retick/retick/sim"
 )
 
+// falseCorrectionRule takes any of these since the player's last correction as a cause: an event, a dropped move, an idle
+// step, a held clock, a gap in the recording, or another pawn within reach on the server or the client. A rider whose
+// clock differs may be as far on as its base carries it in that time. With `prediction` on, a cause ends once both sides
+// agree again. No client applies a correction twice. It needs the field `dropped` too.
+//
+// Kinds: no cause, applied again.
 var falseCorrectionRule = Rule{
 	Name:  "no-false-correction",
 	Doc:   "no correction without a cause on the server's side",
@@ -136,6 +142,9 @@ func (w *falseCorrections) clientLags() bool {
 	return own.crowded(reach) || w.crowded(reach)
 }
 
+// correctionRateRule judges the server's rows alone. A correction that only delivers an event doesn't count.
+//
+// Kinds: too often, too far.
 var correctionRateRule = Rule{
 	Name:      "correction-rate",
 	Doc:       "a player is not rubber-banded more often or further than a set limit",

@@ -11,6 +11,9 @@ import (
 
 const finiteName = "finite"
 
+// finiteRule checks every number in a row. A panic, or a tick that never ends, is a finding even if the rule is waived.
+//
+// Kinds: not finite, panic, crash, runaway loop.
 var finiteRule = Rule{
 	Name: finiteName,
 	Doc:  "no NaN, infinity, panic or runaway loop",

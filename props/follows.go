@@ -8,6 +8,15 @@ import (
 	"github.com/retick/retick/sim/geom"
 )
 
+// followsRule lets a copy of a pawn or body be as old as the link, the snapshot rate and its declared `sim.Replica`
+// explain. It may stray from the server's path over that time by as much as the server's velocity changed, for as long as
+// it has run on by itself. Its velocity, heading, mode, height and cap are ones that the server had in that time. It
+// doesn't stall or leap by more than the jitter while the server goes steadily, runs on rightly between snapshots, hides a
+// jump in the declared time, and comes and goes with the server's entity. It needs the server's rows and a client's.
+//
+// Kinds: off the path, off its base, wrong snapshot, stale, behind its forecast, velocity, heading, mode, height, cap,
+// stutter, off its velocity, gravity, bad smoothing, slow smoothing, not smoothed, smoothed too far, teleport smoothed,
+// missing, ghost, flicker.
 var followsRule = Rule{
 	Name: "proxy-follows",
 	Doc:  "what a client shows of another entity stays near the server's path, within the link's delay, and moves smoothly",

@@ -10,6 +10,14 @@ import (
 	"github.com/retick/retick/sim"
 )
 
+// groundedRule asks that a walker has a floor within `FloorGap`: a walkable contact, the edge of a walkable face, a wedge,
+// another pawn, or the upper edge of something no more than a step above a floor. It doesn't leave unbroken walkable
+// ground without a jump, though it may fall off any ledge. A faller gets lower, and a swimmer is near water. With all
+// rules, a pawn wholly under water swims. Beside a pawn, a moving box or water, a faller may hang four times as long.
+// Where faces under 20° are too steep to stand on, it may take as long as a slide on the gentlest of them. It needs the
+// traits `Shape` and `WalkableZ`.
+//
+// Kinds: walking on air, walking on a steep face, hop, endless fall, swimming in air, not swimming.
 var groundedRule = Rule{
 	Name:  "grounded",
 	Doc:   "the mode agrees with the real support: no hop at a crest, no endless fall in a wedge",

@@ -10,6 +10,11 @@ import (
 	"github.com/retick/retick/sim/geom"
 )
 
+// inputOnceRule asks that `move` never goes back, and grows by `ran` plus the growth of `dropped`. Where the client's rows
+// are there too, the server ran each move with the client's input and length. With all rules, a move also has the input
+// that its player gave.
+//
+// Kinds: out of order, miscounted, run twice, lost, other length, other input, not as given.
 var inputOnceRule = Rule{
 	Name:  "input-once",
 	Doc:   "each move runs once and in order, or is counted as dropped",

@@ -7,6 +7,13 @@ import (
 	"github.com/retick/retick/sim/geom"
 )
 
+// momentumRule judges the server's bodies. One that touches nothing follows gravity, its forces and its damping. Bodies
+// that touch each other keep their momentum, but for the push and friction of a plane, and gain only the energy that
+// forces, pawns and moving boxes can give. A ball bounces by its restitution. A body sleeps after `SleepTime` of
+// stillness, and wakes when it is struck. It needs the fields `rot` and `spin` too, and the trait `Bodies`.
+//
+// Kinds: free flight, free spin, off its velocity, off its spin, energy gained, not kept, through another, bounce too
+// strong, bounce too weak, no friction, not woken, asleep too soon, asleep in the air, never asleep.
 var momentumRule = Rule{
 	Name:  "momentum",
 	Doc:   "bodies follow gravity, their forces and their damping, keep momentum in collisions, gain no energy, and sleep when still",

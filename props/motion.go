@@ -11,10 +11,27 @@ import (
 // The two-sided rules. One judge for each track works for all four, since a row can't be told to break one of them
 // without knowing what the others expect.
 var (
-	flightRule   = motionRule(motion.Flight, "flight", "a pawn that touches nothing follows the game's gravity and keeps its horizontal speed")
+	// flightRule also asks that an impulse's or a base's speed is kept, that a ceiling ends a rise, and that a pawn lands
+	// only once it has come down.
+	//
+	// Kinds: gravity, distance, too slow, too fast, wrong way, gains speed, drops, rises under a ceiling, lands early.
+	flightRule = motionRule(motion.Flight, "flight", "a pawn that touches nothing follows the game's gravity and keeps its horizontal speed")
+	// responseRule holds on the ground, in the air, in water and in flight. A wall takes only the speed that goes into it,
+	// and nothing that a pawn touches adds any. With a declared `Handling`, its height and `cap` also fit its keys, and it
+	// swims just while its centre is in water.
+	//
+	// Kinds: too slow, too fast, wrong way, distance, gains speed, pushes into a wall, top speed, crouch, not swimming,
+	// swimming out of water.
 	responseRule = motionRule(motion.Response, "response", "a pawn speeds up, slows and turns as its input asks, and loses no speed without a cause")
-	jumpRule     = motionRule(motion.Jump, "jump", "a fresh press with footing and headroom starts a jump of the game's height, and nothing else does")
-	effectRule   = motionRule(motion.EventEffect, "event-effect", "each event has its effect, in full and for its whole time")
+	// jumpRule allows what the profile has measured of a held key, a late press and an early one.
+	//
+	// Kinds: no jump, unasked, take-off, too high, too low.
+	jumpRule = motionRule(motion.Jump, "jump", "a fresh press with footing and headroom starts a jump of the game's height, and nothing else does")
+	// effectRule asks that an impulse adds its velocity, a teleport arrives, a buff or weapon penalty scales the speed,
+	// and flight starts and ends when told.
+	//
+	// Kinds: impulse, teleport, top speed, not flying, still flying.
+	effectRule = motionRule(motion.EventEffect, "event-effect", "each event has its effect, in full and for its whole time")
 )
 
 var usualTolerances = motion.Tolerances{motion.Flight: 0.08, motion.Response: 0.1, motion.Jump: 0.05, motion.EventEffect: 0.15}

@@ -8,6 +8,13 @@ import (
 	"github.com/retick/retick/sim"
 )
 
+// moveClockRule asks that a client's moves last as long as its frames. The server runs a move once it must have arrived,
+// and drops one only if the client is ahead of `ClockAllowance`, the server has stepped that time itself, or the link lost
+// what the client no longer keeps. It steps a silent pawn after `MoveTimeout`, with no input. `base_time` stays within the
+// link's delay of its clock. It needs the fields `move` and `dt`.
+//
+// Kinds: time gained, time lost, move too long, given up, saved up, time run twice, dropped, late, frozen, idle too soon,
+// idle too long, idle with input, match clock off.
 var moveClockRule = Rule{
 	Name: "move-clock",
 	Doc:  "moves cover a client's time, and the server runs them promptly, drops none without a cause and grants no time twice",

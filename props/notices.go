@@ -9,6 +9,11 @@ import (
 	"github.com/retick/retick/sim/geom"
 )
 
+// noticesRule asks that, on the server and a pawn's own client, each trigger's fresh `begin-touch` and `end-touch`
+// alternate, and agree with the overlap within one step. A path through a trigger raises both. Only a replay raises
+// repeats. It needs the field `events` and the trait `Shape`.
+//
+// Kinds: begun twice, ended twice, no begin, no end, passed through, touched from afar, repeat with no replay.
 var noticesRule = Rule{
 	Name: "notices",
 	Doc:  "touches begin and end in turn, agree with the real overlap, and are announced once",

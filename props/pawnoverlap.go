@@ -9,6 +9,10 @@ import (
 	"github.com/retick/retick/sim/geom"
 )
 
+// pawnOverlapRule asks that pawns don't go into each other, stay inside while they have room to part, or bump each other
+// from afar. It needs the trait `Shape`, and a game that accepts `SolidPawns`.
+//
+// Kinds: into another pawn, inside another pawn, blocked from afar.
 var pawnOverlapRule = Rule{
 	Name: "pawn-overlap",
 	Doc:  "solid pawns on the server don't stay inside each other, nor block each other from afar",

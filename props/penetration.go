@@ -13,6 +13,13 @@ const (
 	maxTime   = 3600
 )
 
+// penetrationRule asks that a capsule, box or body overlaps no triangle and is inside no solid box. Moving boxes stand
+// where the row's `base_time` puts them. An overlap has a cause after a spawn or teleport into the level, while a moving
+// box leaves no room within the shape's width, and in a client's copy of either. A box pushes no deeper than it has come,
+// and a copy may be deeper by one wire step. A client's body is judged if the game declares that its strategy `Collides`.
+// It needs the trait `Shape`.
+//
+// Kinds: overlap, left inside, pushed too deep.
 var penetrationRule = Rule{
 	Name: "no-penetration",
 	Doc:  "no shape overlaps the level, in any role",

@@ -7,6 +7,11 @@ import (
 	"github.com/retick/retick/sim"
 )
 
+// predictionRule pairs the client's state after each move with the server's. They may differ by `CorrectionDistance`.
+// After one of the causes of `no-false-correction` they may differ by more, for three trips over the link. The server
+// corrects no prediction that was near enough. It needs the field `move` on both sides.
+//
+// Kinds: mispredicted, not corrected, needless correction.
 var predictionRule = Rule{
 	Name: "prediction",
 	Doc:  "a client predicts what the server does with each move, and a wrong prediction is put right in time",

@@ -17,14 +17,33 @@ import (
 // one run further matches of their own, once the match itself has ended.
 
 var (
+	// recutRule cuts each triangle and each still box in four, and compares the server's pawns.
+	//
+	// Kinds: paths part.
 	recutRule = equivalence(twin.RecutRule, "cutting the same surfaces into more pieces changes no pawn's path", 2, twin.Recut)
+	// movedRule moves the scene by a quarter of `Traits.Extent`, up to 1 km, and compares the server's pawns.
+	//
+	// Kinds: paths part.
 	movedRule = equivalence(twin.MovedRule, "moving the whole scene changes no pawn's path", 2, twin.Moved)
-	// Counters take no part in the arithmetic of movement.
+	// wrappedRule tries three values of `counter_start` just short of 2³². Counters take no part in the arithmetic of
+	// movement, so it has no tolerance.
+	//
+	// Kinds: paths part.
 	wrappedRule = equivalence(twin.WrappedRule, "starting counters near their wrap changes no position on any node", 0, twin.Wrapped)
 
-	turnedRule   = optIn(equivalence(twin.TurnedRule, "turning the whole scene about the vertical changes no pawn's path", 2, twin.Turned))
+	// turnedRule gives the scene a quarter turn, or a half turn if the pawn is a box, and compares the server's pawns.
+	//
+	// Kinds: paths part.
+	turnedRule = optIn(equivalence(twin.TurnedRule, "turning the whole scene about the vertical changes no pawn's path", 2, twin.Turned))
+	// mirroredRule swaps left and right, and compares the server's pawns.
+	//
+	// Kinds: paths part.
 	mirroredRule = optIn(equivalence(twin.MirroredRule, "mirroring the whole scene mirrors each pawn's path", 2, twin.Mirrored))
-	rateRule     = Rule{
+	// rateRule plays a player's input on a plain floor, and then one jump, at 60 Hz and at about its own rate. Each change
+	// of velocity may come a tick early or late.
+	//
+	// Kinds: paths part, jump height.
+	rateRule = Rule{
 		Name: twin.RateRule, Doc: "the same input gives the same path and jump at another frame rate", OnRequest: true, optIn: true,
 		Settings: []sim.Setting{
 			{Name: "tolerance", Default: 2, Max: 1e4, Doc: "how far apart the two runs may be, in cm"},
@@ -33,7 +52,13 @@ var (
 		watch: watchScripted, conclude: concludeRate,
 	}
 
+	// holeRule places its finding where the pawn went down past the floor that it last stood on.
+	//
+	// Kinds: fell out, no floor.
 	holeRule = Rule{Name: explore.HoleRule, Doc: "no pawn falls out of the level", OnRequest: true, watch: watchHole}
+	// trapRule tries runs, jumps and crawls in all directions from where the match ends.
+	//
+	// Kinds: trapped.
 	trapRule = Rule{
 		Name: explore.TrapRule, Doc: "each pawn can get away from where the match leaves it", OnRequest: true,
 		Settings: []sim.Setting{{Name: "distance", Max: 1e5, Doc: "how far it must be able to get, in cm; 0 means ten times its width"}},

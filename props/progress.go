@@ -11,6 +11,13 @@ import (
 	"github.com/retick/retick/sim/geom"
 )
 
+// progressRule takes a pawn to be stuck if it is told one way, at a fifth of full input or more, and gets nowhere. That is
+// a finding if a way half a radius long is free, straight ahead or along a wall that it meets at 20° or more from head on.
+// A free way may lead up a step or a walkable slope. A pawn that is still speeding up is not stuck, nor is one whose head
+// all but touches a ceiling. Near a pawn or a moving box, the way must stay free for twice the `time`. It needs the traits
+// `Shape` and `WalkableZ`.
+//
+// Kinds: stuck, stuck on a wall.
 var progressRule = Rule{
 	Name:  "progress",
 	Doc:   "a pawn that is told to go where the way is free does go, also along a wall",

@@ -10,6 +10,10 @@ import (
 	"github.com/retick/retick/sim/link"
 )
 
+// proxyPathRule asks that a proxy's `move` never goes back. While the server's recent headings lie within half a circle,
+// the proxy's stays among them. It needs the field `move` or `rot`.
+//
+// Kinds: back in time, long way round.
 var proxyPathRule = Rule{
 	Name: "proxy-path",
 	Doc:  "a proxy never goes back in time or turns the long way round",

@@ -10,6 +10,11 @@ import (
 	"github.com/retick/retick/sim/geom"
 )
 
+// restRule asks that, under steady input, a pawn on the ground doesn't turn back three times in each of two windows while
+// going nowhere. With no input it slows down, and a rider keeps its place on its base. A sleeping body stays where it is
+// on the server. For a pawn it needs the field `input`.
+//
+// Kinds: shaking, creeping, moving in its sleep.
 var restRule = Rule{
 	Name: "rest",
 	Doc:  "no shaking or creeping with no input, or when pushing into a dead end",

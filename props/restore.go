@@ -13,6 +13,11 @@ import (
 	"github.com/retick/retick/sim"
 )
 
+// restoreRule now and then restores a node's saved state on a new node, which is fed the same ticks. Its rows and packets
+// must have the same bits. A difference means that state is kept outside the declared state: in the world, in a global, or
+// in a field that is not saved. It needs a game that runs.
+//
+// Kinds: differs, refused, fails.
 var restoreRule = Rule{
 	Name: "restore",
 	Doc:  "save, run on, restore and run again gives the same bits",

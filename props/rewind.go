@@ -9,6 +9,11 @@ import (
 	"github.com/retick/retick/sim/geom"
 )
 
+// rewindRule holds each of the server's `rewinds` to the target's row in the tick in which the shooter's row has the
+// `shot` event. They may differ by how far the server's path bends between two snapshots. A view older than `MaxRewind` is
+// rewound that far. It needs the fields `move`, `events` and `rewinds`.
+//
+// Kinds: elsewhere, too far back.
 var rewindRule = Rule{
 	Name: "rewind",
 	Doc:  "the server rewinds a shot's targets to where the shooter saw them",

@@ -50,6 +50,7 @@ type Judge func(before, row *sim.Row) *sim.Finding
 // Rules describes the built-in invariants. They have no Watch.
 func Rules() []Rule { return slices.Clone(builtIn) }
 
+// The doc comment of each of these becomes its section of docs/reference/rules.md.
 var builtIn = []Rule{
 	finiteRule, penetrationRule, tunnellingRule, speedRule, climbRule, groundedRule, progressRule, restRule, pawnOverlapRule,
 	convergenceRule, falseCorrectionRule, correctionRateRule, inputOnceRule, proxyPathRule, restoreRule,

@@ -9,6 +9,12 @@ import (
 	"github.com/retick/retick/sim/geom"
 )
 
+// speedRule lets a pawn keep horizontal speed that it has, but input can't take it past the cap. Impulses, bases and
+// sliding down a slope add their share. The distance covered must fit that speed, `cap` must fit `MaxSpeed` and the
+// running buffs, and a fall must fit `TerminalSpeed`. On the server, move time may lead the clock by `ClockAllowance` and
+// one tick. It needs the trait `MaxSpeed` or the field `cap`.
+//
+// Kinds: too fast, too far, cap too high, falls too fast, faster than the server, clock outrun.
 var speedRule = Rule{
 	Name: "speed-cap",
 	Doc:  "stored speed, and distance per second of server time, stay within what input, buffs, impulses and bases allow",

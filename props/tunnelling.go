@@ -8,6 +8,11 @@ import (
 	"github.com/retick/retick/sim/geom"
 )
 
+// tunnellingRule follows the bottom and top of the shape from row to row, through `via`. If a line crosses a surface, it
+// searches for a way round that the entity had time for, so a game need not report the corners of its path. Of what is
+// inside the level, the centre is followed, and may leave only through what it is in. It needs the trait `Shape`.
+//
+// Kinds: through a surface, pushed through a surface.
 var tunnellingRule = Rule{
 	Name: "no-tunnelling",
 	Doc:  "no path between two rows crosses a surface",
