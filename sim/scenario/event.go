@@ -17,6 +17,9 @@ func (s schema) events() codec[[]sim.Event] {
 	read := c.read
 	c.read = func(v *value, dst *[]sim.Event) error {
 		if v.Kind == tomltree.List {
+			if err := v.Expand(); err != nil {
+				return err
+			}
 			// It is the document that is sorted, so that an event's index still leads to its line.
 			slices.SortStableFunc(v.Items, func(a, b *value) int { return cmp.Compare(writtenTime(a), writtenTime(b)) })
 		}

@@ -49,14 +49,14 @@ func (f *fault) describe(indexes bool) error {
 // line returns the line of the value at fault or, if that isn't written, of the nearest one that holds it.
 func (f *fault) line(v *value) int {
 	for _, s := range f.path {
-		switch {
-		case s.index < 0 && v.Get(s.key) != nil:
-			v = v.Get(s.key)
-		case s.index >= 0 && s.index < len(v.Items):
-			v = v.Items[s.index]
-		default:
-			return v.Line
+		inner := v.Get(s.key)
+		if s.index >= 0 {
+			inner = v.At(s.index)
 		}
+		if inner == nil {
+			break
+		}
+		v = inner
 	}
 	return v.Line
 }

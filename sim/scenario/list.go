@@ -43,13 +43,19 @@ func readList[T any](v *value, most int, readLast func(*value, []T) error) ([]T,
 		return nil, fmt.Errorf("must be a list, not a table: a header for it has double brackets, [[%s]]", v.Key)
 	case v.Kind != tomltree.List:
 		return nil, mustBe("a list", v)
-	case len(v.Items) == 0 || len(v.Items) > most:
-		return nil, checkCount(len(v.Items), most)
 	}
-	items := make([]T, len(v.Items))
-	for i, item := range v.Items {
-		if err := readLast(item, items[:i+1]); err != nil {
-			return nil, inItem(i, err)
+	length := v.Len()
+	if length == 0 || length > most {
+		return nil, checkCount(length, most)
+	}
+	items := make([]T, 0, length)
+	for item, err := range v.Elements() {
+		if err != nil {
+			return nil, err
+		}
+		items = append(items, *new(T))
+		if err := readLast(item, items); err != nil {
+			return nil, inItem(len(items)-1, err)
 		}
 	}
 	return items, nil

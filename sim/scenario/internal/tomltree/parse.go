@@ -12,10 +12,20 @@ import (
 // The limits of a document.
 const (
 	MaxBytes = 64 << 20
-	// maxMarks bounds the punctuation, and so the nodes that the parser can be made to allocate.
-	maxMarks = 8 << 20
-	maxDepth = 16
 	MaxKeys  = 1024
+	maxDepth = 16
+	// maxMarks bounds the punctuation, and so the time, and maxTables the memory of what is made from the document.
+	maxMarks  = 8 << 20
+	maxTables = 1 << 20
+	// maxValues bounds the tree, which long lists are not part of.
+	maxValues = 3 << 19
+	// maxAtOnce is the most marks that the parser is given in one expression.
+	maxAtOnce = 1 << 18
+)
+
+var (
+	tooDeep       = fmt.Sprintf("nested more than %d deep", maxDepth)
+	tooManyValues = fmt.Sprintf("holds too many values: over %d under headers, or in a list of events", maxValues)
 )
 
 // Error is a fault in a document. A Line of zero means the whole of it.
@@ -41,12 +51,11 @@ func CheckSize(data []byte) error {
 	if len(data) > MaxBytes {
 		return &Error{Cause: fmt.Sprintf("is larger than %d MiB", MaxBytes>>20)}
 	}
-	marks := 0
-	for _, mark := range []byte(",.=[{") {
-		marks += bytes.Count(data, []byte{mark})
-	}
-	if marks > maxMarks {
+	if countMarks(data) > maxMarks {
 		return &Error{Cause: fmt.Sprintf("holds too many values: over %d commas, dots, brackets and equals signs", maxMarks)}
+	}
+	if bytes.Count(data, []byte("{")) > maxTables {
+		return &Error{Cause: fmt.Sprintf("holds too many values: over %d tables in braces", maxTables)}
 	}
 	return nil
 }
@@ -56,34 +65,60 @@ func Parse(data []byte) (*Value, error) {
 	if err := CheckSize(data); err != nil {
 		return nil, err
 	}
-	b := builder{data: data, line: 1}
-	b.parser.Reset(data)
-	root := &Value{Line: 1}
+	if countMarks(data) > maxAtOnce {
+		return parseLarge(data)
+	}
+	return (&builder{data: data, line: 1}).document(0)
+}
+
+func parseLarge(data []byte) (*Value, error) {
+	short, cuts, err := cutLongLists(data, 1, "")
+	if err != nil {
+		return nil, err
+	}
+	return (&builder{data: short, line: 1, cuts: cuts}).document(0)
+}
+
+type builder struct {
+	parser unstable.Parser
+	data   []byte
+	// cuts has the text of the long lists that were taken out of data, by the offset of what stands in for each.
+	cuts map[int][]byte
+	// line is the line of offset. Nodes come in order, so each newline is counted once.
+	offset, line int
+	values       int
+}
+
+func (b *builder) document(depth int) (*Value, error) {
+	b.parser.Reset(b.data)
+	root := &Value{Line: b.line}
 	section := root
 	for b.parser.NextExpression() {
 		var err error
 		if node := b.parser.Expression(); node.Kind == unstable.KeyValue {
-			err = b.assign(section, node, 0)
+			err = b.assign(section, node, depth)
 		} else {
 			section, err = b.open(root, node)
 		}
 		if err != nil {
 			return nil, err
 		}
+		if b.values > maxValues {
+			return nil, &Error{b.line, tooManyValues}
+		}
 	}
 	return root, b.syntaxError()
 }
 
-type builder struct {
-	parser unstable.Parser
-	data   []byte
-	// line is the line of offset. Nodes come in order, so each newline is counted once.
-	offset, line int
+// add puts a new value on this line into a table or a list.
+func (b *builder) add(parent *Value, key string, kind Kind, origin origin) *Value {
+	b.values++
+	return parent.Add(key, &Value{Kind: kind, origin: origin, Line: b.line})
 }
 
 func (b *builder) advance(offset int) {
 	if offset > b.offset && offset <= len(b.data) {
-		b.line += bytes.Count(b.data[b.offset:offset], []byte{'\n'})
+		b.line += bytes.Count(b.data[b.offset:offset], newline)
 		b.offset = offset
 	}
 }
@@ -117,13 +152,11 @@ func (b *builder) keyOf(node *unstable.Node) ([]string, error) {
 	for key := node.Key(); key.Next(); {
 		b.advance(int(key.Node().Raw.Offset))
 		if parts = append(parts, string(key.Node().Data)); len(parts) > maxDepth {
-			return nil, b.tooDeep()
+			return nil, &Error{b.line, tooDeep}
 		}
 	}
 	return parts, nil
 }
-
-func (b *builder) tooDeep() error { return b.errorf("nested more than %d deep", maxDepth) }
 
 func (b *builder) repeated(earlier *Value) error {
 	return b.errorf("%q is already set on line %d", Shorten(earlier.Key), earlier.Line)
@@ -137,7 +170,7 @@ func (b *builder) member(table *Value, key string, kind Kind, origin origin) (*V
 	if len(table.Items) == MaxKeys {
 		return nil, b.errorf("a table has more than %d keys", MaxKeys)
 	}
-	return table.Add(key, &Value{Kind: kind, origin: origin, Line: b.line}), nil
+	return b.add(table, key, kind, origin), nil
 }
 
 // open returns the table that a [header] or [[header]] starts.
@@ -178,7 +211,7 @@ func (b *builder) openItem(table *Value, key string) (*Value, error) {
 	if list.Kind != List || list.origin != headed {
 		return nil, b.repeated(list)
 	}
-	return list.Add("", &Value{origin: headed, Line: b.line}), nil
+	return b.add(list, "", Table, headed), nil
 }
 
 // assign puts one key = value into a table.
@@ -208,7 +241,7 @@ func (b *builder) assign(table *Value, pair *unstable.Node, depth int) error {
 
 func (b *builder) fill(v *Value, node *unstable.Node, depth int) error {
 	if depth > maxDepth {
-		return b.tooDeep()
+		return &Error{b.line, tooDeep}
 	}
 	b.advance(int(node.Raw.Offset))
 	v.Line = b.line
@@ -239,7 +272,12 @@ func (b *builder) fill(v *Value, node *unstable.Node, depth int) error {
 func (b *builder) fillList(v *Value, node *unstable.Node, depth int) error {
 	v.Kind, v.Inline = List, true
 	for items := node.Children(); items.Next(); {
-		item := v.Add("", &Value{})
+		if offset := int(items.Node().Raw.Offset); b.cuts[offset] != nil {
+			b.advance(offset)
+			v.Line, v.unparsed = b.line, &unparsed{b.cuts[offset], b.line, depth}
+			return nil
+		}
+		item := b.add(v, "", Table, assigned)
 		if err := b.fill(item, items.Node(), depth+1); err != nil {
 			return err
 		}

@@ -52,7 +52,8 @@ func (p *printer) comment(line string) {
 	p.WriteByte('\n')
 }
 
-func hasHeader(v *Value) bool { return v.Kind <= List && !v.Inline }
+// hasHeader is false for a very long list, which takes less memory to read back in brackets.
+func hasHeader(v *Value) bool { return v.Kind <= List && !v.Inline && len(v.Items) <= pieceSize }
 
 func (p *printer) section(prefix string, table *Value) {
 	for _, v := range table.Items {

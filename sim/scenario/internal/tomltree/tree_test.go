@@ -32,10 +32,14 @@ func TestHugeDocumentsAreRefused(t *testing.T) {
 		keys.WriteString("k" + NewNumber(float64(i)).Text + " = 1\n")
 	}
 	for text, want := range map[string]string{
-		"a = [" + strings.Repeat("1,", maxMarks) + "]": "too many values",
-		strings.Repeat("a.", 100) + "a = 1":            "nested more than 16 deep",
-		"a = " + strings.Repeat("[", 100000):           "nested more than",
-		keys.String():                                  "more than 1024 keys",
+		"a = [" + strings.Repeat("1,", maxMarks) + "]":     "too many values",
+		strings.Repeat("a.", 100) + "a = 1":                "nested more than 16 deep",
+		"a = " + strings.Repeat("[", 100000):               "nested more than",
+		"a = [" + strings.Repeat("{},", maxTables+1) + "]": "too many values",
+		strings.Repeat("[[a]]\n", maxValues+1):             "too many values",
+		strings.Repeat("a.", maxAtOnce+1) + "a = 1":        "more than 262144 parts",
+		"a = [" + strings.Repeat("1,", maxAtOnce):          "never closed",
+		keys.String(): "more than 1024 keys",
 	} {
 		if _, err := Parse([]byte(text)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)

@@ -33,8 +33,9 @@ type Value struct {
 	Key string
 	// Text is the content of a string, or another scalar as it is written.
 	Text string
-	// Items are a list's elements or a table's members, in order.
-	Items []*Value
+	// Items are a table's members or a list's elements, in order. A long list has none: see [Value.Elements].
+	Items    []*Value
+	unparsed *unparsed
 }
 
 // NewString returns a string.
@@ -107,7 +108,7 @@ func (v *Value) String() string {
 	case Table:
 		return "a table"
 	case List:
-		return "a list of " + strconv.Itoa(len(v.Items))
+		return "a list of " + strconv.Itoa(v.Len())
 	case String:
 		return strconv.Quote(Shorten(v.Text))
 	default:
