@@ -23,7 +23,7 @@ func Marshal[T any](v *T) ([]byte, error) {
 }
 
 func (p *plan) marshal(v reflect.Value) ([]byte, error) {
-	var e encoder
+	e := encoder{out: make([]byte, 0, 1024)}
 	e.value(p, v, 0)
 	return e.out, e.err
 }
@@ -37,13 +37,12 @@ func (e *encoder) value(p *plan, v reflect.Value, depth int) {
 	if depth > maxDepth {
 		e.err = errCycle
 	}
-	switch kind := p.typ.Kind(); {
+	switch kind := p.kind; {
 	case e.err != nil:
 	case kind == reflect.Struct:
 		e.list('{', '}', len(p.sorted), func(i int) {
-			f := p.sorted[i]
-			e.text(f.name)
-			e.out = append(e.out, ':')
+			f := &p.sorted[i]
+			e.out = append(e.out, f.label...)
 			e.value(f.plan, f.of(v), depth+1)
 		})
 	case p.elem == nil:
@@ -97,26 +96,25 @@ func (e *encoder) scalar(v reflect.Value) {
 	case v.CanUint():
 		e.out = strconv.AppendUint(e.out, v.Uint(), 10)
 	case v.CanFloat() && (math.IsNaN(v.Float()) || math.IsInf(v.Float(), 0)):
-		e.text(strconv.FormatFloat(v.Float(), 'g', -1, 64))
+		e.out = appendText(e.out, strconv.FormatFloat(v.Float(), 'g', -1, 64))
 	case v.CanFloat():
 		e.out = strconv.AppendFloat(e.out, v.Float(), 'g', -1, v.Type().Bits())
 	case v.Kind() == reflect.Bool:
 		e.out = strconv.AppendBool(e.out, v.Bool())
 	case utf8.ValidString(v.String()):
-		e.text(v.String())
+		e.out = appendText(e.out, v.String())
 	default:
 		// JSON strings can't hold other bytes, so these go in a list of one, as base64.
 		e.list('[', ']', 1, func(int) { e.base64([]byte(v.String())) })
 	}
 }
 
-func (e *encoder) text(s string) {
+func appendText(out []byte, s string) []byte {
 	if strings.ContainsFunc(s, func(c rune) bool { return c < ' ' || c == '"' || c == '\\' }) {
 		quoted, _ := json.Marshal(s) // a string always encodes
-		e.out = append(e.out, quoted...)
-		return
+		return append(out, quoted...)
 	}
-	e.out = append(append(append(e.out, '"'), s...), '"')
+	return append(append(append(out, '"'), s...), '"')
 }
 
 func (e *encoder) base64(data []byte) {

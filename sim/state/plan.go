@@ -26,6 +26,7 @@ var errCycle = errors.New("the state is cyclic, or nested over 200 deep; leave o
 // plan is what is known of a type ahead of any value.
 type plan struct {
 	typ       reflect.Type
+	kind      reflect.Kind
 	key, elem *plan
 	// fields are in the order of the source, and sorted in order of name.
 	fields, sorted []field
@@ -40,6 +41,8 @@ type field struct {
 	index  int
 	offset uintptr
 	plan   *plan
+	// label is the name as it is saved, with its colon.
+	label []byte
 }
 
 type planned struct {
@@ -79,7 +82,7 @@ func (seen planner) plan(typ reflect.Type, path string) (p *plan, err error) {
 	if p := seen[typ]; p != nil {
 		return p, nil
 	}
-	p = &plan{typ: typ, deep: isDeep(typ)}
+	p = &plan{typ: typ, kind: typ.Kind(), deep: isDeep(typ)}
 	seen[typ] = p
 	switch typ.Kind() {
 	case reflect.Struct:
@@ -128,7 +131,7 @@ func (seen planner) planFields(p *plan, path string) error {
 		if err != nil {
 			return err
 		}
-		p.fields = append(p.fields, field{name, i, f.Offset, sub})
+		p.fields = append(p.fields, field{name, i, f.Offset, sub, append(appendText(nil, name), ':')})
 	}
 	p.sorted = slices.SortedFunc(slices.Values(p.fields), func(a, b field) int { return cmp.Compare(a.name, b.name) })
 	return nil
@@ -136,7 +139,10 @@ func (seen planner) planFields(p *plan, path string) error {
 
 // of returns the field of an addressable struct, writable even if it is unexported.
 func (f field) of(v reflect.Value) reflect.Value {
-	return reflect.NewAt(f.plan.typ, v.Field(f.index).Addr().UnsafePointer()).Elem()
+	if v = v.Field(f.index); v.CanSet() {
+		return v
+	}
+	return reflect.NewAt(f.plan.typ, v.Addr().UnsafePointer()).Elem()
 }
 
 // addressable returns a shallow copy of v that can be walked and written.
@@ -147,5 +153,5 @@ func addressable(v reflect.Value) reflect.Value {
 }
 
 func (p *plan) isBytes() bool {
-	return p.typ.Kind() == reflect.Slice && p.elem.typ.Kind() == reflect.Uint8
+	return p.kind == reflect.Slice && p.elem.kind == reflect.Uint8
 }

@@ -37,8 +37,8 @@ func (p *plan) unmarshal(data []byte, v reflect.Value) error {
 	if !json.Valid(data) {
 		return errors.New("the saved state is not JSON")
 	}
-	var d decoder
-	if err := d.value(p, bytes.TrimSpace(data), v); err != nil {
+	d := decoder{rest: bytes.TrimSpace(data)}
+	if err := d.value(p, v); err != nil {
 		return fmt.Errorf("saved field %s: %w", cmp.Or(strings.Join(d.path, "."), "at the top"), err)
 	}
 	if d.missing != nil {
@@ -47,33 +47,36 @@ func (p *plan) unmarshal(data []byte, v reflect.Value) error {
 	return nil
 }
 
-// decoder walks JSON that is known to be valid.
+// decoder reads JSON that is known to be valid, in one pass.
 type decoder struct {
+	// rest starts at the next value.
+	rest []byte
 	// path is left pointing at the field that failed.
 	path    []string
 	missing []string
 	depth   int
 }
 
-func (d *decoder) value(p *plan, data []byte, v reflect.Value) error {
+func (d *decoder) value(p *plan, v reflect.Value) error {
 	if d.depth++; d.depth > maxDepth+1 {
 		return errCycle
 	}
 	defer func() { d.depth-- }()
-	switch kind := p.typ.Kind(); {
+	switch kind := p.kind; {
 	case kind == reflect.Struct:
-		return d.fields(p, data, v)
+		return d.fields(p, v)
 	case p.elem == nil:
-		return setScalar(data, v)
-	case kind != reflect.Array && string(data) == "null":
+		return setScalar(d.take(), v)
+	case kind != reflect.Array && d.rest[0] == 'n':
+		d.take()
 		v.SetZero()
 		return nil
 	case p.typ == rawMessage:
-		v.SetBytes(slices.Clone(data))
+		v.SetBytes(slices.Clone(d.take()))
 		return nil
 	case p.isBytes():
 		var decoded []byte
-		err := json.Unmarshal(data, &decoded)
+		err := json.Unmarshal(d.take(), &decoded)
 		v.SetBytes(decoded)
 		return err
 	case kind == reflect.Pointer:
@@ -82,69 +85,152 @@ func (d *decoder) value(p *plan, data []byte, v reflect.Value) error {
 			fresh.Elem().Set(v.Elem())
 		}
 		v.Set(fresh)
-		return d.value(p.elem, data, fresh.Elem())
-	case data[0] != '[':
-		return mismatch(data, v)
+		return d.value(p.elem, fresh.Elem())
+	case d.rest[0] != '[':
+		return mismatch(d.take(), v)
 	case kind == reflect.Map:
-		return d.pairs(p, split(data), v)
+		return d.pairs(p, v)
 	}
-	return d.elements(p, split(data), v)
+	return d.elements(p, v)
 }
 
-func (d *decoder) fields(p *plan, data []byte, v reflect.Value) error {
-	if data[0] != '{' {
-		return mismatch(data, v)
+func (d *decoder) fields(p *plan, v reflect.Value) error {
+	if d.rest[0] != '{' {
+		return mismatch(d.take(), v)
 	}
-	saved := make(map[string][]byte, len(p.fields))
-	for pair := range slices.Chunk(split(data), 2) {
-		saved[unquote(pair[0])] = pair[1]
-	}
-	for _, f := range p.fields {
-		d.path = append(d.path, f.name)
-		if value, ok := saved[f.name]; ok {
-			if err := d.value(f.plan, value, f.of(v)); err != nil {
-				return err
-			}
-		} else if name := strings.Join(d.path, "."); !slices.Contains(d.missing, name) {
-			d.missing = append(d.missing, name)
+	found := make([]string, 0, 32)
+	for d.next() {
+		f, known := p.fieldNamed(unquote(d.take()), len(found))
+		if d.next(); !known {
+			d.take()
+			continue
+		}
+		found, d.path = append(found, f.name), append(d.path, f.name)
+		if err := d.value(f.plan, f.of(v)); err != nil {
+			return err
 		}
 		d.path = d.path[:len(d.path)-1]
 	}
+	if slices.EqualFunc(found, p.sorted, func(name string, f field) bool { return name == f.name }) {
+		return nil
+	}
+	for _, f := range p.fields {
+		if name := strings.Join(append(d.path, f.name), "."); !slices.Contains(found, f.name) && !slices.Contains(d.missing, name) {
+			d.missing = append(d.missing, name)
+		}
+	}
 	return nil
 }
 
-func (d *decoder) elements(p *plan, items [][]byte, v reflect.Value) error {
-	if p.typ.Kind() == reflect.Slice {
-		v.Set(reflect.MakeSlice(p.typ, len(items), len(items)))
+// fieldNamed finds a struct's field. Fields are saved in order of name, so the hint is nearly always its place.
+func (p *plan) fieldNamed(name []byte, hint int) (field, bool) {
+	if hint < len(p.sorted) && p.sorted[hint].name == string(name) {
+		return p.sorted[hint], true
 	}
-	if len(items) != v.Len() {
-		return fmt.Errorf("%d elements don't fit %s", len(items), p.typ)
+	if i := slices.IndexFunc(p.sorted, func(f field) bool { return f.name == string(name) }); i >= 0 {
+		return p.sorted[i], true
 	}
-	for i, item := range items {
-		if err := d.value(p.elem, item, v.Index(i)); err != nil {
+	return field{}, false
+}
+
+func (d *decoder) elements(p *plan, v reflect.Value) error {
+	if p.kind == reflect.Slice {
+		v.Set(reflect.MakeSlice(p.typ, 0, 0))
+	}
+	n := 0
+	for ; d.next(); n++ {
+		if p.kind == reflect.Slice {
+			v.Grow(1)
+			v.SetLen(n + 1)
+		}
+		if n >= v.Len() {
+			d.take()
+		} else if err := d.value(p.elem, v.Index(n)); err != nil {
 			return err
 		}
 	}
+	if n != v.Len() {
+		return fmt.Errorf("%d elements don't fit %s", n, p.typ)
+	}
+	if p.kind == reflect.Slice {
+		v.SetCap(n)
+	}
 	return nil
 }
 
-func (d *decoder) pairs(p *plan, items [][]byte, v reflect.Value) error {
-	v.Set(reflect.MakeMapWithSize(p.typ, len(items)))
-	for _, item := range items {
-		if item[0] != '[' {
-			return mismatch(item, v)
-		}
-		pair := split(item)
-		if len(pair) != 2 {
-			return mismatch(item, v)
-		}
+func (d *decoder) pairs(p *plan, v reflect.Value) error {
+	v.Set(reflect.MakeMap(p.typ))
+	for d.next() {
+		pair := d.rest[:lengthOf(d.rest)]
 		key, value := reflect.New(p.key.typ).Elem(), reflect.New(p.elem.typ).Elem()
-		if err := cmp.Or(d.value(p.key, pair[0], key), d.value(p.elem, pair[1], value)); err != nil {
+		if pair[0] != '[' || !d.next() {
+			return mismatch(pair, v)
+		}
+		if err := d.value(p.key, key); err != nil {
 			return err
+		}
+		if !d.next() {
+			return mismatch(pair, v)
+		}
+		if err := d.value(p.elem, value); err != nil {
+			return err
+		}
+		if d.next() {
+			return mismatch(pair, v)
 		}
 		v.SetMapIndex(key, value)
 	}
 	return nil
+}
+
+// next steps over an opening bracket, a comma, a colon or a closing bracket, and reports whether a value follows.
+func (d *decoder) next() bool {
+	d.skipSpace()
+	mark := d.rest[0]
+	if d.rest = d.rest[1:]; isCloser(mark) {
+		return false
+	}
+	if d.skipSpace(); isCloser(d.rest[0]) {
+		d.rest = d.rest[1:]
+		return false
+	}
+	return true
+}
+
+func isCloser(c byte) bool { return c == ']' || c == '}' }
+
+func (d *decoder) skipSpace() {
+	for d.rest[0] <= ' ' {
+		d.rest = d.rest[1:]
+	}
+}
+
+// take steps over the next value, and returns its text.
+func (d *decoder) take() (value []byte) {
+	n := lengthOf(d.rest)
+	value, d.rest = d.rest[:n], d.rest[n:]
+	return value
+}
+
+// lengthOf returns the length of the value that valid JSON starts with.
+func lengthOf(data []byte) int {
+	depth, quoted := 0, false
+	for i := 0; i < len(data); i++ {
+		switch c := data[i]; {
+		case c == '\\':
+			i++
+		case c == '"':
+			quoted = !quoted
+		case quoted:
+		case c == '[' || c == '{':
+			depth++
+		case depth == 0 && (c == ',' || c == ':' || c <= ' ' || isCloser(c)):
+			return i
+		case isCloser(c):
+			depth--
+		}
+	}
+	return len(data)
 }
 
 func setScalar(data []byte, v reflect.Value) error {
@@ -154,7 +240,7 @@ func setScalar(data []byte, v reflect.Value) error {
 	var raw [1][]byte
 	switch {
 	case data[0] == '"':
-		v.SetString(unquote(data))
+		v.SetString(string(unquote(data)))
 	case data[0] == '[' && json.Unmarshal(data, &raw) == nil:
 		v.SetString(string(raw[0]))
 	default:
@@ -189,38 +275,11 @@ func mismatch(data []byte, v reflect.Value) error {
 	return fmt.Errorf("%.40s doesn't fit %s", data, v.Type())
 }
 
-func unquote(data []byte) string {
-	if !bytes.ContainsRune(data, '\\') {
-		return string(data[1 : len(data)-1])
+func unquote(data []byte) []byte {
+	if bytes.IndexByte(data, '\\') < 0 {
+		return data[1 : len(data)-1]
 	}
 	var s string
 	_ = json.Unmarshal(data, &s) // it is a valid JSON string
-	return s
-}
-
-// split returns the items of a valid JSON array, or the keys and values of an object in turn.
-func split(data []byte) [][]byte {
-	var items [][]byte
-	data = data[1 : len(data)-1]
-	depth, start, quoted := 0, 0, false
-	for i := 0; i < len(data); i++ {
-		switch c := data[i]; {
-		case c == '\\':
-			i++
-		case c == '"':
-			quoted = !quoted
-		case quoted:
-		case c == '[' || c == '{':
-			depth++
-		case c == ']' || c == '}':
-			depth--
-		case depth == 0 && (c == ',' || c == ':'):
-			items = append(items, bytes.TrimSpace(data[start:i]))
-			start = i + 1
-		}
-	}
-	if last := bytes.TrimSpace(data[start:]); len(last) > 0 {
-		items = append(items, last)
-	}
-	return items
+	return []byte(s)
 }

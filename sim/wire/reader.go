@@ -41,6 +41,11 @@ func (r *Reader) Bits(n int) uint64 {
 		r.Fail()
 		return 0
 	}
+	// Nearly every read lies within one word that starts at its first byte.
+	if rest, skip := r.data[r.at>>3:], r.at&7; len(rest) >= 8 && skip+n <= 64 {
+		r.at += n
+		return binary.LittleEndian.Uint64(rest) >> skip & (1<<n - 1)
+	}
 	var v uint64
 	for got := 0; got < n; {
 		at := r.at + got
