@@ -89,6 +89,8 @@ type node struct {
 	name   string
 	tracks []*track
 	byName map[string]*track
+	// footprints has one for each track.
+	footprints []footprint
 	// gaps counts the stretches missing from its log.
 	gaps int
 	// start and end bound its latest tick.
@@ -155,4 +157,8 @@ func (m *match) forget(n *node) {
 		}
 		return gone
 	})
+	for i, t := range n.tracks {
+		n.footprints[i], t.place = n.footprints[t.place], i
+	}
+	n.footprints = n.footprints[:len(n.tracks)]
 }

@@ -42,8 +42,8 @@ func (t *track) appendNeighbours(list []*track, margin float64) []*track {
 		return list
 	}
 	own := &t.others.span
-	for _, other := range t.node.tracks {
-		if other == t || other.broken || other.row.Time < t.node.start {
+	for other := range t.within(t.width() + margin + t.touchReach()) {
+		if other.broken || other.row.Time < t.node.start {
 			continue
 		}
 		theirs, reach := &other.others.span, margin+t.touchReach()+t.rideOf(other)

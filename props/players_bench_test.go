@@ -32,8 +32,8 @@ func BenchmarkPlayers(b *testing.B) {
 		return float64(used.Nanoseconds()) / 1000 / float64(rows)
 	}
 	for b.Loop() {
-		// The small match is the longer, so that what is paid once for each match doesn't flatter the ratio.
-		few, many := perRow(10, 30, 3), perRow(100, 3, 1)
+		// Both are of one length, since the restore rule samples a match's first seconds the most.
+		few, many := perRow(10, 2, 50), perRow(100, 2, 1)
 		b.ReportMetric(few, "µs/row-of-10")
 		b.ReportMetric(many, "µs/row-of-100")
 		b.ReportMetric(many/few, "×")

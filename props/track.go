@@ -17,6 +17,8 @@ type track struct {
 	role     sim.Role
 	watchers []ruleWatcher
 	expects  []*expectation
+	// place is its index among the node's tracks.
+	place int
 
 	// before is nil for the first row and after a gap. Both point into rows.
 	before, row *sim.Row
@@ -67,9 +69,10 @@ type ruleWatcher struct {
 }
 
 func (m *match) newTrack(n *node, row *sim.Row) *track {
-	t := &track{match: m, node: n, entity: m.entity(row.Entity), role: row.Role}
+	t := &track{match: m, node: n, entity: m.entity(row.Entity), role: row.Role, place: len(n.tracks)}
 	t.site = m.world.Site()
 	n.tracks, n.byName[row.Entity] = append(n.tracks, t), t
+	n.footprints = append(n.footprints, footprint{})
 	switch t.role {
 	case sim.Authority:
 		t.entity.server = t
@@ -103,6 +106,7 @@ func (t *track) advance(row *sim.Row) {
 	t.feel()
 	t.stride = t.longestStride()
 	t.others.reset(t)
+	t.leaveFootprint()
 	t.noteEmbedding()
 	t.motionKnown = false
 	t.history.note(t)
@@ -211,12 +215,12 @@ func (t *track) crowded(margin float64) bool {
 	}
 	shape := t.traits.Shape
 	margin += t.stride + t.touchReach()
-	for _, other := range t.node.tracks {
+	for other := range t.within(t.width() + margin) {
 		apart, reach := other.row.Pos.Sub(t.row.Pos), margin+other.stride+t.rideOf(other)
 		if math.Abs(apart.X) > 2*shape.Radius+reach || math.Abs(apart.Y) > 2*shape.Radius+reach || math.Abs(apart.Z) > shape.Height+reach {
 			continue
 		}
-		if other != t && other.row.Time >= t.node.start && other.blocks() {
+		if other.row.Time >= t.node.start && other.blocks() {
 			return true
 		}
 	}

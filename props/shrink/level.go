@@ -178,7 +178,9 @@ func (s *shrinker) joinFloors() {
 			its, flat := planeOf(p)
 			return flat && its == on
 		})
-		s.try(func(c *sim.Scenario) { edit.OwnLevel(c).Polygons = append(facesOf(others), sim.Polygon{Points: corners}) })
+		s.try(func(c *sim.Scenario) {
+			edit.OwnLevel(c).Polygons = append(facesOf(others), sim.Polygon{Points: corners})
+		})
 	}
 }
 
