@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/retick/retick/internal/grouping"
 	"github.com/retick/retick/props/fuzz/internal/reach"
 	"github.com/retick/retick/props/shrink"
 	"github.com/retick/retick/sim"
@@ -46,7 +47,7 @@ func (g *grower) pickSome(n int) (picks []*pick) {
 		fresh := slices.DeleteFunc(slices.Clone(k.features), func(id int) bool { return taken[id] })
 		slices.SortStableFunc(fresh, func(a, b int) int {
 			f, other := &g.features[a], &g.features[b]
-			return cmp.Or(compareBool(f.Combined(), other.Combined()), f.holders-other.holders)
+			return cmp.Or(f.Facts()-other.Facts(), f.holders-other.holders)
 		})
 		p := &pick{candidate: k}
 		for _, id := range fresh[:min(len(fresh), mostWanted)] {
@@ -164,7 +165,7 @@ func (g *grower) take(p *pick) {
 			f.covered, a.Features = true, a.Features+1
 		}
 	}
-	stem := fileName(a.Adds[0])
+	stem := grouping.FileName(a.Adds[0])
 	a.Name = stem
 	for n := 2; slices.ContainsFunc(g.growth.Added, func(other Addition) bool { return other.Name == a.Name }); n++ {
 		a.Name = fmt.Sprintf("%s-%d", stem, n)

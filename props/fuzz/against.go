@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/retick/retick/internal/grouping"
 	"github.com/retick/retick/props"
 	"github.com/retick/retick/props/shrink"
 	"github.com/retick/retick/recorder"
@@ -135,11 +136,11 @@ func (p pair) judge(ctx context.Context, sc *sim.Scenario, checks props.Options,
 // shrink keeps a difference in sight and in its circumstance, so that it can't slip to another part of the change.
 func (p pair) shrink(ctx context.Context, e example, options shrink.Options) (*shrink.Result, error) {
 	const visible = 1 // cm
-	allowed := append(words(e.finding), "after-spawn", "after-landing")
+	allowed := append(grouping.Words(e.finding), "after-spawn", "after-landing")
 	return shrink.Scenario(ctx, p.game, e.scenario, func(ctx context.Context, sc *sim.Scenario) (*sim.Finding, error) {
 		c, err := p.compare(ctx, sc, nil)
 		if f := c.finding; err == nil && f != nil && f.Rule == RuleDiff && f.Size >= min(e.finding.Size/2, visible) &&
-			(f.Role == sim.Simulated) == (e.finding.Role == sim.Simulated) && len(without(words(*f), allowed)) == 0 {
+			(f.Role == sim.Simulated) == (e.finding.Role == sim.Simulated) && len(without(grouping.Words(*f), allowed)) == 0 {
 			return f, nil
 		}
 		return nil, err

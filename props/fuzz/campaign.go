@@ -86,6 +86,9 @@ type campaign struct {
 	comparison *comparisonSum
 	// observe, if set, sees each case in order.
 	observe func(outcome)
+	// saved is when the last checkpoint was, and savedBuckets how many buckets it had.
+	saved        time.Time
+	savedBuckets int
 }
 
 func newCampaign(game *sim.Game, options Options) (*campaign, error) {
@@ -103,8 +106,8 @@ func newCampaign(game *sim.Game, options Options) (*campaign, error) {
 	}
 	c.source, c.found.byFamily = generated{scenarios, c.adjust}, !options.AllRules
 	if options.Steer || len(options.Pool) > 0 {
-		s := newSteered(game, generated{scenarios, c.adjust})
-		c.source, c.firstJobs = s, s.resumeAll(options.Pool, options.Tuning)
+		s := newSteered(game, generated{scenarios, c.adjust}, options.Seed)
+		c.source, c.firstJobs = s, s.resumeAll(&options)
 	}
 	// A rule that doesn't exist is the caller's mistake, not the first case's.
 	sample := c.adjust(cmp.Or(options.Audit, &sim.Scenario{Level: &sim.Level{}, Tuning: options.Tuning}))
@@ -150,7 +153,11 @@ type running struct {
 
 // search runs cases side by side, but takes their outcomes in order. So whenever it stops, the result is that of the
 // first so many cases.
-func (c *campaign) search(ctx context.Context) error {
+func (c *campaign) search(ctx context.Context) (err error) {
+	if err := c.checkpoint(); err != nil {
+		return err
+	}
+	defer func() { err = cmp.Or(err, c.checkpoint()) }()
 	ctx, stop := context.WithCancel(ctx)
 	if c.For > 0 {
 		defer time.AfterFunc(c.For, stop).Stop()
@@ -184,9 +191,36 @@ func (c *campaign) search(ctx context.Context) error {
 		default:
 			c.take(first.number, o)
 		}
-		pending = pending[1:]
+		if pending = pending[1:]; len(c.found.buckets) > c.savedBuckets || time.Since(c.saved) > checkpointEvery {
+			if err := c.checkpoint(); err != nil {
+				return err
+			}
+		}
 	}
 	return nil
+}
+
+const checkpointEvery = 10 * time.Second
+
+func (c *campaign) checkpoint() error {
+	if c.saved, c.savedBuckets = time.Now(), len(c.found.buckets); c.Checkpoint == nil {
+		return nil
+	}
+	r := c.sumUp(c.found.drafts(c.Shards > 1))
+	r.Interrupted = true
+	return c.Checkpoint(r)
+}
+
+// sumUp returns the result so far, and leaves the campaign able to go on.
+func (c *campaign) sumUp(drafts []*draft) *Result {
+	r := c.result
+	r.Outcomes, r.Reach = slices.Clone(r.Outcomes), c.reached.list()
+	r.Groups, r.Parts = c.found.join(drafts, c.Seed)
+	if c.Against != nil {
+		r.Against = c.comparison.result()
+	}
+	c.source.finish(&r)
+	return &r
 }
 
 // prepare returns this shard's case at an index, if it has so many. Those of the pool come before zero.
@@ -245,6 +279,8 @@ func (c *campaign) take(number int, o outcome) {
 	r := &c.result
 	if number >= 0 {
 		r.Cases++
+	} else {
+		r.PoolCases++
 	}
 	r.add(o.report.Report)
 	if o.report.meter != nil {

@@ -74,7 +74,8 @@ func (s *comparisonSum) add(c *change) {
 	}
 }
 
-func (s *comparisonSum) result() *Comparison {
+// result works on a copy of the totals, since more cases may follow.
+func (s comparisonSum) result() *Comparison {
 	places := slices.SortedFunc(maps.Keys(s.sizes), func(a, b Parting) int {
 		return cmp.Or(len(a.words())-len(b.words()), len(s.sizes[b])-len(s.sizes[a]),
 			strings.Compare(a.Circumstance, b.Circumstance), strings.Compare(a.Field, b.Field), cmp.Compare(a.Role, b.Role))

@@ -37,6 +37,7 @@ type Options struct {
 	// on any number of cores, but a case then depends on those before it, and so each shard has cases of its own.
 	Steer bool
 	// Pool has cases that earlier campaigns kept. They are played first, on top of Cases, and steering starts from them.
+	// A shard passes over those kept under its own seed, so that it doesn't matter which shard starts first.
 	Pool []*sim.Scenario
 
 	// Audit, if set, gives a level to explore from its players' places, with its tuning, server and rules.
@@ -74,6 +75,10 @@ type Options struct {
 	Workers int
 	// Progress, if set, is called after each case and each finding shrunk, by one goroutine at a time.
 	Progress func(Progress)
+	// Checkpoint, if set, is given the result so far, with nothing shrunk, for a caller that may be killed. It is called
+	// before the first case, at each new signature, every ten seconds, and before shrinking. It must not keep or change
+	// the result. An error ends the campaign.
+	Checkpoint func(*Result) error
 }
 
 // Progress is how far a campaign has got.
@@ -89,11 +94,13 @@ type Progress struct {
 
 // Result is what a campaign found.
 type Result struct {
-	// Cases and Rows count what was run and judged.
-	Cases int
-	Rows  int64
+	// Cases and Rows count what was run and judged. PoolCases come on top of Cases.
+	Cases, PoolCases int
+	Rows             int64
 	// Groups has the new findings, the worst first.
 	Groups []Group
+	// Parts are what the groups were joined from.
+	Parts []Part
 	// Known counts the cases that each known finding accounted for, by its signature.
 	Known map[string]int
 	// Outcomes sums up each rule over all cases, known findings included.
@@ -136,13 +143,11 @@ func Run(ctx context.Context, game *sim.Game, options Options) (*Result, error) 
 		return nil, err
 	}
 	err = c.search(ctx)
-	c.result.Groups, c.result.Reach = c.shrinkAll(ctx, c.found.groups()), c.reached.list()
-	if c.Against != nil {
-		c.result.Against = c.comparison.result()
-	}
-	c.source.finish(&c.result)
-	c.result.Interrupted = ctx.Err() != nil
-	return &c.result, err
+	drafts := c.found.drafts(c.Shards > 1)
+	c.shrinkAll(ctx, drafts)
+	r := c.sumUp(drafts)
+	r.Interrupted = ctx.Err() != nil
+	return r, err
 }
 
 // check refuses options that make no campaign.

@@ -1,12 +1,10 @@
 package fuzz
 
 import (
-	"cmp"
 	"slices"
-	"strings"
 
+	"github.com/retick/retick/internal/grouping"
 	"github.com/retick/retick/props/internal/edit"
-	"github.com/retick/retick/props/internal/explore"
 	"github.com/retick/retick/sim"
 )
 
@@ -28,6 +26,19 @@ type Group struct {
 	CutShort bool
 }
 
+// Part is a group that has not yet been joined to others for what its shrunk scenario shows. The parts of all shards
+// are enough to make the groups that one campaign would have had.
+type Part struct {
+	// In the Group, the first of Seen is the signature whose case was shrunk.
+	Group
+	// SeenIn has, for each of Seen, the numbers of the cases that showed it.
+	SeenIn [][]int
+	// Shows has all findings of the scenario on the entity of Finding. Bare is the signature that is left when it need not
+	// keep its circumstance. Both are empty unless it was shrunk to the end.
+	Shows []sim.Finding
+	Bare  string
+}
+
 // example is one case that showed a finding.
 type example struct {
 	number   int
@@ -39,13 +50,11 @@ type example struct {
 const hangFamily = "finite/runaway-loop"
 
 const (
-	// mostExamples is how many cases a bucket keeps to shrink.
+	// mostExamples is how many cases a bucket keeps, in case the first doesn't show its finding again.
 	mostExamples = 3
 	// mostToldApart is how many holes or traps are told apart. The last stands for all the rest, or a level whose edges are
 	// open all round would have new ones for ever.
 	mostToldApart = 8
-	// mostPerKind is how many groups one kind of finding gets. The least severe are folded into those.
-	mostPerKind = 4
 )
 
 // bucket is the findings of one signature, and for a hole or a trap, of one place.
@@ -65,14 +74,11 @@ type tally struct {
 	samePlace float64
 }
 
-// hasPlace reports whether a finding is a fault of the level, which is told from others by where it is.
-func hasPlace(f sim.Finding) bool { return f.Rule == explore.HoleRule || f.Rule == explore.TrapRule }
-
 func (t *tally) add(e example) {
 	signature, places := e.finding.Signature(), 0
 	i := slices.IndexFunc(t.buckets, func(b *bucket) bool {
-		if t.samePlace == 0 || !hasPlace(e.finding) {
-			return sameKind(b.worst, e.finding) && b.worst.Signature() == signature
+		if t.samePlace == 0 || !grouping.HasPlace(e.finding) {
+			return grouping.SameKind(b.worst, e.finding) && b.worst.Signature() == signature
 		}
 		if b.worst.Family() != e.finding.Family() {
 			return false
@@ -96,114 +102,58 @@ func (t *tally) add(e example) {
 	}
 }
 
-// sameKind takes all differences as one kind, since one change shows in whichever field it reaches first.
-func sameKind(a, b sim.Finding) bool {
-	return a.Rule == b.Rule && (a.Kind == b.Kind || a.Rule == RuleDiff)
-}
-
 // kinds counts the kinds of finding so far.
 func (t *tally) kinds() (n int) {
 	for i, b := range t.buckets {
-		if !slices.ContainsFunc(t.buckets[:i], func(earlier *bucket) bool { return sameKind(earlier.worst, b.worst) }) {
+		if !slices.ContainsFunc(t.buckets[:i], func(earlier *bucket) bool { return grouping.SameKind(earlier.worst, b.worst) }) {
 			n++
 		}
 	}
 	return n
 }
 
-// draft is a group in the making. Its first bucket stands for the others.
+func (t *tally) options() grouping.Options {
+	return grouping.Options{ByFamily: t.byFamily, ByPlace: t.samePlace != 0}
+}
+
+// draft is a part in the making, with the cases that it may be shrunk from. Until then it has the first of them.
 type draft struct {
-	Group
-	buckets []*bucket
+	Part
+	examples []example
 }
 
-func (d *draft) lead() sim.Finding { return d.buckets[0].worst }
+func (d *draft) adopt(e example) { d.Scenario, d.Finding, d.Case = e.scenario, e.finding, e.number }
 
-// groups folds the buckets. One fault shows on several nodes, in several sizes, and wherever the pawn happens to be. So
-// a finding joins a group of its kind that is about as bad and needs less to show: "ground wall" joins "ground".
-func (t *tally) groups() (drafts []*draft) {
-	buckets := slices.Clone(t.buckets)
-	slices.SortStableFunc(buckets, func(a, b *bucket) int { return t.plainerFirst(a.worst, b.worst) })
-	for _, b := range buckets {
-		if i := slices.IndexFunc(drafts, func(d *draft) bool { return t.accountsFor(d.lead(), b.worst) }); i >= 0 {
-			drafts[i].buckets = append(drafts[i].buckets, b)
-		} else {
-			drafts = append(drafts, &draft{buckets: []*bucket{b}})
+func (t *tally) drafts(ofShard bool) (drafts []*draft) {
+	options := t.options()
+	options.Unlimited = ofShard
+	for _, buckets := range grouping.Fold(t.buckets, func(b *bucket) sim.Finding { return b.worst }, options) {
+		d := &draft{examples: buckets[0].examples}
+		for _, b := range buckets {
+			d.Seen, d.SeenIn = append(d.Seen, b.worst), append(d.SeenIn, b.cases)
 		}
+		d.Count = len(slices.Compact(slices.Sorted(slices.Values(slices.Concat(d.SeenIn...)))))
+		d.adopt(d.examples[0])
+		drafts = append(drafts, d)
 	}
-	slices.SortStableFunc(drafts, func(a, b *draft) int { return worseFirst(a.lead(), b.lead()) })
-	var kept []*draft
-	for _, d := range drafts {
-		kin := slices.DeleteFunc(slices.Clone(kept), func(k *draft) bool { return !sameKind(k.lead(), d.lead()) })
-		if len(kin) < mostPerKind || hasPlace(d.lead()) || t.byFamily && d.lead().Rule != RuleDiff {
-			kept = append(kept, d)
-			continue
+	return drafts
+}
+
+// join makes the groups, and gives each scenario its comment.
+func (t *tally) join(drafts []*draft, seed uint64) (groups []Group, parts []Part) {
+	plain := make([]grouping.Part, len(drafts))
+	for i, d := range drafts {
+		plain[i] = grouping.Part{Case: d.Case, Finding: d.Finding, Shows: d.Shows, Bare: d.Bare, Unrepeatable: d.Unrepeatable}
+		for j, f := range d.Seen {
+			plain[i].Seen = append(plain[i].Seen, grouping.Seen{Finding: f, Cases: d.SeenIn[j]})
 		}
-		nearest := slices.MaxFunc(kin, func(a, b *draft) int { return sharedWords(a.lead(), d.lead()) - sharedWords(b.lead(), d.lead()) })
-		nearest.buckets = append(nearest.buckets, d.buckets...)
+		parts = append(parts, d.Part)
 	}
-	return kept
-}
-
-// plainerFirst orders findings by how well they stand for others. The server's needs no link and no watcher.
-func (t *tally) plainerFirst(a, b sim.Finding) int {
-	if t.samePlace != 0 && (hasPlace(a) || hasPlace(b)) { // these stay in the order found
-		return compareBool(hasPlace(b), hasPlace(a))
+	for _, joined := range grouping.Join(plain, t.options()) {
+		g := parts[joined.Part].Group
+		g.Scenario, g.Seen, g.Count = new(*g.Scenario), joined.Seen, joined.Count
+		g.Scenario.About = grouping.About(&plain[joined.Part], g.Seen, seed)
+		groups = append(groups, g)
 	}
-	return cmp.Or(wordCount(a)-wordCount(b), compareBool(a.Role != sim.Authority, b.Role != sim.Authority), worseFirst(a, b))
-}
-
-func compareBool(a, b bool) int {
-	switch {
-	case a == b:
-		return 0
-	case a:
-		return 1
-	}
-	return -1
-}
-
-func worseFirst(a, b sim.Finding) int { return cmp.Compare(b.Severity(), a.Severity()) }
-
-// accountsFor reports whether a finding is likely to come from the same fault as a group's lead.
-func (t *tally) accountsFor(lead, f sim.Finding) bool {
-	switch {
-	case t.samePlace != 0 && hasPlace(f):
-		return false
-	case t.byFamily && f.Rule != RuleDiff:
-		return lead.Family() == f.Family()
-	case sharedWords(lead, f) < wordCount(lead) || (lead.Role == sim.Simulated) != (f.Role == sim.Simulated):
-		return false
-	case f.Rule == RuleDiff: // how far the builds drift apart afterwards is chance
-		return sameKind(lead, f)
-	}
-	// A client predicts with the server's code, while its proxies have their own.
-	lead.Role, lead.Circumstance = f.Role, f.Circumstance
-	return lead.Covers(f)
-}
-
-// words returns those of the circumstance that are part of the signature.
-func words(f sim.Finding) []string {
-	if f.Unit == "" {
-		return nil
-	}
-	return strings.Fields(f.Circumstance)
-}
-
-func wordCount(f sim.Finding) int { return len(words(f)) }
-
-func sharedWords(a, b sim.Finding) int {
-	others := words(b)
-	return len(slices.DeleteFunc(words(a), func(word string) bool { return !slices.Contains(others, word) }))
-}
-
-// sumUp fills in what the group's buckets add up to.
-func (d *draft) sumUp() {
-	var cases []int
-	for _, b := range d.buckets {
-		cases, d.Seen = append(cases, b.cases...), append(d.Seen, b.worst)
-	}
-	slices.Sort(cases)
-	slices.SortStableFunc(d.Seen, worseFirst)
-	d.Count = len(slices.Compact(cases))
+	return groups, parts
 }

@@ -7,6 +7,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/retick/retick/internal/chance"
+	"github.com/retick/retick/internal/grouping"
 	"github.com/retick/retick/props/fuzz/internal/gen"
 	"github.com/retick/retick/props/fuzz/internal/reach"
 	"github.com/retick/retick/props/internal/edit"
@@ -19,6 +20,7 @@ import (
 type steered struct {
 	generated
 	game *sim.Game
+	seed uint64
 	// code is nil unless the program counts what code runs.
 	code *reach.Code
 	// niches has one for each feature so far, in the order found.
@@ -36,8 +38,8 @@ type niche struct {
 	cases, tries int
 }
 
-func newSteered(game *sim.Game, g generated) *steered {
-	return &steered{generated: g, game: game, code: reach.NewCode(), byKey: map[reach.Feature]*niche{}}
+func newSteered(game *sim.Game, g generated, seed uint64) *steered {
+	return &steered{generated: g, game: game, seed: seed, code: reach.NewCode(), byKey: map[reach.Feature]*niche{}}
 }
 
 // The counters of code are the whole process's, so with them one case runs at a time.
@@ -81,11 +83,14 @@ func (s *steered) choose(luck chance.Source) (best *niche) {
 }
 
 // resumeAll returns the jobs that play a pool under the campaign's settings, without the cases that those make invalid.
-func (s *steered) resumeAll(pool []*sim.Scenario, tuning sim.Settings) (jobs []job) {
-	for _, kept := range pool {
+func (s *steered) resumeAll(o *Options) (jobs []job) {
+	for _, kept := range o.Pool {
+		if o.Shards > 1 && grouping.FoundBy(kept.About, o.Seed) {
+			continue
+		}
 		sc := edit.Clone(kept)
 		sc.Tuning, sc.Checks = maps.Collect(maps.All(sc.Tuning)), sim.Checks{Rules: sc.Rules}
-		if maps.Copy(sc.Tuning, tuning); scenario.Validate(sc, s.game) == nil {
+		if maps.Copy(sc.Tuning, o.Tuning); scenario.Validate(sc, s.game) == nil {
 			s.started++
 			jobs = append(jobs, s.play(func() *sim.Scenario { return sc }, false))
 		}
@@ -105,7 +110,9 @@ func (s *steered) play(draw func() *sim.Scenario, keep bool) job {
 		o.learn = func() {
 			// The variations of a case that breaks a rule would mostly break it again.
 			if s.learn(sc, sightings, o.report.Passed() && len(o.report.Known) == 0) && keep {
-				s.kept = append(s.kept, sc)
+				kept := *sc
+				kept.About = "Kept for the pool, by a search " + grouping.OfSeed(s.seed)
+				s.kept = append(s.kept, &kept)
 			}
 		}
 		return o

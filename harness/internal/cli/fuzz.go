@@ -7,16 +7,14 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"os"
-	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/retick/retick/harness/internal/diff"
-	"github.com/retick/retick/harness/internal/finding"
 	"github.com/retick/retick/harness/internal/otherbuild"
+	"github.com/retick/retick/harness/internal/output"
 	"github.com/retick/retick/harness/internal/search"
 	"github.com/retick/retick/harness/internal/view"
 	"github.com/retick/retick/harness/job"
@@ -26,14 +24,16 @@ import (
 type fuzzFlags struct {
 	fuzz.Options
 	// level is the scenario to audit, if any.
-	level, out, report, pool string
-	known, tolerances        []string
-	shard                    shard
-	against                  againstFlags
+	level, out, report, pool, result string
+	exitZero                         bool
+	known, tolerances                []string
+	shard                            shard
+	against                          againstFlags
 	// other is the build that against names, once it is found.
 	other *otherbuild.Program
 	// notes are about the pool.
 	notes []string
+	label sharded
 }
 
 func fuzzCommand(a *app) *cobra.Command {
@@ -50,10 +50,11 @@ and a table says how many cases differ, where, by how much, and which findings o
 Given a scenario, explore its level from its players' places instead, and also report holes, traps and how much
 of the floor was visited.
 
-A seed and a number of cases give the same result on any number of cores. Ctrl-C keeps what was found.`,
+A seed, a pool and a number of cases give the same result on any number of cores. Ctrl-C keeps what was found.
+On machines that may be taken away, --result keeps it even through a kill, and merge joins those files.`,
 		Example: a.examples("fuzz", "fuzz --for 20m --known corpus --out findings", "fuzz --against origin/main --cases 2000",
 			"fuzz --seed 7 --cases 5000 --rule no-tunnelling",
-			"fuzz dungeon.toml --for 2m --set tuning.max_speed=3000", "fuzz --seed 7 --cases 100000 --shard 1/4 --json > 1.json"),
+			"fuzz dungeon.toml --for 2m --set tuning.max_speed=3000", "fuzz --seed 7 --cases 100000 --shard 1/4 --result 1.json --exit-zero"),
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if err := f.check(cmd); err != nil {
@@ -75,6 +76,8 @@ A seed and a number of cases give the same result on any number of cores. Ctrl-C
 	flags.BoolVar(&f.StopAtFirst, "first", false, "stop at the first case with a new finding")
 	flags.IntVar(&f.Workers, "workers", 0, "run `N` cases at once (default one for each core)")
 	flags.Var(&f.shard, "shard", "run only the I-th of N parts of the cases; needs --seed")
+	flags.StringVar(&f.result, "result", "", "keep the result so far in `FILE`, as JSON for merge, also if the process is killed")
+	flags.BoolVar(&f.exitZero, "exit-zero", false, "exit with 0 even if there are findings, so that only a search that failed or was stopped is retried")
 	flags.BoolVar(&f.Steer, "steer", false, "keep the cases that reach something new, and vary those")
 	flags.StringVar(&f.pool, "pool", "", "steer, starting from the cases in `DIR` and adding the new ones to it")
 	f.against.addFlags(cmd)
@@ -116,7 +119,7 @@ func (f *fuzzFlags) check(cmd *cobra.Command) error {
 	if err == nil {
 		f.Tolerances, err = diff.Tolerances(nil, asked)
 	}
-	return cmp.Or(err, checkWorkers(f.Workers))
+	return cmp.Or(err, checkWorkers(f.Workers), output.Result.Check("--result", f.result))
 }
 
 func checkWorkers(n int) error {
@@ -152,11 +155,16 @@ func (a *app) fuzz(ctx context.Context, f *fuzzFlags) (err error) {
 			return err
 		}
 	}
+	f.label = a.sharded("fuzz", f.shard, f.work()...)
 	return a.runCampaign(ctx, f)
 }
 
 func (a *app) runCampaign(ctx context.Context, f *fuzzFlags) error {
 	report, err := view.NewReport(f.report)
+	if err != nil {
+		return err
+	}
+	keep, err := a.keepAsItGoes(f)
 	if err != nil {
 		return err
 	}
@@ -169,19 +177,54 @@ func (a *app) runCampaign(ctx context.Context, f *fuzzFlags) error {
 	if found == nil {
 		return runErr
 	}
-	search.ExplainDifferences(ctx, a.opener(), f.other, found.Groups)
-	r := a.fuzzResult(f, found)
-	var poolErr error
-	if f.pool != "" {
-		poolErr = fuzz.SavePool(f.pool, a.Game, found.Kept)
-	}
-	r.Error = messageOf(cmp.Or(runErr, a.saveGroups(&r, found.Groups, f), poolErr, search.WhyNoPass(&f.Options, found)))
+	search.ExplainDifferences(ctx, a.opener(), f.other, found, f.forMerge())
+	r, saveErr := a.fuzzResult(f, found, true)
+	r.Error = messageOf(cmp.Or(runErr, saveErr, search.WhyNoPass(&f.Options, found)))
 	if report != nil {
 		// What was found before Ctrl-C is kept, so it is reported too.
-		r.Report, err = a.reportFuzz(context.WithoutCancel(ctx), report, &r, f.level, f.Audit, found)
+		r.Report, err = a.reportFuzz(context.WithoutCancel(ctx), report, r, f.level, f.Audit, found)
 		r.Error = cmp.Or(r.Error, messageOf(err))
 	}
-	return failure(r.Error, a.show(r, r.print))
+	r.Error = cmp.Or(r.Error, messageOf(keep(r.Result)))
+	return f.status(r, failure(r.Error, a.show(r, r.Print)))
+}
+
+// status applies --exit-zero, under which a search that was stopped fails whatever it had found.
+func (f *fuzzFlags) status(r fuzzResult, err error) error {
+	switch {
+	case !f.exitZero || !errors.Is(err, errFindings):
+		return err
+	case r.Interrupted:
+		return errors.New("interrupted")
+	}
+	return nil
+}
+
+// keepAsItGoes has the campaign add to its pool and write its result at each checkpoint. It returns the function that
+// writes the last result.
+func (a *app) keepAsItGoes(f *fuzzFlags) (keep func(*search.Result) error, _ error) {
+	if keep = func(*search.Result) error { return nil }; f.result == "" && f.pool == "" {
+		return keep, nil
+	}
+	if f.result != "" {
+		keeper, err := search.NewKeeper(f.result, f.label)
+		if err != nil {
+			return nil, fmt.Errorf("--result: %w", err)
+		}
+		keep = keeper.Keep
+	}
+	pooled := 0
+	f.Checkpoint = func(found *fuzz.Result) (err error) {
+		if f.pool != "" {
+			err, pooled = fuzz.SavePool(f.pool, a.Game, found.Kept[pooled:]), len(found.Kept)
+		}
+		if f.result == "" {
+			return err
+		}
+		r, _ := a.fuzzResult(f, found, false) // a scenario that can't be written is reported at the end
+		return cmp.Or(keep(r.Result), err)
+	}
+	return keep, nil
 }
 
 // followFuzz draws the progress line until the function that it returns is called.
@@ -211,27 +254,4 @@ func (a *app) followFuzz(options *fuzz.Options) (finish func()) {
 		_ = bar.Set(int(min(done, 1) * steps)) // a bar that can't be drawn is no reason to stop
 	}
 	return func() { _ = bar.Finish() }
-}
-
-// saveGroups saves each group's scenario. A finding that can't be saved is still reported.
-func (a *app) saveGroups(r *fuzzResult, groups []fuzz.Group, flags *fuzzFlags) (failed error) {
-	for _, g := range groups {
-		path, err := g.Save(flags.out, a.Game)
-		f, name, command := g.Finding, filepath.ToSlash(path), a.seeSaved(filepath.ToSlash(path))
-		if f.Rule == fuzz.RuleDiff {
-			command = finding.Command(a.Program, slices.Concat([]string{"explain", name}, flags.against.args(), a.mover.args())...)
-		}
-		if err != nil {
-			failed, name, command = cmp.Or(failed, err), fmt.Sprintf("case %d", g.Case), r.Again
-		}
-		if g.Unrepeatable {
-			f.Cause = "it did not show again when the case was run a second time: the game depends on something outside the match"
-		}
-		if g.CutShort {
-			f.Then = strings.TrimPrefix(f.Then+"; shrinking was cut short, and --shrink-for gives it longer", "; ")
-		}
-		r.Findings = append(r.Findings, finding.Of(name, command, f)...)
-		r.Groups = append(r.Groups, groupOf(&g, name))
-	}
-	return failed
 }

@@ -38,7 +38,7 @@ type addition struct {
 	File     string   `json:"file"`
 	Adds     []string `json:"adds"`
 	Features int      `json:"features"`
-	scenarioSize
+	search.Size
 }
 
 func growCommand(a *app) *cobra.Command {
@@ -91,14 +91,14 @@ func (a *app) growResult(seed uint64, g *job.Grown) *growResult {
 		fuzz: a.command("fuzz", "--seed", strconv.FormatUint(seed, 10), "--cases", strconv.Itoa(g.Candidates)),
 	}
 	for i, added := range g.Added {
-		r.Added = append(r.Added, addition{filepath.ToSlash(g.Files[i]), added.Adds, added.Features, sizeOf(added.Scenario)})
+		r.Added = append(r.Added, addition{filepath.ToSlash(g.Files[i]), added.Adds, added.Features, search.SizeOf(added.Scenario)})
 	}
 	return r
 }
 
 func (r *growResult) print(w io.Writer) {
 	for _, a := range r.Added {
-		fmt.Fprintf(w, "added %s  %v\n", finding.Printable(a.File), a.scenarioSize)
+		fmt.Fprintf(w, "added %s  %v\n", finding.Printable(a.File), a.Size)
 		fmt.Fprintf(w, "  reaches %s (%s)\n", finding.Printable(strings.Join(a.Adds, "; ")), count(a.Features, "new feature"))
 	}
 	fmt.Fprintf(w, "%s added, of %s generated; the corpus reaches %s, up from %s\n", count(len(r.Added), "case"),

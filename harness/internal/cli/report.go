@@ -66,7 +66,7 @@ func reportCases(ctx context.Context, report *view.Report, runner *suite.Runner,
 	return finishReport(report, failed)
 }
 
-func (a *app) reportFuzz(ctx context.Context, report *view.Report, r *fuzzResult, path string, level *sim.Scenario, found *fuzz.Result) (string, error) {
+func (a *app) reportFuzz(ctx context.Context, report *view.Report, r fuzzResult, path string, level *sim.Scenario, found *fuzz.Result) (string, error) {
 	report.Title = "fuzz " + path
 	report.Summary = fmt.Sprintf("%s, %s. Again: %s", count(r.Cases, "case"), count(len(r.Groups), "new finding"), r.Again)
 	var failed error

@@ -12,10 +12,10 @@ import (
 
 	"github.com/retick/retick/harness/internal/finding"
 	"github.com/retick/retick/harness/internal/output"
+	"github.com/retick/retick/harness/internal/search"
 	"github.com/retick/retick/harness/internal/source"
 	"github.com/retick/retick/harness/job"
 	"github.com/retick/retick/props/shrink"
-	"github.com/retick/retick/sim"
 	"github.com/retick/retick/sim/scenario"
 )
 
@@ -29,31 +29,12 @@ type shrinkFlags struct {
 type shrinkResult struct {
 	outcome
 	remarks
-	File   string       `json:"file"`
-	Before scenarioSize `json:"before"`
-	After  scenarioSize `json:"after"`
-	Runs   int          `json:"runs"`
-	// Complete is false if Ctrl-C, --shrink-for or a bound on the work ended the search.
+	File   string      `json:"file"`
+	Before search.Size `json:"before"`
+	After  search.Size `json:"after"`
+	Runs   int         `json:"runs"`
+	// Complete is false if Ctrl-C or a bound on the work ended the search.
 	Complete bool `json:"complete"`
-}
-
-// scenarioSize counts each triangle of a mesh as a shape.
-type scenarioSize struct {
-	Players int     `json:"players"`
-	Shapes  int     `json:"shapes"`
-	Seconds float64 `json:"seconds"`
-}
-
-func sizeOf(sc *sim.Scenario) scenarioSize {
-	size := scenarioSize{len(sc.Players), len(sc.Level.Boxes) + len(sc.Level.Polygons), finding.Seconds(sc.Duration)}
-	for _, mesh := range sc.Level.Meshes {
-		size.Shapes += len(mesh.Triangles)
-	}
-	return size
-}
-
-func (s scenarioSize) String() string {
-	return fmt.Sprintf("%s, %s, %v s", count(s.Players, "player"), count(s.Shapes, "shape"), s.Seconds)
 }
 
 func shrinkCommand(a *app) *cobra.Command {
@@ -124,7 +105,7 @@ func (a *app) shrink(ctx context.Context, name string, f *shrinkFlags) error {
 	bar := a.progress("running "+finding.Printable(name), -1)
 	defer bar.Close()
 	f.Progress = func(best shrink.Result) {
-		bar.Describe(sizeOf(best.Scenario).String())
+		bar.Describe(search.SizeOf(best.Scenario).String())
 		_ = bar.Add(1) // a bar that can't be drawn is no reason to stop
 	}
 	small, err := src.Shrink(ctx, f.ShrinkOptions)
@@ -137,7 +118,7 @@ func (a *app) shrink(ctx context.Context, name string, f *shrinkFlags) error {
 	_ = bar.Finish()
 	r := shrinkResult{
 		outcome: outcome{finding.Of(f.out, a.seeSaved(f.out), small.Finding)}, remarks: remarks(small.Remarks),
-		File: f.out, Before: sizeOf(small.Original), After: sizeOf(small.Scenario), Runs: small.Runs, Complete: small.Complete,
+		File: f.out, Before: search.SizeOf(small.Original), After: search.SizeOf(small.Scenario), Runs: small.Runs, Complete: small.Complete,
 	}
 	return a.show(r, r.print)
 }

@@ -40,6 +40,7 @@ var (
 	Summary   = Kind{"a summary", "", []string{".md"}, regexp.MustCompile(`^\s*## \w+: retick `), regexp.MustCompile(`\S`)}
 	Rows      = Kind{"a rows file", "the rows are", []string{".jsonl", ".csv", ".ndjson"}, ownRows, table}
 	Scenario  = Kind{"a scenario", "", []string{".toml"}, regexp.MustCompile(`(?m)^\s*seconds\s*=`), regexp.MustCompile(`(?m)^[^#\n]*=`)}
+	Result    = Kind{"a result", "", []string{".json"}, regexp.MustCompile(`^\{\s*"findings":`), regexp.MustCompile(`\S`)}
 	Recording = Kind{noun: "a recording", extensions: []string{".rtk"}}
 	// Appended is a text file that is only added to, and so loses nothing.
 	Appended = Kind{noun: "a text file", extensions: []string{".log"}, own: regexp.MustCompile(``)}

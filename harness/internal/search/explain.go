@@ -2,6 +2,7 @@ package search
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"path/filepath"
 
@@ -16,15 +17,24 @@ import (
 )
 
 // ExplainDifferences gives each difference from another build the step at which the two part, as its cause. One that
-// can't be traced is still a finding, and has none.
-func ExplainDifferences(ctx context.Context, opener *source.Opener, other *otherbuild.Program, groups []fuzz.Group) {
-	for i := range groups {
-		g := &groups[i]
+// can't be traced is still a finding, and has none. The parts are explained only if they are wanted.
+func ExplainDifferences(ctx context.Context, opener *source.Opener, other *otherbuild.Program, found *fuzz.Result, parts bool) {
+	causes := map[string]string{}
+	give := func(g *fuzz.Group) {
 		if g.Finding.Rule != fuzz.RuleDiff {
-			continue
+			return
 		}
-		g.Finding.Message = "differs from " + other.Name
-		g.Finding.Cause, _ = cause(ctx, opener, other, g)
+		key := fmt.Sprint(g.Case, g.Finding.Signature())
+		if _, done := causes[key]; !done {
+			causes[key], _ = cause(ctx, opener, other, g)
+		}
+		g.Finding.Message, g.Finding.Cause = "differs from "+other.Name, causes[key]
+	}
+	for i := range found.Groups {
+		give(&found.Groups[i])
+	}
+	for i := 0; parts && i < len(found.Parts); i++ {
+		give(&found.Parts[i].Group)
 	}
 }
 

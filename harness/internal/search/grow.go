@@ -90,7 +90,7 @@ func approve(ctx context.Context, opener *source.Opener, dir string, a *fuzz.Add
 func WhyNoGrowth(g *job.Grown) error {
 	switch {
 	case g.Candidates == 0:
-		return errors.New("no case finished in the time given")
+		return errNoCase
 	case g.After == 0:
 		return errors.New("every case breaks a rule, so the corpus is still empty")
 	}

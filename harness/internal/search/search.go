@@ -16,6 +16,7 @@ import (
 	"github.com/retick/retick/harness/internal/source"
 	"github.com/retick/retick/harness/internal/suite"
 	"github.com/retick/retick/harness/job"
+	"github.com/retick/retick/internal/grouping"
 	"github.com/retick/retick/props"
 	"github.com/retick/retick/props/fuzz"
 	"github.com/retick/retick/sim"
@@ -58,17 +59,18 @@ func Prepare(options *fuzz.Options, opener *source.Opener, level, rulesAt string
 // fixed hides nothing. The folder to which findings go may be missing, as on a first night.
 func Known(ctx context.Context, options *fuzz.Options, opener *source.Opener, dirs []string, out string) (known []sim.Finding, _ error) {
 	for _, dir := range dirs {
+		isOut := filepath.Clean(dir) == filepath.Clean(out)
 		corpus, err := suite.Find(dir)
 		if err != nil {
 			info, statErr := os.Stat(dir)
 			if statErr == nil && info.IsDir() && errors.Is(err, suite.ErrNoCases) ||
-				errors.Is(statErr, fs.ErrNotExist) && filepath.Clean(dir) == filepath.Clean(out) {
+				errors.Is(statErr, fs.ErrNotExist) && isOut {
 				continue
 			}
 			return nil, fmt.Errorf("--known: %w", err)
 		}
 		for _, k := range corpus.Cases {
-			shown, err := knownFrom(ctx, options, opener.With(nil), k.Path)
+			shown, err := knownFrom(ctx, options, opener.With(nil), k.Path, isOut)
 			if err != nil {
 				return nil, fmt.Errorf("--known: %w", err)
 			}
@@ -78,12 +80,16 @@ func Known(ctx context.Context, options *fuzz.Options, opener *source.Opener, di
 	return known, nil
 }
 
-func knownFrom(ctx context.Context, options *fuzz.Options, opener *source.Opener, path string) ([]sim.Finding, error) {
+func knownFrom(ctx context.Context, options *fuzz.Options, opener *source.Opener, path string, isOut bool) ([]sim.Finding, error) {
 	src, err := opener.Open(ctx, path, job.OpenOptions{Replay: job.AsTested})
 	if err != nil {
 		return nil, err
 	}
 	defer src.Close()
+	// What other shards, or an earlier attempt at this one, have just saved is no older than this search.
+	if options.Shards > 1 && isOut && src.Kind == source.Scenario && grouping.FoundBy(src.Scenario.About, options.Seed) {
+		return nil, nil
+	}
 	found, err := src.Findings(ctx, "", "", "")
 	if errors.Is(err, job.ErrNothingChecked) { // a case that is only the level of some logs
 		return nil, nil
@@ -103,17 +109,19 @@ func knownFrom(ctx context.Context, options *fuzz.Options, opener *source.Opener
 	return fuzz.KnownFrom(src.Scenario, found), nil
 }
 
+var errNoCase = errors.New("no case finished in the time given")
+
 // WhyNoPass says why a search that found nothing is no pass either, or returns nil.
 func WhyNoPass(options *fuzz.Options, r *fuzz.Result) error {
-	switch {
+	switch played := r.Cases + r.PoolCases; {
 	case len(r.Groups) > 0:
 		return nil
 	case r.Interrupted:
 		return errors.New("interrupted")
-	case r.Cases == 0 && options.Shards <= 1:
-		return errors.New("no case finished in the time given")
-	case r.Against != nil && r.Against.Refused*2 > r.Cases:
-		return fmt.Errorf("in %d of %d cases, %s", r.Against.Refused, r.Cases, r.Against.Refusal)
+	case played == 0 && options.Shards <= 1:
+		return errNoCase
+	case r.Against != nil && r.Against.Refused*2 > played:
+		return fmt.Errorf("in %d of %d cases, %s", r.Against.Refused, played, r.Against.Refusal)
 	}
 	for _, o := range r.Outcomes {
 		if slices.Contains(options.Only, o.Rule) && o.Status != props.Passed && o.Status != props.Failed {

@@ -34,14 +34,21 @@ func TestMergeTakesOnlyAllTheShardsOfOneJob(t *testing.T) {
 		}
 		return path
 	}
+	merge := func(files ...string) (*shards.Merged, error) {
+		job, err := shards.Read(files)
+		if err != nil {
+			return nil, err
+		}
+		return shards.MergeTests(job)
+	}
 	first := result(1, "abc")
-	if merged, err := shards.Merge([]string{result(2, "abc"), first}); err != nil || merged.Cases != 6 {
+	if merged, err := merge(result(2, "abc"), first); err != nil || merged.Cases != 6 {
 		t.Errorf("got %+v, %v", merged, err)
 	}
 	for want, files := range map[string][]string{
 		"missing 1 shard: 2/2": {first}, "both shard 1/2": {first, first}, "another job": {first, result(2, "def")},
 	} {
-		if _, err := shards.Merge(files); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := merge(files...); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("want %q, got %v", want, err)
 		}
 	}

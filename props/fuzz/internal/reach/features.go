@@ -29,6 +29,14 @@ func (f Feature) String() string { return strings.Join(f.Words(), " ") }
 // Combined reports whether the feature is two things at once, each of which is also a feature by itself.
 func (f Feature) Combined() bool { return f.facts&(f.facts-1) != 0 || f.facts != 0 && f.note != "" }
 
+// Facts is 0 for a plain feature, and 1 for a combined one.
+func (f Feature) Facts() int {
+	if f.Combined() {
+		return 1
+	}
+	return 0
+}
+
 // Features returns each feature of the match once, in the order reached.
 func (m *Meter) Features() (all []Sighting) {
 	seen := make(map[situation]bool, 16*len(m.visits))

@@ -1,4 +1,4 @@
-package cli
+package search
 
 import (
 	"cmp"
@@ -13,28 +13,29 @@ import (
 	"github.com/retick/retick/sim"
 )
 
-// reachResult counts the cases that got to each state.
-type reachResult []reachedState
+// Reach counts the cases that got to each state.
+type Reach []Reached
 
-type reachedState struct {
+// Reached is one of the states.
+type Reached struct {
 	Group string `json:"group"`
 	State string `json:"state"`
 	Cases int    `json:"cases"`
 }
 
-func reachOf(states []fuzz.Reached) reachResult {
-	r := reachResult{}
+func reachOf(states []fuzz.Reached) Reach {
+	r := Reach{}
 	for _, s := range states {
-		r = append(r, reachedState(s))
+		r = append(r, Reached(s))
 	}
 	return r
 }
 
 // print gives each group a line, with the states that no case got to, or else the rarest.
-func (r reachResult) print(w io.Writer) {
+func (r Reach) print(w io.Writer) {
 	label := "reached"
 	for len(r) > 0 {
-		n := slices.IndexFunc(r, func(s reachedState) bool { return s.Group != r[0].Group })
+		n := slices.IndexFunc(r, func(s Reached) bool { return s.Group != r[0].Group })
 		if n < 0 {
 			n = len(r)
 		}
@@ -45,27 +46,28 @@ func (r reachResult) print(w io.Writer) {
 				never = append(never, s.State)
 			}
 		}
-		rarest := slices.MinFunc(group, func(a, b reachedState) int { return a.Cases - b.Cases })
-		detail := fmt.Sprintf("the rarest is %s, in %s", rarest.State, count(rarest.Cases, "case"))
+		rarest := slices.MinFunc(group, func(a, b Reached) int { return a.Cases - b.Cases })
+		detail := fmt.Sprintf("the rarest is %s, in %s", rarest.State, finding.Count(rarest.Cases, "case"))
 		if len(never) > 0 {
 			detail = "never " + finding.Some(never)
 		}
-		fmt.Fprintf(w, "  %-12s %s\n", label, finding.Printable(fmt.Sprintf("%s: %d of %d; %s", rarest.Group, n-len(never), n, detail)))
+		printLine(w, label, "%s: %d of %d; %s", rarest.Group, n-len(never), n, detail)
 		r, label = r[n:], ""
 	}
 }
 
-// againstResult says what a change does to movement.
-type againstResult struct {
+// Against says what a change does to movement.
+type Against struct {
 	Build     string       `json:"build"`
 	Differing int          `json:"differing"`
 	Refused   int          `json:"refused"`
 	Refusal   string       `json:"refusal,omitempty"`
-	Partings  []parting    `json:"partings"`
-	Rules     []ruleChange `json:"rules"`
+	Partings  []Parting    `json:"partings"`
+	Rules     []RuleChange `json:"rules"`
 }
 
-type parting struct {
+// Parting is a [fuzz.Parting].
+type Parting struct {
 	Circumstance string   `json:"circumstance"`
 	Field        string   `json:"field"`
 	Role         sim.Role `json:"role"`
@@ -74,26 +76,28 @@ type parting struct {
 	Largest      float64  `json:"largest"`
 }
 
-type ruleChange struct {
+// RuleChange is a [fuzz.RuleChange].
+type RuleChange struct {
 	Family string `json:"family"`
 	Came   int    `json:"came"`
 	Went   int    `json:"went"`
 }
 
-func againstOf(name string, c *fuzz.Comparison) *againstResult {
-	r := &againstResult{Build: name, Differing: c.Differing, Refused: c.Refused, Refusal: c.Refusal, Partings: []parting{}, Rules: []ruleChange{}}
+func againstOf(name string, c *fuzz.Comparison) *Against {
+	r := &Against{Build: name, Differing: c.Differing, Refused: c.Refused, Refusal: c.Refusal, Partings: []Parting{}, Rules: []RuleChange{}}
 	for _, p := range c.Partings {
-		r.Partings = append(r.Partings, parting(p))
+		r.Partings = append(r.Partings, Parting(p))
 	}
 	for _, rule := range c.Rules {
-		r.Rules = append(r.Rules, ruleChange(rule))
+		r.Rules = append(r.Rules, RuleChange(rule))
 	}
 	return r
 }
 
-func (r *againstResult) headline(cases int) string {
+// Headline gives the share of the cases played that differ.
+func (r *Against) Headline(cases int) string {
 	compared := cases - r.Refused
-	line := fmt.Sprintf("%s of %s differ from %s (%.1f%%)", finding.Grouped(int64(r.Differing)), count(compared, "case"), r.Build,
+	line := fmt.Sprintf("%s of %s differ from %s (%.1f%%)", finding.Grouped(int64(r.Differing)), finding.Count(compared, "case"), r.Build,
 		100*float64(r.Differing)/float64(max(1, compared)))
 	if r.Refused > 0 {
 		line += fmt.Sprintf("; in %d more, %s", r.Refused, r.Refusal)
@@ -101,12 +105,12 @@ func (r *againstResult) headline(cases int) string {
 	return line
 }
 
-// tables returns where the builds part and which findings came or went, each with its heading first. One with nothing in
+// Tables returns where the builds part and which findings came or went, each with its heading first. One with nothing in
 // it is left out.
-func (r *againstResult) tables() (tables [][][]string) {
+func (r *Against) Tables() (tables [][][]string) {
 	const shown = 10
 	where := [][]string{{"they first differ when", "in", "cases", "median cm", "largest cm"}}
-	var rest parting
+	var rest Parting
 	for i, p := range r.Partings {
 		if i >= shown {
 			rest.Cases, rest.Largest = rest.Cases+p.Cases, max(rest.Largest, p.Largest)
@@ -127,9 +131,9 @@ func (r *againstResult) tables() (tables [][][]string) {
 	return slices.DeleteFunc([][][]string{where, rules}, func(table [][]string) bool { return len(table) == 1 })
 }
 
-func (r *againstResult) print(w io.Writer, cases int) {
-	fmt.Fprintf(w, "\n%s\n", finding.Printable(r.headline(cases)))
-	for _, table := range r.tables() {
+func (r *Against) print(w io.Writer, cases int) {
+	fmt.Fprintf(w, "\n%s\n", finding.Printable(r.Headline(cases)))
+	for _, table := range r.Tables() {
 		fmt.Fprintln(w)
 		columns := tabwriter.NewWriter(w, 0, 0, 3, ' ', 0)
 		for _, row := range table {
