@@ -18,7 +18,6 @@ import (
 
 	"github.com/retick/retick/harness/internal/finding"
 	"github.com/retick/retick/harness/internal/source"
-	"github.com/retick/retick/internal/adjust"
 	"github.com/retick/retick/internal/chance"
 	"github.com/retick/retick/props"
 	"github.com/retick/retick/props/fuzz"
@@ -183,8 +182,8 @@ func (c Config) property(tb testing.TB, search Search) *property {
 		tb.Fatal(err)
 	}
 	matches := rapid.Map(scenarios, func(sc *sim.Scenario) match {
-		sc.Waivers = search.Waivers
-		return match{adjust.Rules(sc, search.Adjust)}
+		sc.Rules, sc.Waivers = search.Adjust, search.Waivers
+		return match{sc}
 	})
 	return &property{Config: c, Search: search, figures: figures, ctx: tb.Context(), matches: matches}
 }

@@ -26,6 +26,8 @@ func objection(pkg, dependency string) string {
 	switch {
 	case layerOf(pkg) >= 0 && layerOf(dependency) > layerOf(pkg):
 		return "imports point down the layers, never up"
+	case under(pkg, "internal") && !under(pkg, "internal/tools") && layerOf(dependency) >= 0 && dependency != "sim" && dependency != "sim/geom":
+		return "a shared helper knows the contract's types at most"
 	case under(pkg, "recorder", "replay", "golden", "props", "harness") && under(dependency, "sim/pawn", "sim/reference"):
 		return "the reference game has no private way in"
 	case under(pkg, "sim", "recorder") &&
@@ -65,7 +67,7 @@ func TestImportRules(t *testing.T) {
 
 func TestImportRulesCanFail(t *testing.T) {
 	for pkg, dependency := range map[string]string{
-		"sim/wire": "recorder", "props/fuzz": "sim/pawn", "recorder": "testing", "replay": "github.com/cockroachdb/pebble/vfs",
+		"internal/table": "sim/rows", "sim/wire": "recorder", "props/fuzz": "sim/pawn", "recorder": "testing", "replay": "github.com/cockroachdb/pebble/vfs",
 	} {
 		if objection(pkg, dependency) == "" {
 			t.Errorf("%s may depend on %s", pkg, dependency)

@@ -11,6 +11,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+
+	"github.com/rogpeppe/go-internal/robustio"
 )
 
 // File is a buffered file that takes its name only on Commit. Defer Close as soon as you have one.
@@ -124,7 +126,8 @@ func (f *File) publish() error {
 			return fs.ErrExist
 		}
 	}
-	return os.Rename(f.out.Name(), f.target)
+	// Windows refuses while a virus scanner or an indexer has either file open, so there this tries for two seconds.
+	return robustio.Rename(f.out.Name(), f.target)
 }
 
 // Close throws away a file that was not committed. After Commit it does nothing.

@@ -2,9 +2,13 @@ package child
 
 import (
 	"context"
+	"errors"
 	"os/exec"
 	"strconv"
 	"syscall"
+	"unsafe"
+
+	"golang.org/x/sys/windows"
 )
 
 // Shell is [Command] for a line that the user wrote for the shell.
@@ -27,5 +31,22 @@ func Kill(cmd *exec.Cmd) error {
 	return cmd.Process.Kill()
 }
 
-// Tether does nothing on Windows, where a command that outlives this process only sees its input end.
-func Tether(*exec.Cmd) (release func(), err error) { return func() {}, nil }
+// Tether has a started command, and all that it starts from now on, killed when this process ends, however that happens.
+// Call it before the command's Wait, and call release after that; release kills them too.
+func Tether(cmd *exec.Cmd) (release func(), err error) {
+	job, err := windows.CreateJobObject(nil, nil)
+	if err != nil {
+		return nil, err
+	}
+	release = func() { _ = windows.CloseHandle(job) }
+	var limits windows.JOBOBJECT_EXTENDED_LIMIT_INFORMATION
+	limits.BasicLimitInformation.LimitFlags = windows.JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE
+	_, err = windows.SetInformationJobObject(job, windows.JobObjectExtendedLimitInformation,
+		uintptr(unsafe.Pointer(&limits)), uint32(unsafe.Sizeof(limits)))
+	assign := func(process uintptr) { err = errors.Join(err, windows.AssignProcessToJobObject(job, windows.Handle(process))) }
+	if handleErr := cmd.Process.WithHandle(assign); err != nil || handleErr != nil {
+		release()
+		return nil, errors.Join(err, handleErr)
+	}
+	return release, nil
+}

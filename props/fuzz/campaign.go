@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"runtime"
 	"slices"
 	"sync"
@@ -11,7 +12,6 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/retick/retick/internal/adjust"
 	"github.com/retick/retick/internal/chance"
 	"github.com/retick/retick/props"
 	"github.com/retick/retick/props/fuzz/internal/reach"
@@ -132,7 +132,11 @@ func newCampaign(game *sim.Game, options Options) (*campaign, error) {
 
 // adjust puts the campaign's options for rules into a case, so that a saved finding keeps them.
 func (c *campaign) adjust(sc *sim.Scenario) *sim.Scenario {
-	adjusted := *adjust.Rules(sc, c.Adjust)
+	adjusted := *sc
+	if len(c.Adjust) > 0 {
+		adjusted.Rules = maps.Collect(maps.All(sc.Rules))
+		maps.Copy(adjusted.Rules, c.Adjust)
+	}
 	adjusted.Waivers = slices.Concat(sc.Waivers, c.Waivers)
 	if c.AllRules && c.Audit == nil {
 		dealTwin(&adjusted)

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/rogpeppe/go-internal/robustio"
+
 	"github.com/retick/retick/recorder"
 	"github.com/retick/retick/recorder/rtk"
 )
@@ -56,7 +58,7 @@ func (f *file) Commit() error {
 	if err := f.Writer.Commit(); err != nil {
 		return err
 	}
-	if err := os.Rename(f.path(unfinished), f.path(finished)); err != nil {
+	if err := robustio.Rename(f.path(unfinished), f.path(finished)); err != nil {
 		return err
 	}
 	syncFolder(f.dir)

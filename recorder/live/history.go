@@ -23,7 +23,7 @@ type history struct {
 
 func newHistory(header *recorder.Header, length time.Duration) *history {
 	h := &history{header: header, length: length}
-	h.chunker = codec.NewChunker(header, 0, h.put)
+	h.chunker = codec.NewChunker(header, codec.VersionFor(header.Lean), 0, h.put)
 	return h
 }
 

@@ -20,6 +20,8 @@ type Options struct {
 	// From and To make Export write a part: from each node's last keyframe at or before From, to its last tick that
 	// starts before To. A To of zero means the end.
 	From, To time.Duration
+	// Format1 writes a lean recording in the larger format that every release can read. Others are always in that format.
+	Format1 bool
 }
 
 var errClosed = errors.New("the recording is closed")
@@ -46,17 +48,17 @@ type syncedFile interface {
 
 // NewWriter starts a recording on any stream.
 func NewWriter(out io.Writer, h *recorder.Header) (*Writer, error) {
-	return newWriter(out, h, finished)
+	return newWriter(out, h, codec.VersionFor(h.Lean), finished)
 }
 
-func newWriter(out io.Writer, h *recorder.Header, reached uint64) (*Writer, error) {
+func newWriter(out io.Writer, h *recorder.Header, version uint32, reached uint64) (*Writer, error) {
 	header, err := codec.PackHeader(h, 0)
 	if err != nil {
 		return nil, err
 	}
 	w := &Writer{out: out, owner: header.Sum(), index: newIndex(len(h.Nodes))}
-	w.chunker = codec.NewChunker(h, w.owner, w.put)
-	if err := w.write(slices.Concat(codec.Start(magic, codec.VersionFor(h.Lean)), codec.Count(reached), header.Bytes)); err != nil {
+	w.chunker = codec.NewChunker(h, version, w.owner, w.put)
+	if err := w.write(slices.Concat(codec.Start(magic, version), codec.Count(reached), header.Bytes)); err != nil {
 		return nil, err
 	}
 	return w, nil
@@ -72,7 +74,7 @@ func Create(path string, h *recorder.Header, opts Options) (*Writer, error) {
 	if err != nil {
 		return nil, err
 	}
-	w, err := NewWriter(file, h)
+	w, err := newWriter(file, h, codec.VersionFor(h.Lean && !opts.Format1), finished)
 	if err != nil {
 		return nil, errors.Join(err, file.Close())
 	}
@@ -95,7 +97,7 @@ func Begin(path string, h *recorder.Header) (*Writer, error) {
 }
 
 func begin(file syncedFile, h *recorder.Header) (*Writer, error) {
-	w, err := newWriter(file, h, headerOffset)
+	w, err := newWriter(file, h, codec.VersionFor(h.Lean), headerOffset)
 	if err != nil {
 		return nil, err
 	}

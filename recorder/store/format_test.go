@@ -91,4 +91,11 @@ func TestAFileOfFormat2(t *testing.T) {
 			t.Errorf("with lean %v, the version is not %d", lean, version)
 		}
 	}
+	m.Lean, path = true, filepath.Join(t.TempDir(), "old.rtk")
+	check(t, rtk.Export(path, file, rtk.Options{Format1: true}))
+	old := must(rtk.Open(path))
+	defer old.Close()
+	if ticks, err := m.Within(old); err != nil || ticks != m.Ticks || must(os.ReadFile(path))[versionAt] != 1 {
+		t.Errorf("exported as format 1, it has %d ticks, and %v", ticks, err)
+	}
 }

@@ -114,7 +114,7 @@ func (s *Store) start(w *Writer, name string, h *recorder.Header, opts Options) 
 		s.last++
 		w.seal, w.tallies = newSeal(name, h, s.last), make(codec.Tallies, len(h.Nodes))
 		w.seal.Header, w.seal.HeaderSize = header.Sum(), header.Size()
-		w.chunker = codec.NewChunker(h, header.Sum(), w.put)
+		w.chunker = codec.NewChunker(h, codec.VersionFor(h.Lean), header.Sum(), w.put)
 		s.writers = append(s.writers, w)
 		if err := s.write(func(d *database) error { return w.begin(d, header) }); err != nil {
 			return errors.Join(err, w.abort())

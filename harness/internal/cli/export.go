@@ -67,7 +67,7 @@ func orForce(err error) error {
 
 func exportCommand(a *app) *cobra.Command {
 	var part window
-	var force bool
+	var options rtk.Options
 	cmd := &cobra.Command{
 		Use:   "export NAME FILE",
 		Short: "Write a recording, or a part of it, to an .rtk file",
@@ -80,7 +80,8 @@ itself be an .rtk file or a move log, to cut a part from it.`,
 			if err := part.check(cmd); err != nil {
 				return err
 			}
-			if err := a.export(cmd.Context(), args[0], args[1], rtk.Options{Force: force, From: part.From, To: part.To}); err != nil {
+			options.From, options.To = part.From, part.To
+			if err := a.export(cmd.Context(), args[0], args[1], options); err != nil {
 				return orForce(err)
 			}
 			l, err := listFile(args[1])
@@ -91,7 +92,8 @@ itself be an .rtk file or a move log, to cut a part from it.`,
 		},
 	}
 	part.addFlags(cmd)
-	cmd.Flags().BoolVar(&force, "force", false, "replace the file if it exists")
+	cmd.Flags().BoolVar(&options.Force, "force", false, "replace the file if it exists")
+	cmd.Flags().BoolVar(&options.Format1, "format-1", false, "write a lean recording in the larger format that every release can read")
 	return cmd
 }
 

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"regexp"
+	"runtime"
 	"strconv"
 	"strings"
 	"unicode"
@@ -110,12 +111,22 @@ var plainWord = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
 func Command(program string, args ...string) string {
 	words := []string{program}
 	for _, arg := range args {
-		if !plainWord.MatchString(arg) {
-			arg = "'" + strings.ReplaceAll(arg, "'", `'\''`) + "'"
-		}
-		words = append(words, arg)
+		words = append(words, quoteFor(runtime.GOOS, arg))
 	}
 	return strings.Join(words, " ")
+}
+
+// quoteFor quotes a word for a system's shell. cmd.exe knows only double quotes, which PowerShell takes too.
+func quoteFor(system, word string) string {
+	switch {
+	case plainWord.MatchString(word), system == "windows" && plainWord.MatchString(strings.ReplaceAll(word, `\`, "/")):
+		return word
+	case system != "windows":
+		return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+	}
+	// A backslash at the end would escape the closing quote.
+	trailing := word[len(strings.TrimRight(word, `\`)):]
+	return `"` + strings.ReplaceAll(word, `"`, `""`) + trailing + `"`
 }
 
 // Count gives a number with its noun, such as "1 row" or "12,000 rows".

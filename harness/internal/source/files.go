@@ -48,16 +48,17 @@ func NamedBy(scenario string) (paths []string) {
 }
 
 // ForProgram returns an absolute path by which another program can open the source, and the function that removes what
-// was made for that. The store is locked, so a recording in it is exported.
+// was made for that. The store is locked, so a recording in it is exported, and so is a lean one, whose format an older
+// build may not know.
 func (s *Source) ForProgram() (path string, remove func(), err error) {
-	if !s.inStore {
+	if !s.inStore && (s.Kind != Recording || !s.Recording.Header().Lean) {
 		path, err = filepath.Abs(s.Name)
 		return path, func() {}, err
 	}
 	dir, err := os.MkdirTemp("", "retick-source-")
 	path, remove = filepath.Join(dir, "source.rtk"), func() { _ = os.RemoveAll(dir) }
 	if err == nil {
-		err = rtk.Export(path, s.Recording, rtk.Options{})
+		err = rtk.Export(path, s.Recording, rtk.Options{Format1: true})
 	}
 	if err != nil {
 		remove()

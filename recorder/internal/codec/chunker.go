@@ -34,12 +34,12 @@ type openChunk struct {
 	latest time.Duration
 }
 
-// NewChunker starts the recording that has this header, whose block has the checksum owner.
-func NewChunker(h *recorder.Header, owner uint64, put func(Block) error) *Chunker {
+// NewChunker starts, in a version of the format, the recording that has this header, whose block has the checksum owner.
+func NewChunker(h *recorder.Header, version uint32, owner uint64, put func(Block) error) *Chunker {
 	c := &Chunker{lean: h.Lean, put: put, nodes: map[string]*openChunk{}}
 	for i, name := range h.Nodes {
-		chunk := &openChunk{head: Head{Kind: ChunkBlock, Owner: owner, Node: i, ByPeer: h.Lean}}
-		chunk.byPeer = h.Lean
+		chunk := &openChunk{head: Head{Kind: ChunkBlock, Owner: owner, Node: i, ByPeer: version >= 2}}
+		chunk.byPeer = chunk.head.ByPeer
 		chunk.last.Node, chunk.indexes = name, map[string]int{}
 		c.nodes[name], c.order = chunk, append(c.order, chunk)
 	}

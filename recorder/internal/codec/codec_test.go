@@ -16,7 +16,7 @@ import (
 
 func chunksOf(t testing.TB, entries []*recorder.Entry) (blocks []Block) {
 	t.Helper()
-	chunker := NewChunker(&recorder.Header{Nodes: []string{"n"}}, 7, func(b Block) error {
+	chunker := NewChunker(&recorder.Header{Nodes: []string{"n"}}, 1, 7, func(b Block) error {
 		blocks = append(blocks, Block{b.Head, bytes.Clone(b.Bytes)})
 		return nil
 	})

@@ -79,7 +79,7 @@ func TestWhatCompressesLikeABombIsPaddedAndCanBeRead(t *testing.T) {
 }
 
 func TestTheWriterHoldsToTheReadersLimits(t *testing.T) {
-	chunker := NewChunker(&recorder.Header{Nodes: []string{"n"}}, 0, nil)
+	chunker := NewChunker(&recorder.Header{Nodes: []string{"n"}}, 1, 0, nil)
 	if err := chunker.Write(&recorder.Entry{Node: "n", Reads: make([]uint64, maxItems+1)}); err == nil || chunker.Flush() == nil {
 		t.Error("an entry past the limits was written")
 	}
