@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/retick/retick/harness"
-	"github.com/retick/retick/internal/toy"
+	"github.com/retick/retick/internal/tools/toy"
 	"github.com/retick/retick/sim/netcode"
 )
 

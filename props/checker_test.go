@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/retick/retick/internal/toy"
+	"github.com/retick/retick/internal/tools/toy"
 	"github.com/retick/retick/props"
 	"github.com/retick/retick/recorder"
 	"github.com/retick/retick/replay"

@@ -6,7 +6,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/retick/retick/internal/toy"
+	"github.com/retick/retick/internal/tools/toy"
 	"github.com/retick/retick/props"
 	"github.com/retick/retick/sim"
 	"github.com/retick/retick/sim/geom"

@@ -6,7 +6,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/retick/retick/internal/toy"
+	"github.com/retick/retick/internal/tools/toy"
 	"github.com/retick/retick/recorder"
 	"github.com/retick/retick/recorder/rtk"
 	"github.com/retick/retick/replay"

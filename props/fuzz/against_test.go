@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/retick/retick/internal/toy"
+	"github.com/retick/retick/internal/tools/toy"
 	"github.com/retick/retick/props"
 	"github.com/retick/retick/props/fuzz"
 	"github.com/retick/retick/sim"

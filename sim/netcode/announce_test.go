@@ -4,7 +4,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/retick/retick/internal/toy"
+	"github.com/retick/retick/internal/tools/toy"
 	"github.com/retick/retick/sim"
 	"github.com/retick/retick/sim/netcode"
 )

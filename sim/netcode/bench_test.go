@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"github.com/retick/retick/internal/cputime"
-	"github.com/retick/retick/internal/toy"
+	"github.com/retick/retick/internal/tools/toy"
 	"github.com/retick/retick/recorder"
 	"github.com/retick/retick/replay"
 	"github.com/retick/retick/sim"

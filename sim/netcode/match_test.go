@@ -4,7 +4,7 @@ import (
 	"math"
 	"testing"
 
-	"github.com/retick/retick/internal/toy"
+	"github.com/retick/retick/internal/tools/toy"
 	"github.com/retick/retick/recorder"
 	"github.com/retick/retick/replay"
 	"github.com/retick/retick/sim"

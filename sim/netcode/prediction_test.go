@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/retick/retick/internal/toy"
+	"github.com/retick/retick/internal/tools/toy"
 	"github.com/retick/retick/sim"
 	"github.com/retick/retick/sim/netcode"
 	"github.com/retick/retick/sim/wire"

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/retick/retick/internal/toy"
+	"github.com/retick/retick/internal/tools/toy"
 	"github.com/retick/retick/sim"
 	"github.com/retick/retick/sim/geom"
 	"github.com/retick/retick/sim/netcode"

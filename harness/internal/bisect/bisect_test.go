@@ -11,7 +11,7 @@ import (
 	"github.com/retick/retick/harness/internal/bisect"
 	"github.com/retick/retick/harness/internal/source"
 	"github.com/retick/retick/harness/job"
-	"github.com/retick/retick/internal/toy"
+	"github.com/retick/retick/internal/tools/toy"
 	"github.com/retick/retick/sim/netcode"
 )
 

@@ -14,7 +14,7 @@ import (
 	"github.com/retick/retick/harness/internal/cli"
 	"github.com/retick/retick/harness/internal/finding"
 	"github.com/retick/retick/harness/internal/source"
-	"github.com/retick/retick/internal/toy"
+	"github.com/retick/retick/internal/tools/toy"
 	"github.com/retick/retick/props"
 	"github.com/retick/retick/replay"
 	"github.com/retick/retick/sim"

@@ -9,7 +9,7 @@ import (
 
 	"github.com/retick/retick/harness/internal/explain"
 	"github.com/retick/retick/harness/internal/source"
-	"github.com/retick/retick/internal/toy"
+	"github.com/retick/retick/internal/tools/toy"
 	"github.com/retick/retick/sim"
 	"github.com/retick/retick/sim/netcode"
 	"github.com/retick/retick/sim/scenario"

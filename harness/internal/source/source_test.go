@@ -10,7 +10,7 @@ import (
 
 	"github.com/retick/retick/harness/internal/source"
 	"github.com/retick/retick/harness/job"
-	"github.com/retick/retick/internal/toy"
+	"github.com/retick/retick/internal/tools/toy"
 	"github.com/retick/retick/sim"
 	"github.com/retick/retick/sim/netcode"
 	"github.com/retick/retick/sim/rows"

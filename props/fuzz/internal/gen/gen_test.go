@@ -9,7 +9,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/retick/retick/internal/toy"
+	"github.com/retick/retick/internal/tools/toy"
 	"github.com/retick/retick/props/internal/oracle"
 	"github.com/retick/retick/recorder"
 	"github.com/retick/retick/replay"
