@@ -115,6 +115,7 @@ func (c *client) tick(frame sim.Frame, rows []sim.Row, trace *sim.Trace) ([]sim.
 	}
 	for i := range c.Copies {
 		c.follow(i, frame.Start, now, dt)
+		c.traceFollowing(trace, i)
 	}
 	c.step(c.world, now, now+dt, c.Pawns.pawns)
 	if c.forecast != nil {
@@ -188,8 +189,6 @@ func (c *client) row(i int, end time.Duration, trace *sim.Trace) sim.Row {
 	}
 	if trace != nil {
 		traceAbout(trace, row.Entity)
-		trace.Note("body, "+c.strategies[i].Name, row.Sync, sim.Flag("packet", done.fresh),
-			sim.Number("error_time", done.ErrorTime), sim.Number("round_trip", c.Clock.RoundTrip.Seconds()))
 		traceStep(trace, c.world, i)
 	}
 	return row

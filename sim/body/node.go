@@ -131,13 +131,3 @@ func (n *node) Close() error {
 	}
 	return nil
 }
-
-// traceStep notes what the physics did with a body.
-func traceStep(trace *sim.Trace, world *physics.World, i int) {
-	b := &world.Bodies[i]
-	trace.Note("body, physics", world.Summary(i), sim.Number("speed", b.Vel.Len()), sim.Number("spin", b.Spin.Len()))
-}
-
-func traceAbout(trace *sim.Trace, entity string) {
-	trace.Entity, trace.Move, trace.Repeat = entity, 0, false
-}

@@ -49,6 +49,8 @@ func (s *server[W, S]) runBatch(seat *seat[S], frame sim.Frame) {
 		}
 		seat.Moves += gap
 		seat.Dropped += gap
+		s.traceFor(seat.Name, seat.Moves, false)
+		s.trace.Note(stepMoves, "gave up on moves that will never come", sim.Number("count", float64(gap)))
 	}
 	known := seat.Moves + 1 - first
 	if known >= int64(len(b.Moves)) {
@@ -68,17 +70,20 @@ func (s *server[W, S]) runBatch(seat *seat[S], frame sim.Frame) {
 func (s *server[W, S]) run(seat *seat[S], m *move, frame sim.Frame) {
 	seat.Moves++
 	s.traceFor(seat.Name, seat.Moves, false)
+	s.noteMove(stepMoves, "received", m)
 	dt := s.dtOf(m)
 	if refusal := seat.Guard.admit(m.Stamp, dt); refusal != "" {
 		seat.Dropped++
-		s.trace.Note("netcode, clock guard", refusal)
+		s.trace.Note(stepGuard, refusal, sim.Number("dropped", float64(seat.Dropped)))
 		return
 	}
-	s.trace.Note("netcode, clock guard", "granted")
 	claimed := microseconds(m.Time)
 	seat.Time = max(min(claimed, frame.End+maxLead), frame.Start-maxLag, seat.Time)
 	if seat.Time != claimed && s.boxesMove {
 		seat.notice(sim.Notice{Kind: sim.ClockHeld})
+	}
+	if s.trace != nil {
+		s.trace.Note(stepGuard, "granted", seconds("dt", dt), seconds("time", seat.Time), seconds("budget", seat.Guard.Budget))
 	}
 	s.stepSeat(seat, m.Input, dt)
 	seat.tick.ran++
@@ -95,7 +100,7 @@ func (s *server[W, S]) idle(seat *seat[S], frame sim.Frame) {
 	s.traceFor(seat.Name, 0, false)
 	steps, dt := s.stepsIn(frame.Start, frame.Start+frame.Dt)
 	for range steps {
-		s.trace.Note("netcode, clock guard", "no move came in time: stepped with no input")
+		s.trace.Note(stepGuard, "no move came in time: stepped with no input")
 		seat.Guard.idle(dt)
 		seat.Time = max(seat.Time+dt, frame.Start-maxLag).Truncate(time.Microsecond)
 		s.stepSeat(seat, seat.Input.released(s.mover.Inputs), dt)
@@ -120,11 +125,11 @@ func (s *server[W, S]) judge(seat *seat[S], claimed claim) {
 	// Both sides are rounded alike, so that equal states are no distance apart.
 	miss := onWire(seat.Pose.Pos).Sub(claimed.Pos)
 	if miss.Len() <= s.traits.CorrectionDistance && modeOnWire(seat.Pose.Mode) == claimed.Mode {
-		s.trace.Note("netcode, judge", "the claim is near enough: acknowledged")
+		s.trace.Note(stepJudge, "the claim is near enough: acknowledged")
 		return
 	}
 	if s.trace != nil {
-		s.trace.Note("netcode, judge", "the claim is off: correction issued", sim.Number("distance", miss.Len()),
+		s.trace.Note(stepJudge, "the claim is off: correction issued", sim.Number("distance", miss.Len()),
 			sim.Text("mode", string(seat.Pose.Mode)), sim.Text("claimed_mode", string(claimed.Mode)))
 	}
 	s.correct(seat, miss)

@@ -48,7 +48,11 @@ func (c *client[W, S]) predict(frame sim.Frame, now int64) {
 
 func (c *client[W, S]) run(m *move, number int64, repeat bool) {
 	if c.hasWorld {
-		c.traceFor(c.Name, number, repeat)
+		if c.traceFor(c.Name, number, repeat); repeat {
+			c.noteMove(stepCorrection, "replays", m)
+		} else {
+			c.noteMove(stepMoves, "made", m)
+		}
 		c.step(&c.Own, m.Input, c.dtOf(m), microseconds(m.Time), repeat)
 	}
 }
@@ -106,6 +110,10 @@ func (c *client[W, S]) acknowledge(a *ack) {
 		}
 		c.Saved = slices.Delete(c.Saved, 0, int(done))
 	}
+	if c.trace != nil {
+		c.traceFor(c.Name, 0, false)
+		c.trace.Note(stepAck, "received", sim.Number("move", float64(acknowledged)), sim.Number("unacknowledged", float64(len(c.Saved))))
+	}
 	if a.correction > c.Applied && c.hasWorld {
 		if encoded, whole := c.Assembly.add(a); whole {
 			c.correct(encoded, a.correction, acknowledged)
@@ -128,7 +136,7 @@ func (c *client[W, S]) correct(encoded []byte, number, afterMove int64) {
 	}
 	c.Applied = number
 	c.traceFor(c.Name, afterMove, true)
-	c.trace.Note("netcode, correction", "took the server's state", sim.Number("moves_to_replay", float64(len(c.Saved))))
+	c.notePose(stepCorrection, "took the server's state", &c.Own.Pose, sim.Number("moves_to_replay", float64(len(c.Saved))))
 	c.collectOthers()
 	c.announceMoves(c.replaySaved)
 	c.replaySaved()
@@ -136,9 +144,11 @@ func (c *client[W, S]) correct(encoded []byte, number, afterMove int64) {
 		c.Own.tick.notices = append(notices[:raised], reconcileTouches(notices[raised:], c.Exits, touched, c.touching())...)
 		c.forgetExits(afterMove)
 		c.noteExits(c.Own.tick.notices[raised:])
+		c.noteTouches(c.Own.tick.notices[raised:])
 	}
 	c.Own.place(c.Own.Pose)
 	c.Own.tick.correction = &sim.Correction{Number: number, Move: afterMove, Error: c.Own.Pose.Pos.Sub(predicted)}
+	c.trace.NoteVec(stepCorrection, "replayed", "error", c.Own.tick.correction.Error)
 }
 
 func (c *client[W, S]) replaySaved() {

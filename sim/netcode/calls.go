@@ -107,7 +107,7 @@ func (s *callServer[W, S]) wasSet(seat *seat[S], before geom.Vec3) {
 
 func (s *callServer[W, S]) judgeClaim(seat *seat[S]) {
 	if miss := seat.Pose.Pos.Sub(s.call.Pos); !(miss.Len() <= s.traits.CorrectionDistance) {
-		s.trace.Note("netcode, judge", "the claim is off", sim.Number("distance", miss.Len()))
+		s.trace.Note(stepJudge, "the claim is off", sim.Number("distance", miss.Len()))
 		s.correct(seat, miss)
 	}
 }

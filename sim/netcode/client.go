@@ -91,6 +91,10 @@ func (c *client[W, S]) Tick(frame sim.Frame) error {
 	span := min(frame.End-frame.Start, maxDt)
 	c.Clock.advance(span.Microseconds())
 	now := (frame.Start + span).Microseconds() + c.Clock.Offset
+	if c.trace != nil {
+		c.traceFor(c.Name, 0, false)
+		c.trace.Note(stepMatchClock, "reckoned the server's time", seconds("time", microseconds(now)), seconds("aim", microseconds(c.Clock.Aim)))
+	}
 	c.predict(frame, now)
 	c.send(frame)
 	if c.hasWorld {

@@ -57,11 +57,7 @@ func (c *client[W, S]) updateProxies(frame sim.Frame) {
 		p := c.Proxies[i]
 		p.Counter, p.Cuts, p.Moves, p.Heard = c.part.counter, seen.cuts, seen.moves, frame.Start
 		p.place(seen.pose)
-		if c.trace != nil {
-			c.traceFor(p.Name, 0, false)
-			c.trace.Note("netcode, snapshot", "took the server's state", sim.Number("move", float64(seen.moves)),
-				sim.Number("pos.x", p.Pose.Pos.X), sim.Number("pos.y", p.Pose.Pos.Y), sim.Number("pos.z", p.Pose.Pos.Z))
-		}
+		c.noteSnapshot(p)
 	}
 }
 
@@ -98,6 +94,8 @@ func (c *client[W, S]) stepProxies(frame sim.Frame, dt, now time.Duration) {
 		p.begin()
 		if frame.Start-p.Heard >= staleAfter {
 			p.Pose.Accel = geom.Vec3{}
+			c.traceFor(p.Name, 0, false)
+			c.trace.Note(stepSnapshot, "none has come for long: stops accelerating")
 		}
 		if c.mover.Proxy != nil && dt > 0 {
 			c.stepProxy(p, dt, now)
@@ -109,6 +107,7 @@ func (c *client[W, S]) stepProxies(frame sim.Frame, dt, now time.Duration) {
 			row.Has |= sim.HasShown
 			row.Shown = p.Pose.Pos.Add(p.Lag)
 		}
+		c.noteLag("shown apart", p)
 	}
 }
 

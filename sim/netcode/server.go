@@ -85,6 +85,7 @@ func (s *server[W, S]) newSeat(join sim.Event) *seat[S] {
 	seat.Input = seat.Input.released(s.mover.Inputs)
 	s.spawn(&seat.pawn, s.playerIn(seat))
 	seat.notice(sim.Notice{Kind: sim.Join})
+	s.noteEvent(seat, sim.Join)
 	return seat
 }
 
@@ -96,8 +97,6 @@ func (s *server[W, S]) playerIn(seat *seat[S]) *sim.Player {
 
 // handle corrects the client at once, since an event such as a buff changes nothing that a claim would show.
 func (s *server[W, S]) handle(seat *seat[S], event sim.Event, handle func(W, *S, sim.Event)) {
-	s.traceFor(seat.Name, 0, false)
-	s.trace.Note("netcode, event", string(event.Kind))
 	handle(s.world, &seat.state, event)
 	if pose := s.mover.Pose(s.world, &seat.state); pose.Pos != seat.Pose.Pos {
 		seat.place(pose)
@@ -107,6 +106,7 @@ func (s *server[W, S]) handle(seat *seat[S], event sim.Event, handle func(W, *S,
 	}
 	seat.notice(sim.Notice{Kind: event.Kind})
 	s.correct(seat, geom.Vec3{})
+	s.noteEvent(seat, event.Kind)
 }
 
 // Receive implements [sim.Node].

@@ -34,6 +34,8 @@ func (m *motion) followBoxes(to time.Duration, free bool, speedCap float64) bool
 		w.place(m.move.Others, s.baseTime)
 		if box := w.movingBox(s.base); box != nil {
 			m.ride(box, then)
+			m.trace.NoteVec(stepCarry, "rode", "pos", s.pos, sim.Number("turned", s.turned), sim.Number("floor_z", s.floorZ))
+			w.noteCarry("turned the velocity with its base", s)
 		}
 		free = m.pushOut(speedCap)
 	}
@@ -111,6 +113,9 @@ func (w *World) baseRise(s *State, seconds float64) float64 {
 
 // leaveFloor changes to a mode that has no base, and adds the base's velocity.
 func (w *World) leaveFloor(s *State, mode sim.Mode) {
+	if w.motion.trace != nil && w.movingBox(s.base) != nil {
+		defer w.noteCarry("took its base's velocity along", s)
+	}
 	if box := w.movingBox(s.base); box != nil {
 		s.vel = s.vel.Add(velocityOf(box, s.pos, s.baseTime))
 	}
@@ -131,6 +136,9 @@ func (w *World) changeBase(s *State, name string, normal geom.Vec3, speedCap flo
 	}
 	if old != nil {
 		s.vel = s.vel.Limit(speedCap)
+	}
+	if old != nil || next != nil {
+		w.noteCarry("matched the velocity to its new base", s)
 	}
 }
 

@@ -58,6 +58,7 @@ func (m *motion) putAt(pos geom.Vec3) {
 
 // impulse knocks a walker off its feet. A flyer or a swimmer keeps its mode.
 func impulse(w *World, s *State, e sim.Event) {
+	w.begin(s, nil)
 	if s.cache.player.Static {
 		return
 	}
@@ -68,6 +69,7 @@ func impulse(w *World, s *State, e sim.Event) {
 }
 
 func fly(w *World, s *State, e sim.Event) {
+	w.begin(s, nil)
 	switch {
 	case s.cache.player.Static:
 	case e.Value != 0:

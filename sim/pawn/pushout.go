@@ -31,7 +31,7 @@ func (m *motion) pushOut(speedCap float64) (free bool) {
 		m.noticeOnce(sim.PushedOut, push.Deepest.Shape())
 	}
 	m.advance(s.pos.Add(m.probe.keepLevel(&push, fromPawns)))
-	m.trace.NoteVec(stepPushOut, "pushed out", "by", push.Move, sim.Text("of", push.Deepest.Shape()))
+	m.trace.NoteVec(stepPushOut, "pushed out", "pos", s.pos, sim.Number("by", push.Move.Len()), sim.Text("of", push.Deepest.Shape()))
 
 	// A faller lands on a box that has come up under it.
 	if push.Move.Z > 0 && push.Deepest.Moving() && s.mode == sim.Falling &&

@@ -48,10 +48,16 @@ func step(w *World, s *State, move *sim.Move) {
 	}
 	s.jumpHeld = in.Jump
 	m.reportPath()
+	if m.trace != nil && s.buff.Duration > 0 {
+		m.trace.Note(stepVelocity, "counted the buff down", sim.Number("left", s.buff.Duration.Seconds()))
+	}
 }
 
 // slice moves the pawn for h seconds in its mode. The time that is left after a landing is walked.
 func (m *motion) slice(p propulsion, h float64) {
+	if m.trace != nil {
+		m.trace.NoteVec(stepVelocity, "took the input", "accel", p.accel, sim.Number("cap", p.cap))
+	}
 	switch m.pawn.mode {
 	case sim.Walking:
 		m.walk(p, h)

@@ -26,6 +26,7 @@ const (
 	stepCrouch            = "crouch"
 	stepCarry             = "moving base"
 	stepPushOut           = "push out"
+	stepTriggers          = "triggers"
 )
 
 func noteSweep(trace *sim.Trace, step, text string, from, delta geom.Vec3, hit *collide.Hit, blocked bool) {
@@ -34,4 +35,9 @@ func noteSweep(trace *sim.Trace, step, text string, from, delta geom.Vec3, hit *
 		line.Shape, line.Triangle, line.Point, line.Normal = hit.Shape(), hit.Triangle(), hit.Point, hit.Normal
 	}
 	trace.NoteSweep(step, text, line)
+}
+
+// noteCarry shows a velocity that a moving base has just had a part in.
+func (w *World) noteCarry(text string, s *State) {
+	w.motion.trace.NoteVec(stepCarry, text, "vel", s.vel)
 }

@@ -42,6 +42,9 @@ func (m *motion) reportTouches(wasIn []int, touches []collide.Touch) {
 	if len(m.move.Notices) > before {
 		m.pawn.touching = formatTouching(touches)
 	}
+	for _, n := range m.move.Notices[before:] {
+		m.trace.Note(stepTriggers, string(n.Kind), sim.Text("trigger", n.Other), sim.Text("touching", m.pawn.touching))
+	}
 }
 
 // triggersOf names the triggers that the pawn is in.

@@ -16,7 +16,7 @@ func (m *motion) walk(p propulsion, h float64) {
 	kept, travel := s.cache.decay.over(h, cfg.decay)
 	delta := s.vel.Scale(travel)
 	if m.trace != nil {
-		m.trace.NoteVec(stepVelocity, "accelerated", "u", s.vel, sim.Number("cap", p.cap), sim.Number("kept", kept))
+		m.trace.NoteVec(stepVelocity, "accelerated", "u", s.vel, sim.Number("cap", p.cap), sim.Number("kept", kept), sim.Number("length", delta.Len()))
 	}
 
 	// Steps 3 and 4: move, and step up or slide where blocked. A wall turns the velocity as it does the move.

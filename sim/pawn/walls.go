@@ -225,6 +225,6 @@ func limitGain(vel, unsteered, fall geom.Vec3, speedCap float64) geom.Vec3 {
 
 func (m *motion) noteWall(step, text string, rest geom.Vec3) {
 	if m.trace != nil {
-		m.trace.NoteVec(step, text, "vel", m.pawn.vel, sim.Number("rest", rest.Len()))
+		m.trace.NoteVec(step, text, "vel", m.pawn.vel, sim.Number("rest.x", rest.X), sim.Number("rest.y", rest.Y), sim.Number("rest.z", rest.Z))
 	}
 }
