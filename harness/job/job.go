@@ -103,9 +103,23 @@ type Difference struct {
 	Compared replay.Difference
 	// Unpaired counts the rows that were left out because the other side has none to match.
 	Unpaired int64
-	// Growth follows the first entity that differs, at doubling intervals.
+	// Largest is where two positions are farthest apart. It is nil if none differ.
+	Largest *Gap
+	// Growth follows the first entity that differs, at doubling intervals and at its peak.
 	Growth []Sample
 	Remarks
+}
+
+// Gap is how far apart the two copies of an entity are in one tick, in centimetres, at a time in seconds.
+type Gap struct {
+	Node     string     `json:"node"`
+	Entity   string     `json:"entity"`
+	Role     sim.Role   `json:"role"`
+	Tick     int64      `json:"tick"`
+	Time     float64    `json:"time"`
+	Distance float64    `json:"distance"`
+	Want     [3]float64 `json:"want"`
+	Got      [3]float64 `json:"got"`
 }
 
 // Sample is how far apart two copies of an entity are, in centimetres, at a time in seconds.

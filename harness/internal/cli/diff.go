@@ -35,6 +35,7 @@ type diffResult struct {
 	Unpaired int64           `json:"unpaired"`
 	Change   *finding.Change `json:"change,omitempty"`
 	Tracks   []track         `json:"tracks,omitempty"`
+	Largest  *job.Gap        `json:"largest,omitempty"`
 	Growth   []job.Sample    `json:"growth,omitempty"`
 }
 
@@ -43,7 +44,8 @@ func diffCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "diff A [B]",
 		Short: "Compare two sources, or two nodes' views of a pawn",
-		Long: `Compare the rows of two sources: the first difference, how it grows, and whether it heals. A is what is wanted.
+		Long: `Compare the rows of two sources: the first difference, the largest, how it grows, and whether it heals.
+A is what is wanted.
 
 With --nodes, compare two nodes' views of the same pawns, from one source or two. Rows are then lined up by move, so
 latency is not taken for error; a proxy is compared at its snapshots. One source with --set is compared with itself
@@ -91,7 +93,7 @@ func (a *app) diff(ctx context.Context, names []string, flags *diffFlags) (*diff
 	}
 	r := &diffResult{
 		remarks: remarks(d.Remarks), A: diff.WantedName(want, options), B: got.Name, By: "time", Rows: d.Compared.Rows, Unpaired: d.Unpaired,
-		Change: finding.ChangeOf(d.Compared), Tracks: differingTracks(d.Compared), Growth: d.Growth,
+		Change: finding.ChangeOf(d.Compared), Tracks: differingTracks(d.Compared), Largest: d.Largest, Growth: d.Growth,
 	}
 	if options.ByMove {
 		r.By = "move"
@@ -172,6 +174,10 @@ func (f *diffFlags) args() []string {
 func (r *diffResult) print(w io.Writer) {
 	if r.Findings.Print(w); !r.failed() {
 		fmt.Fprint(w, finding.Printable(fmt.Sprintf("ok   %s agrees with %s; %s compared by %s\n", r.B, r.A, count(r.Rows, "row"), r.By)))
+	}
+	if g := r.Largest; g != nil {
+		fmt.Fprint(w, finding.Printable(fmt.Sprintf("  %-8s %s at tick %d (%.3f s) on %s, %s %q: want %.3f, got %.3f\n",
+			"largest", finding.Distance(g.Distance), g.Tick, g.Time, g.Node, g.Role, g.Entity, g.Want, g.Got)))
 	}
 	var growth []string
 	for _, s := range r.Growth {

@@ -45,9 +45,7 @@ type differ struct {
 	}
 	comparer replay.Comparer
 	ends     ends
-	// followed is the first row that differs, and due when its next sample is.
-	followed *sim.Row
-	due      time.Duration
+	growth   growth
 }
 
 // Rows compares two streams, and gives the first difference as a finding with the rule and message given. It is an error
@@ -64,6 +62,7 @@ func Rows(want, got lineup.Rows, o Options, rule, message string) (*job.Differen
 	default:
 		err = lineup.ByTime(want, got, d.add)
 	}
+	d.Largest, d.Growth = d.growth.largest, d.growth.line()
 	var cut *track
 	if err == nil && !o.ByMove && !d.crossesNodes() {
 		cut, d.Warnings = d.ends.finish(&d.comparer)
@@ -175,7 +174,7 @@ func (d *differ) add(a, b *sim.Row) bool {
 		a.Role, a.Tick, a.Time = b.Role, b.Tick, b.Time
 	}
 	d.comparer.Add(a, b)
-	d.follow(a, b)
+	d.growth.add(a, b, a.Pos != b.Pos && len(d.comparer.Differences(a, b)) > 0)
 	return true
 }
 
@@ -210,21 +209,4 @@ func (d *differ) compareAsSnapshot(a, b *sim.Row) {
 		d.comparer.Tolerances = map[string]float64{}
 	}
 	d.comparer.Tolerances["pos"] = max(d.Tolerances["pos"], snapshotStep)
-}
-
-func (d *differ) healed() bool { return len(d.Growth) > 0 && d.Growth[len(d.Growth)-1].Distance == 0 }
-
-func (d *differ) follow(a, b *sim.Row) {
-	const firstInterval, mostSamples = 100 * time.Millisecond, 7
-	if d.followed == nil && a.Pos != b.Pos && len(d.comparer.Differences(a, b)) > 0 {
-		d.followed, d.due = b, b.Time
-	}
-	if f := d.followed; f != nil && f.Node == b.Node && f.Entity == b.Entity && b.Time >= d.due && len(d.Growth) < mostSamples && !d.healed() {
-		distance := a.Pos.Dist(b.Pos)
-		if !(distance <= 1e300) {
-			distance = 1e300
-		}
-		d.Growth = append(d.Growth, job.Sample{Time: float64(b.Time) / 1e9, Distance: distance})
-		d.due = f.Time + max(firstInterval, 2*(d.due-f.Time))
-	}
 }

@@ -2,11 +2,13 @@ package diff_test
 
 import (
 	"errors"
+	"fmt"
 	"testing"
 	"time"
 
 	"github.com/retick/retick/harness/internal/diff"
 	"github.com/retick/retick/harness/internal/lineup"
+	"github.com/retick/retick/harness/job"
 	"github.com/retick/retick/sim"
 	"github.com/retick/retick/sim/geom"
 )
@@ -58,5 +60,36 @@ func TestComparingNothingIsAnError(t *testing.T) {
 	other := walk(1, 9, func(r *sim.Row) { r.Entity = "b" })
 	if _, err := diff.Rows(walk(1, 9, nil), other, diff.Options{Loose: true}, diff.Rule, ""); !errors.Is(err, diff.ErrNoPairs) {
 		t.Errorf("got %v", err)
+	}
+}
+
+// The samples fall 0, 0.1, 0.2, 0.4 and 0.8 s after the first difference, and the peak between the last two.
+func TestTheLargestDifferenceIsReportedAndIsInTheGrowth(t *testing.T) {
+	got := walk(1, 100, func(r *sim.Row) {
+		if r.Tick >= 10 {
+			r.Pos.Y = 1
+		}
+		if r.Tick == 65 {
+			r.Pos.Y = 40
+		}
+	})
+	d, err := diff.Rows(walk(1, 100, nil), got, diff.Options{}, diff.Rule, "differs")
+	if err != nil {
+		t.Fatal(err)
+	}
+	largest := job.Gap{Node: "server", Entity: "a", Tick: 65, Time: 0.65, Distance: 40, Want: [3]float64{65, 0, 0}, Got: [3]float64{65, 40, 0}}
+	if d.Findings[0].Tick != 10 || d.Largest == nil || *d.Largest != largest {
+		t.Errorf("first at tick %d, largest %+v", d.Findings[0].Tick, d.Largest)
+	}
+	if line := fmt.Sprint(d.Growth); line != "[{0.1 1} {0.2 1} {0.3 1} {0.5 1} {0.65 40} {0.9 1}]" {
+		t.Errorf("growth %s", line)
+	}
+}
+
+func TestNothingIsLargestWithinTheTolerance(t *testing.T) {
+	options := diff.Options{DiffOptions: job.DiffOptions{Tolerances: map[string]float64{"pos": 2}}}
+	d, err := diff.Rows(walk(1, 9, nil), walk(1, 9, func(r *sim.Row) { r.Pos.Y = 1 }), options, diff.Rule, "differs")
+	if err != nil || d.Largest != nil || d.Growth != nil {
+		t.Errorf("%+v, %v", d, err)
 	}
 }

@@ -141,11 +141,13 @@ func withCrash(src *source.Source, d *job.Difference, ended error) (*job.Differe
 // Recording compares a replay with its recording in every bit, packets included. The sinks get the replay's ticks.
 func Recording(ctx context.Context, src *source.Source, options replay.Options, sinks ...recorder.Sink) (*job.Difference, error) {
 	var comparer replay.Comparer
+	var apart growth
 	err := src.Replay(ctx, options, func(recorded, got *recorder.Entry) error {
 		comparer.AddEntries(recorded, got)
+		apart.addEntries(recorded, got)
 		return source.FanOut(sinks).Write(got)
 	})
-	d := &job.Difference{Compared: comparer.Result(), Remarks: source.Remarks(src)}
+	d := &job.Difference{Compared: comparer.Result(), Largest: apart.largest, Growth: apart.line(), Remarks: source.Remarks(src)}
 	if f, differs := d.Compared.Finding(sim.RuleReplay, "differs from its recording"); differs {
 		f.Cause = src.Changes()
 		d.Findings = []sim.Finding{f}

@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/retick/retick/replay"
+	"github.com/retick/retick/sim/geom"
 )
 
 // Change says from when two runs differ, and by how much.
@@ -49,6 +50,17 @@ func (c *Change) Cells() []string {
 
 // Finite caps a distance at the largest number that JSON can hold.
 func Finite(distance float64) float64 { return min(distance, math.MaxFloat64) }
+
+// Point makes a vector finite, for JSON.
+func Point(v geom.Vec3) [3]float64 {
+	p := [3]float64{v.X, v.Y, v.Z}
+	for i, x := range p {
+		if math.IsNaN(x) || math.IsInf(x, 0) {
+			p[i] = math.MaxFloat64
+		}
+	}
+	return p
+}
 
 // Distance gives a length with about three digits.
 func Distance(cm float64) string {
