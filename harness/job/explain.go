@@ -27,7 +27,8 @@ type ExplainOptions struct {
 type Explanation struct {
 	// Finding is nil if there is none to explain. Its Cause tells the blame in words.
 	Finding *sim.Finding
-	// These say which tick was traced. Node is empty if none was.
+	// These say which tick was traced: that of the blame, which may be before the finding's and on another node. Node
+	// is empty if none was.
 	Node, Entity string
 	Role         sim.Role
 	Tick         int64
@@ -74,6 +75,7 @@ type Blame struct {
 	// Line is the index of the line at fault, which is the trace's length if the fault is that it ends.
 	Line int `json:"line"`
 	// Certain says that two sides were compared. Otherwise the step was inferred from this side alone, for Reason.
+	// A certain blame has a Reason if it lies before the finding's own tick.
 	Certain bool   `json:"certain"`
 	Reason  string `json:"reason,omitempty"`
 	// Side names the other side, and Other is its line at that point, if it has one.

@@ -55,7 +55,8 @@ func step(w *World, s *State, move *sim.Move) {
 
 // slice moves the pawn for h seconds in its mode. The time that is left after a landing is walked.
 func (m *motion) slice(p propulsion, h float64) {
-	if m.trace != nil {
+	// A walker's own step 2 shows this, and a pawn that only falls has nothing to show.
+	if m.trace != nil && m.pawn.mode != sim.Walking && p != (propulsion{cap: m.cfg.maxSpeed}) {
 		m.trace.NoteVec(stepVelocity, "took the input", "accel", p.accel, sim.Number("cap", p.cap))
 	}
 	switch m.pawn.mode {

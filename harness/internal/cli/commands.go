@@ -41,6 +41,7 @@ var commandGroups = []commandGroup{
 		shrinkCommand,
 		diffCommand,
 		explainCommand,
+		traceCommand,
 		bisectCommand,
 	}},
 	{keepGroup, []func(*app) *cobra.Command{

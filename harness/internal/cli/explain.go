@@ -2,7 +2,10 @@ package cli
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
+	"fmt"
+	"io"
 
 	"github.com/spf13/cobra"
 
@@ -26,11 +29,12 @@ func explainCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "explain SOURCE",
 		Short: "Trace the tick of a finding, and name the step that caused it",
-		Long: `Play the tick of the earliest finding again with tracing on: each slice, velocity, sweep and branch.
+		Long: `Play the ticks that lead to the earliest finding again with tracing on: each slice, velocity, sweep and branch.
 
 Where there is another side to trace, it names the first step at which the two part: the settings without --set, the
-defaults of a recording's day, another build given by --against, or for a correction the client. Otherwise it infers the
-likeliest step, and says so. For a difference it also tells the ticks that differ on their own from those that drift.
+defaults of a recording's day, another build given by --against, for a correction the client, or a rule's twin of the
+match. That step may be up to 2 s before the finding, and on another node. Otherwise it infers the likeliest step, and
+says so. For a difference it also tells the ticks that differ on their own from those that drift.
 
 With --entity alone it lists that player's corrections and their reasons, for which the server's rows are enough.`,
 		Example: a.examples("explain findings/stuck.toml", "explain corpus/stairs.toml --set tuning.max_step=15",
@@ -100,4 +104,32 @@ func (a *app) explain(ctx context.Context, name string, flags *explainFlags) err
 		r.outcome = a.found(name, []sim.Finding{*e.Finding}, again...)
 	}
 	return a.show(r, r.print)
+}
+
+type leadUpResult struct {
+	outcome
+	Ticks explain.LeadUp `json:"ticks"`
+}
+
+func traceCommand(a *app) *cobra.Command {
+	return &cobra.Command{
+		Use: explain.TraceCommand + " SOURCE PLACE", Short: "Trace some ticks for another build's explain --against", Hidden: true,
+		Args: cobra.ExactArgs(2),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			var at explain.Place
+			if err := json.Unmarshal([]byte(args[1]), &at); err != nil {
+				return fmt.Errorf("the place: %w", err)
+			}
+			src, err := a.opener().Open(cmd.Context(), args[0], job.OpenOptions{Replay: job.AsTested})
+			if err != nil {
+				return err
+			}
+			defer src.Close()
+			ticks, err := explain.Trace(cmd.Context(), src, at)
+			if err != nil {
+				return err
+			}
+			return a.show(leadUpResult{Ticks: ticks}, func(w io.Writer) { fmt.Fprintf(w, "traced %s; --json gives them\n", count(len(ticks), "tick")) })
+		},
+	}
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/retick/retick/harness/internal/finding"
 	"github.com/retick/retick/harness/internal/lineup"
 	"github.com/retick/retick/harness/job"
 	"github.com/retick/retick/sim"
@@ -94,7 +95,7 @@ func (l *reasons) add(row *sim.Row) {
 		l.last = &kept
 	case row.Correction != nil:
 		if i := slices.IndexFunc(l.list, func(c Correction) bool { return c.Number == row.Correction.Number }); i >= 0 {
-			l.list[i].Size = vec(pointOf(row.Correction.Error)).Len()
+			l.list[i].Size = vec(finding.Point(row.Correction.Error)).Len()
 		}
 	}
 }
@@ -107,7 +108,7 @@ func (l *reasons) observe(row *sim.Row) {
 	}
 	for _, n := range row.Events {
 		switch {
-		case slices.Contains(serverEvents, n.Kind):
+		case isServerEvent(n):
 			l.event, l.eventTick = string(n.Kind), row.Tick
 		case n.Kind == sim.Idle || n.Kind == sim.ClockHeld:
 			l.idle++
@@ -127,14 +128,14 @@ func (l *reasons) observe(row *sim.Row) {
 
 func (l *reasons) close(row *sim.Row) {
 	c := Correction{at: row.Time, afterTick: -1, Correction: job.Correction{
-		Number: row.Correction.Number, Tick: row.Tick, Time: float64(row.Time) / 1e9, Pos: pointOf(row.Pos),
-		Move: row.Correction.Move, Size: min(vec(pointOf(row.Correction.Error)).Len(), 1e300),
+		Number: row.Correction.Number, Tick: row.Tick, Time: float64(row.Time) / 1e9, Pos: finding.Point(row.Pos),
+		Move: row.Correction.Move, Size: min(vec(finding.Point(row.Correction.Error)).Len(), 1e300),
 	}}
 	if len(l.list) > 0 {
 		c.afterTick, c.afterMove = l.list[len(l.list)-1].Tick, l.list[len(l.list)-1].Move
 	}
 	if c.Size == 0 && row.Cut && l.last != nil {
-		c.Size = min(vec(c.Pos).Dist(vec(pointOf(l.last.Pos))), 1e300)
+		c.Size = min(vec(c.Pos).Dist(vec(finding.Point(l.last.Pos))), 1e300)
 	}
 	switch {
 	case l.event != "":

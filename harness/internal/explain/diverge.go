@@ -9,23 +9,25 @@ import (
 
 // part finds the first step at which two traces differ in effect, or failing that in any bit. It is nil if none does.
 func part(game *sim.Game, this, other []Line, side string) *Blame {
-	if b := partBy(func(a, b Line) bool { return sameEffect(game, a, b) }, this, other, side); b != nil {
+	if b := partBy(sameEffect(game), this, other, side); b != nil {
 		return b
 	}
 	return partBy(equal, this, other, side)
 }
 
 // sameEffect passes over a value that only quotes a setting, and a sweep that looks further but ends at the same hit.
-func sameEffect(game *sim.Game, a, b Line) bool {
+func sameEffect(game *sim.Game) func(a, b Line) bool {
 	const rounding = 1e-9
 	sameValue := func(v, w job.TraceValue) bool {
 		return v == w || v.Name == w.Name && slices.ContainsFunc(game.Settings, func(s sim.Setting) bool { return s.Name == v.Name })
 	}
-	if !sameBranch(a, b) || !slices.EqualFunc(a.Values, b.Values, sameValue) || (a.Sweep == nil) != (b.Sweep == nil) {
-		return false
+	return func(a, b Line) bool {
+		if !sameBranch(a, b) || !slices.EqualFunc(a.Values, b.Values, sameValue) || (a.Sweep == nil) != (b.Sweep == nil) {
+			return false
+		}
+		s, t := a.Sweep, b.Sweep
+		return s == nil || s.From == t.From && s.Shape == t.Shape && s.Triangle == t.Triangle && vec(s.End).Dist(vec(t.End)) < rounding
 	}
-	s, t := a.Sweep, b.Sweep
-	return s == nil || s.From == t.From && s.Shape == t.Shape && s.Triangle == t.Triangle && vec(s.End).Dist(vec(t.End)) < rounding
 }
 
 func partBy(same func(a, b Line) bool, this, other []Line, side string) *Blame {
@@ -51,20 +53,39 @@ func partBy(same func(a, b Line) bool, this, other []Line, side string) *Blame {
 
 func stepOfDivergence(this, other []Line, i int) string {
 	a, b := this[i], other[i]
+	if i > 0 && a.Sweep != nil && b.Sweep != nil && sameBranch(a, b) && vec(a.Sweep.From).Dist(vec(b.Sweep.From)) > 0 {
+		return lastToMove(this[:i], a.Sweep.From, b.Sweep.From)
+	}
+	onlyHere, onlyThere := interposes(this[i:], b), interposes(other[i:], a)
 	switch {
-	// The sweeps start from different places, so it was the step before that left the pawn elsewhere.
-	case i > 0 && a.Sweep != nil && b.Sweep != nil && a.Sweep.From != b.Sweep.From && sameBranch(a, b):
-		return this[i-1].Step
-	case a.Step == b.Step:
+	case a.Step == b.Step || onlyHere && !onlyThere:
 		return a.Step
+	case onlyThere && !onlyHere:
+		return b.Step
 	// One side goes on with a step that the other has finished.
 	case i > 0 && (this[i-1].Step == a.Step || this[i-1].Step == b.Step):
 		return this[i-1].Step
-	// One side has a step that the other leaves out, and then they meet again.
+	// One side has a step that the other leaves out, and they meet again later.
 	case rejoin(other[i:], a) < rejoin(this[i:], b):
 		return b.Step
 	}
 	return a.Step
+}
+
+// lastToMove names the step that has left an entity in two places: that whose sweep ends at one of them, and so was
+// followed on one side only. Without one, it is the step before.
+func lastToMove(before []Line, here, there point) string {
+	leadsToOne := func(l Line) bool { return l.Sweep != nil && (l.Sweep.End == here || l.Sweep.End == there) }
+	if i := lastIndex(before, leadsToOne); i >= 0 {
+		return before[i].Step
+	}
+	return before[len(before)-1].Step
+}
+
+// interposes reports whether some lines begin with a step, and after it go on with the given line.
+func interposes(lines []Line, next Line) bool {
+	i := slices.IndexFunc(lines, func(l Line) bool { return l.Step != lines[0].Step })
+	return i >= 0 && sameBranch(lines[i], next)
 }
 
 // rejoin returns how many lines pass before one of the same branch as line.

@@ -1,4 +1,8 @@
-// Package explain goes from a finding to the step that caused it, by playing its tick again with tracing on.
+// Package explain goes from a finding to the step that caused it, by playing the ticks that lead to it with tracing on.
+//
+// Where there is a second side, it names the step at which the two traces part. That side may be another build, other
+// settings, the client for the server, a rule's twin of the match, or a node restored from its saved state. With only one
+// side it follows the clues that suit the broken rule, and says "probably".
 package explain
 
 import (
@@ -31,7 +35,7 @@ type Side struct {
 	Name, Rule, Message string
 	Source              *source.Source
 	// Trace may be nil, and may give nil.
-	Trace func(context.Context, Place) ([]Line, error)
+	Trace func(context.Context, Place) (LeadUp, error)
 }
 
 // Result is one tick, explained.
@@ -61,7 +65,7 @@ func Finding(ctx context.Context, o *Options) (*Result, error) {
 		if err != nil || o.Other.Source.Foreign() {
 			return r, err
 		}
-		if r.Drift, err = measureDrift(ctx, o, r.Place); r.Drift != nil {
+		if r.Drift, err = measureDrift(ctx, o, placeOf(differs)); r.Drift != nil {
 			r.Drift.Differing = differing
 		}
 		return r, err
@@ -69,6 +73,10 @@ func Finding(ctx context.Context, o *Options) (*Result, error) {
 		return nil, nil
 	case broken.Rule == "no-false-correction" || broken.Rule == "correction-rate":
 		return o.explainCorrectionFinding(ctx, broken)
+	case broken.Rule == "prediction" && broken.Kind == "mispredicted":
+		return o.explainMisprediction(ctx, broken)
+	case broken.Rule == "same-rate":
+		return o.explain(ctx, o.firstMotion(ctx, broken), broken)
 	}
 	return o.explain(ctx, placeOf(broken), broken)
 }
@@ -128,32 +136,48 @@ func (o *Options) explain(ctx context.Context, at Place, f *sim.Finding) (*Resul
 	if at.Node == "" {
 		return &Result{Finding: f}, nil
 	}
-	t, err := traceTick(ctx, o.Source, at)
+	lead, err := Trace(ctx, o.Source, at)
 	if crash, _ := errors.AsType[*replay.Crash](err); crash != nil && f != nil {
 		return &Result{Finding: f, Place: at}, nil
 	} else if err != nil {
 		return nil, err
 	}
-	r := &Result{Finding: f, Place: at, Lines: t.lines}
-	if r.Time, t.depth = t.time, depthGauge(o, t.row); t.row != nil {
-		r.Role = t.row.Role
-	} else if f == nil && len(t.lines) == 0 {
-		return nil, fmt.Errorf("node %q has no row for %q in tick %d", at.Node, at.Entity, at.Tick)
+	var v verdict
+	if f != nil {
+		v, err = o.blame(ctx, f, lead)
+	} else if t := lead.last(); t.row == nil && len(t.Lines) == 0 {
+		err = fmt.Errorf("node %q has no row for %q in tick %d", at.Node, at.Entity, at.Tick)
 	}
-	if f == nil {
-		return r, nil
+	if err != nil {
+		return nil, err
 	}
-	if o.Other != nil && f.Rule == o.Other.Rule && o.Other.Trace != nil {
-		other, err := o.Other.Trace(ctx, r.Place)
-		if err != nil {
-			return nil, err
-		}
-		if other != nil {
-			r.Blame = part(o.Source.Game(), t.lines, other, o.Other.Name)
-		}
+	if v.Blame == nil {
+		v.in = lead.last()
 	}
-	if r.Blame == nil {
-		r.Blame = suspect(*f, t)
+	r := &Result{Finding: f, Place: v.in.Place, Lines: v.in.Lines, Blame: v.Blame}
+	if v.in.row != nil {
+		r.Role = v.in.row.Role
+	} else if v.in != lead.last() {
+		r.Role = v.in.role()
 	}
 	return r, nil
+}
+
+// blame compares with a second side where the finding has one, and else infers.
+func (o *Options) blame(ctx context.Context, f *sim.Finding, lead LeadUp) (v verdict, err error) {
+	switch {
+	case o.Other != nil && f.Rule == o.Other.Rule && o.Other.Trace != nil:
+		var other LeadUp
+		if other, err = o.Other.Trace(ctx, lead.last().Place); len(other) > 0 {
+			v = origin(o.Source.Game(), lead, other, o.Other.Name)
+		}
+	case f.Rule == "restore":
+		v, err = o.againstRestored(ctx, lead.last())
+	case o.Source.Kind == source.Scenario:
+		v, err = o.againstTwin(ctx, f, lead)
+	}
+	if err == nil && v.Blame == nil {
+		v = o.suspect(f, lead)
+	}
+	return v, err
 }

@@ -50,7 +50,7 @@ func TestADifferenceIsTracedToItsStepAndToldFromItsDrift(t *testing.T) {
 	before := optionsOf(t, gusty(calm), "")
 	o := optionsOf(t, gusty(func(_ bool, step int) float64 { return map[int]float64{30: 1, 31: 1, 100: 1}[step] }), "difference")
 	o.Other = &explain.Side{Name: "before", Rule: "difference", Source: before.Source}
-	o.Other.Trace = func(ctx context.Context, at explain.Place) ([]explain.Line, error) {
+	o.Other.Trace = func(ctx context.Context, at explain.Place) (explain.LeadUp, error) {
 		return explain.Trace(ctx, before.Source, at)
 	}
 	r, err := explain.Finding(t.Context(), o)

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/retick/retick/harness/internal/finding"
 	"github.com/retick/retick/harness/job"
 	"github.com/retick/retick/sim"
 	"github.com/retick/retick/sim/geom"
@@ -18,17 +19,6 @@ type (
 	Blame = job.Blame
 	point = [3]float64
 )
-
-// pointOf makes a vector finite, for JSON.
-func pointOf(v geom.Vec3) point {
-	p := point{v.X, v.Y, v.Z}
-	for i, x := range p {
-		if math.IsNaN(x) || math.IsInf(x, 0) {
-			p[i] = math.MaxFloat64
-		}
-	}
-	return p
-}
 
 func vec(p point) geom.Vec3 { return geom.V(p[0], p[1], p[2]) }
 
@@ -56,8 +46,8 @@ func linesOf(trace []sim.TraceLine, entity string) []Line {
 		}
 		if s := t.Sweep; s != nil {
 			line.Sweep = &job.TraceSweep{
-				From: pointOf(s.From), To: pointOf(s.To), End: pointOf(s.End),
-				Shape: s.Shape, Triangle: s.Triangle, Contact: pointOf(s.Point), Normal: pointOf(s.Normal),
+				From: finding.Point(s.From), To: finding.Point(s.To), End: finding.Point(s.End),
+				Shape: s.Shape, Triangle: s.Triangle, Contact: finding.Point(s.Point), Normal: finding.Point(s.Normal),
 			}
 		}
 		lines = append(lines, line)
@@ -94,11 +84,6 @@ func velocity(l Line) (v geom.Vec3, ok bool) {
 	return v, ok
 }
 
-func hasVelocity(l Line) bool {
-	_, ok := velocity(l)
-	return ok
-}
-
 // Cause tells a blame in words, given the trace that it points into.
 func Cause(b *Blame, trace []Line) string {
 	cause := b.Step
@@ -107,11 +92,16 @@ func Cause(b *Blame, trace []Line) string {
 	}
 	switch {
 	case !b.Certain:
-		return "probably " + cause + "\n(" + b.Reason + ")"
+		cause = "probably " + cause
 	case b.Other == nil:
-		return cause + "\n" + b.Side + ": no such step"
+		cause += "\n" + b.Side + ": no such step"
+	default:
+		cause += "\n" + b.Side + ": " + b.Other.Step + ": " + Detail(*b.Other)
 	}
-	return cause + "\n" + b.Side + ": " + b.Other.Step + ": " + Detail(*b.Other)
+	if b.Reason != "" {
+		cause += "\n(" + b.Reason + ")"
+	}
+	return cause
 }
 
 // Detail gives the text, the values and the sweep, rounded for reading.
@@ -125,7 +115,7 @@ func Detail(l Line) string {
 		parts, values = append(parts, name+" "+value), values[n:]
 	}
 	if s := l.Sweep; s != nil {
-		parts[0] += fmt.Sprintf(" from %v by %v", pointText(s.From), pointText(pointOf(vec(s.To).Sub(vec(s.From)))))
+		parts[0] += fmt.Sprintf(" from %v by %v", pointText(s.From), pointText(finding.Point(vec(s.To).Sub(vec(s.From)))))
 		parts = append(parts, outcome(s))
 	}
 	return strings.Join(parts, ", ")

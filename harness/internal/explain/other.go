@@ -2,6 +2,7 @@ package explain
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -29,7 +30,7 @@ func (o *Options) findOtherSide(ctx context.Context, src *source.Source, against
 		}
 		o.Other = &Side{
 			Name: "without --set", Rule: diff.Rule, Message: "differs from the match without --set", Source: before,
-			Trace: func(ctx context.Context, at Place) ([]Line, error) { return Trace(ctx, before, at) },
+			Trace: func(ctx context.Context, at Place) (LeadUp, error) { return Trace(ctx, before, at) },
 		}
 		if before.Kind == source.Recording {
 			o.Other.Name, o.Other.Rule, o.Other.Message = "as recorded", sim.RuleReplay, "differs from the match under its recorded settings"
@@ -60,14 +61,28 @@ func (o *Options) useBuild(ctx context.Context, other *otherbuild.Program) (rele
 		release()
 		return nil, fmt.Errorf("--against %s: %w", path, err)
 	}
-	trace := func(ctx context.Context, at Place) ([]Line, error) {
-		args := []string{"explain", file, "--alone", "--linked", "--node", at.Node, "--entity", at.Entity, "--tick", strconv.FormatInt(at.Tick, 10)}
-		result, err := built.Ask[struct{ Trace []Line }](ctx, program, append(args, sets...)...)
-		if err != nil {
-			return nil, ctx.Err() // it has no such row, which the finding already says
-		}
-		return result.Trace, nil
-	}
+	trace := func(ctx context.Context, at Place) (LeadUp, error) { return askForTrace(ctx, program, file, at, sets) }
 	o.Other = &Side{Name: path, Rule: diff.Rule, Message: "differs from " + path, Source: o.Source.Dumped(rows), Trace: trace}
 	return release, nil
+}
+
+// TraceCommand is the command on which a build traces a lead-up for another. Its arguments are a source and a [Place] as
+// JSON, and its result has the [LeadUp] as "ticks".
+const TraceCommand = "trace-lead-up"
+
+// askForTrace gets a single tick from a build that is older than [TraceCommand].
+func askForTrace(ctx context.Context, program built.Program, file string, at Place, sets []string) (LeadUp, error) {
+	place, err := json.Marshal(at)
+	if err != nil {
+		return nil, err
+	}
+	if lead, err := built.Ask[struct{ Ticks LeadUp }](ctx, program, append([]string{TraceCommand, file, string(place)}, sets...)...); err == nil {
+		return lead.Ticks, nil
+	}
+	args := []string{"explain", file, "--alone", "--linked", "--node", at.Node, "--entity", at.Entity, "--tick", strconv.FormatInt(at.Tick, 10)}
+	result, err := built.Ask[struct{ Trace []Line }](ctx, program, append(args, sets...)...)
+	if err != nil {
+		return nil, ctx.Err() // it has no such row, which the finding already says
+	}
+	return LeadUp{{Place: at, Lines: result.Trace}}, nil
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/retick/retick/harness/job"
 	"github.com/retick/retick/recorder"
 	"github.com/retick/retick/replay"
 	"github.com/retick/retick/sim"
@@ -28,6 +29,22 @@ func (o *Options) explainCorrectionFinding(ctx context.Context, f *sim.Finding) 
 			}
 			return r, err
 		}
+	}
+	return o.explain(ctx, placeOf(f), f)
+}
+
+// explainMisprediction compares the two sides as if the server had corrected the client, from its last correction on.
+func (o *Options) explainMisprediction(ctx context.Context, f *sim.Finding) (*Result, error) {
+	list, _ := History{Entity: f.Entity, Rows: o.Source.Rows(ctx)}.Corrections(ctx) // a game may report none
+	due := Correction{at: f.Time, afterTick: -1, Correction: job.Correction{Number: 1, Tick: -1}}
+	for _, c := range list {
+		if c.at < f.Time {
+			due.Number, due.afterTick, due.afterMove = c.Number+1, c.Tick, c.Move
+		}
+	}
+	if r, err := serverAndClient(ctx, o, f.Entity, due); err == nil && r.Blame != nil && r.Blame.Certain {
+		r.Finding = f
+		return r, nil
 	}
 	return o.explain(ctx, placeOf(f), f)
 }
@@ -122,6 +139,7 @@ func (s *sides) divergence(r *Result) *Blame {
 	for _, run := range byMove(r.Lines) {
 		// What the server does between moves, an event or a step of its own, the client can't have foreseen.
 		switch first := r.Lines[run[0]]; {
+		case first.Text == string(sim.Join) && run[1]-run[0] == 1: // the client spawns too
 		case first.Move == 0 && r.Tick > s.correction.afterTick && (r.Tick == s.correction.Tick || s.correction.Reason == MovesLost):
 			return &Blame{Step: first.Step, Line: run[0], Certain: true, Side: "the client"}
 		case first.Move > max(s.agreed, s.correction.afterMove):
@@ -145,8 +163,9 @@ func (s *sides) divergenceInMove(lines []Line, run [2]int) *Blame {
 	if !known {
 		return nil
 	}
-	if start == end { // the server dropped the move
-		return &Blame{Step: lines[run[0]].Step, Line: run[0], Certain: true, Side: "the client", Other: &predicted[0]}
+	if start == end { // the server dropped the move, and says why after it has said what came
+		refusal := min(run[0]+1, run[1]-1)
+		return &Blame{Step: lines[refusal].Step, Line: refusal, Certain: true, Side: "the client", Other: &predicted[0]}
 	}
 	b := part(s.game, lines[start:end], predicted, "the client")
 	if b != nil {

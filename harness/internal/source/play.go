@@ -44,6 +44,9 @@ func (s *Source) As(how job.Replay) *Source {
 	return other
 }
 
+// Playing returns a source that plays another scenario on the same game.
+func (s *Source) Playing(sc *sim.Scenario) *Source { return s.opener.FromScenario(s.Name, sc) }
+
 // How returns the way in which a recording's rows are got.
 func (s *Source) How() job.Replay { return s.replay }
 

@@ -1,0 +1,180 @@
+package explain
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/retick/retick/harness/job"
+	"github.com/retick/retick/sim"
+	"github.com/retick/retick/sim/geom"
+)
+
+// A clue picks a line of a tick, or returns −1. It is tried on the finding's tick, and then on those up to back before it.
+// Clues read what any game's trace has: sweeps, velocities, branches, and the field's usual words in the names of steps.
+type clue struct {
+	reason string
+	back   time.Duration
+	find   func(*evidence) int
+}
+
+// evidence is one tick that leads to a finding.
+type evidence struct {
+	*Traced
+	finding *sim.Finding
+	traits  sim.Traits
+	// before is the entity's latest trace from the ticks just before, and rowBefore its row, if it had one.
+	before    []Line
+	rowBefore *sim.Row
+	depth     func(point) float64
+}
+
+func first(reason string, match func(Line) bool) clue {
+	return clue{reason: reason, find: func(e *evidence) int { return slices.IndexFunc(e.Lines, match) }}
+}
+
+func last(reason string, match func(Line) bool) clue {
+	return clue{reason: reason, find: func(e *evidence) int { return lastIndex(e.Lines, match) }}
+}
+
+// named looks for the latest step with one of some words in its name.
+func named(words ...string) clue {
+	c := last(fmt.Sprintf("the latest step with %q in its name", strings.Join(words, `" or "`)), func(l Line) bool {
+		return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(strings.ToLower(l.Step), word) })
+	})
+	c.back = leadTime
+	return c
+}
+
+var (
+	guardsTime = named("guard", "budget", "cheat")
+	reconciles = named("correct", "reconcil", "judge")
+	takesState = named("snapshot", "update", "replicat")
+	smooths    = named("smooth", "interpolat", "blend")
+
+	isNetcodes       = first("the netcode's first decision in this tick", isNetcode)
+	lastStep         = last("the last step of the tick", isGames)
+	takesTime        = first("the speed is in order, so the time stepped is not, and this step comes first", isGames)
+	setsVelocity     = first("the first step that sets a velocity", changesVelocity)
+	lastSetsVelocity = last("the last step that sets a velocity", changesVelocity)
+	moves            = first("the first sweep across", goesAcross)
+	seeksFloor       = last("the last search for a floor", goesDown)
+	missesFloor      = first("the first search for a floor that finds none", func(l Line) bool { return goesDown(l) && !hit(l) && !goesAcross(l) })
+	climbs           = first("the first sweep that rises", func(l Line) bool { return l.Sweep != nil && l.Sweep.End[2] > l.Sweep.From[2] })
+	setsCap          = first("the first step that shows a speed cap", func(l Line) bool {
+		return isGames(l) && slices.ContainsFunc(l.Values, func(v job.TraceValue) bool { return v.Name == "cap" || v.Name == "max_speed" })
+	})
+
+	endsInside      = clue{"the first sweep that ends inside the level", 0, (*evidence).endsInside}
+	startsInside    = clue{"the last step before the pawn is inside the level", 0, (*evidence).startsInside}
+	newBranch       = clue{"the first branch that the tick before didn't take", 0, (*evidence).newBranch}
+	overspeeds      = clue{"the first step whose velocity is over the cap", 0, (*evidence).overspeeds}
+	stopsIt         = clue{"the step that sets the velocity after the way was blocked", 0, (*evidence).stopsIt}
+	pullsAstray     = clue{"the step that changes the velocity most, the way that it is wrong", 0, (*evidence).pullsAstray}
+	movesAstray     = clue{"the pawn is not where this step's sweep ended", 0, (*evidence).movesAstray}
+	takesOffWrongly = clue{"it sets another speed than the game's jump has", leadTime, (*evidence).takesOffWrongly}
+)
+
+func (e *evidence) endsInside() int {
+	return slices.IndexFunc(e.Lines, func(l Line) bool { return l.Sweep != nil && e.depth(l.Sweep.End) > e.depth(l.Sweep.From)+1e-6 })
+}
+
+// startsInside prefers the last sweep, since the lines between only tell of what it met.
+func (e *evidence) startsInside() int {
+	inside := slices.IndexFunc(e.Lines, func(l Line) bool { return l.Sweep != nil && e.depth(l.Sweep.From) > 0 })
+	if inside < 0 {
+		return -1
+	}
+	if i := lastIndex(e.Lines[:inside], func(l Line) bool { return l.Sweep != nil }); i >= 0 {
+		return i
+	}
+	return lastIndex(e.Lines[:inside], isGames)
+}
+
+func (e *evidence) newBranch() int {
+	isNew := func(l Line) bool { return e.before != nil && isGames(l) && !rejoins(e.before, l) }
+	// A verdict says more than the sweeps that led to it.
+	if i := slices.IndexFunc(e.Lines, func(l Line) bool { return isNew(l) && l.Sweep == nil }); i >= 0 {
+		return i
+	}
+	return slices.IndexFunc(e.Lines, isNew)
+}
+
+func (e *evidence) overspeeds() int {
+	const rounding = 1 + 1e-9
+	return slices.IndexFunc(e.Lines, func(l Line) bool {
+		v, _ := velocity(l)
+		return isGames(l) && e.row != nil && e.row.Cap > 0 && v.Flat().Len() > e.row.Cap*rounding
+	})
+}
+
+func (e *evidence) stopsIt() int {
+	blocked := slices.IndexFunc(e.Lines, func(l Line) bool { return hit(l) && goesAcross(l) })
+	if blocked < 0 {
+		return -1
+	}
+	return blocked + max(0, slices.IndexFunc(e.Lines[blocked:], changesVelocity))
+}
+
+// pullsAstray follows the speed at fault from line to line, for a finding that says whether it is too much or too little.
+func (e *evidence) pullsAstray() int {
+	measure := func(v geom.Vec3) float64 { return v.Flat().Len() }
+	if e.finding.Field == "vertical speed" {
+		measure = func(v geom.Vec3) float64 { return v.Z }
+	}
+	sense := map[string]float64{"at most": 1, "at least": -1}[strings.TrimRight(e.finding.Want, " -.0123456789")]
+	if e.rowBefore == nil || !strings.Contains(e.finding.Field, "speed") {
+		return -1
+	}
+	worst, most, speed := -1, 0.0, measure(e.rowBefore.Vel)
+	for i, l := range e.Lines {
+		if v, ok := velocity(l); ok {
+			if change := sense * (measure(v) - speed); change > most && isGames(l) {
+				worst, most = i, change
+			}
+			speed = measure(v)
+		}
+	}
+	return worst
+}
+
+// movesAstray finds a sweep across after which the next sweep starts somewhere else than where it ended.
+func (e *evidence) movesAstray() int {
+	const slack = 0.5 // cm: a game may stop short by its skin
+	for i, l := range e.Lines {
+		next := slices.IndexFunc(e.Lines[i+1:], func(m Line) bool { return m.Sweep != nil })
+		if goesAcross(l) && next >= 0 && vec(e.Lines[i+1+next].Sweep.From).Sub(vec(l.Sweep.End)).Flat().Len() > slack {
+			return i
+		}
+	}
+	return -1
+}
+
+func (e *evidence) takesOffWrongly() int {
+	const tolerance = 0.02
+	return slices.IndexFunc(e.Lines, func(l Line) bool {
+		v, ok := velocity(l)
+		return ok && strings.Contains(strings.ToLower(l.Step), "jump") && math.Abs(v.Z-e.traits.JumpSpeed) > tolerance*e.traits.JumpSpeed
+	})
+}
+
+func isNetcode(l Line) bool { return strings.HasPrefix(l.Step, "netcode") }
+
+// isGames reports whether a line comes from the game's movement.
+func isGames(l Line) bool { return !isNetcode(l) }
+
+func changesVelocity(l Line) bool {
+	_, ok := velocity(l)
+	return ok && isGames(l)
+}
+
+func lastIndex(lines []Line, match func(Line) bool) int {
+	for i, l := range slices.Backward(lines) {
+		if match(l) {
+			return i
+		}
+	}
+	return -1
+}
