@@ -19,6 +19,8 @@ const (
 	maxTries = 10000
 	// backlogMemory is how long a measured link's queue may take to drain after a stall.
 	backlogMemory = 3 * time.Second
+	// beforeMatch is the time of the latest news where none is sure to have arrived.
+	beforeMatch = -pathMemory
 )
 
 // delivery returns the time within which news, repeated at an interval, has surely arrived by now.
@@ -43,14 +45,17 @@ func tries(c *sim.Channel, from time.Duration) time.Duration {
 }
 
 // heardBy returns a time such that any news of before then, repeated at an interval, has surely arrived by now. It
-// looks back for no longer than pathMemory.
+// looks back for no longer than pathMemory, and then gives up with beforeMatch.
 func heardBy(c *sim.Channel, now, interval time.Duration) time.Duration {
 	span := sim.Span{To: now - worstTrip(c, now)}
 	for {
 		span.From = span.To - tries(c, span.To-interval)*interval
 		outage, broken := outageIn(c, span)
-		if !broken || now-span.From > pathMemory {
+		if !broken {
 			return span.From
+		}
+		if now-span.From > pathMemory {
+			return min(span.From, beforeMatch)
 		}
 		span.To = outage - 1
 	}

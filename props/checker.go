@@ -238,7 +238,7 @@ func (c *Checker) apply(t *track) {
 func (c *Checker) startWatchers(t *track) {
 	t.watchers = make([]ruleWatcher, 0, len(c.runs))
 	for _, rr := range c.runs {
-		if !rr.enabled() {
+		if !rr.enabled() || t.onlyDrawn(rr) {
 			continue
 		}
 		if w := rr.rule.watcher(rr, t); w != nil {

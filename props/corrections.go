@@ -20,6 +20,7 @@ var falseCorrectionRule = Rule{
 	Settings: []sim.Setting{
 		{Name: "lag", Default: 1, Max: maxTime, Doc: "how stale, in seconds, a client's view of other pawns may be, where its rows are missing"},
 	},
+	gain:  "would show a server that corrects a client without a cause",
 	watch: watchFalseCorrections,
 }
 
@@ -155,6 +156,7 @@ var correctionRateRule = Rule{
 		{Name: "window", Default: 10, Max: maxTime, Doc: "that window, in seconds"},
 		{Name: "distance", Default: 100, Max: maxLength, Doc: "the farthest, in cm, that one correction may move a player"},
 	},
+	gain:  "would show how often and how far the server pulls a player back",
 	watch: watchCorrectionRate,
 }
 

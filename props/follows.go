@@ -12,10 +12,11 @@ import (
 // explain. It may stray from the server's path over that time by as much as the server's velocity changed, for as long as
 // it has run on by itself. Its velocity, heading, mode, height and cap are ones that the server had in that time. It
 // doesn't stall or leap by more than the jitter while the server goes steadily, runs on rightly between snapshots, hides a
-// jump in the declared time, and comes and goes with the server's entity. It needs the server's rows and a client's.
+// jump in the declared time, and comes and goes with the server's entity. One that interpolates trails by no more than
+// its declared delay and the link's, and doesn't glide along a teleport. It needs the server's rows and a client's.
 //
 // Kinds: off the path, off its base, wrong snapshot, stale, behind its forecast, velocity, heading, mode, height, cap,
-// stutter, off its velocity, gravity, bad smoothing, slow smoothing, not smoothed, smoothed too far, teleport smoothed,
+// stutter, too late, off its velocity, gravity, bad smoothing, slow smoothing, not smoothed, smoothed too far, teleport smoothed,
 // missing, ghost, flicker.
 var followsRule = Rule{
 	Name: "proxy-follows",
@@ -158,28 +159,6 @@ func (w *follows) look() {
 // mayRunOn reports whether the copy may be ahead of its newest snapshot.
 func (w *follows) mayRunOn() bool { return !interpolates(w.replica) }
 
-// oldestShown returns how far back a client's copy may show, given that it has all news of before a time.
-func (m *match) oldestShown(client *node, e *entity, heard time.Duration) time.Duration {
-	switch r := &e.replica; {
-	case r.Method == sim.Interpolates || r.Method == sim.Blends:
-		// It is on its way from the snapshot before.
-		return heard - r.Delay - m.heardGap(client, heard+worstTrip(&m.linkOf(client).Down, heard))
-	case e.body != nil && r.Method == sim.Chases:
-		return heard - r.Delay - r.Smoothing - m.traits.BodyPatience
-	case e.body != nil:
-		return heard - r.Delay - r.Smoothing
-	default:
-		return heard - r.Delay
-	}
-}
-
-// heardGap is the longest time between two snapshots that a client takes one after the other, up to now.
-func (m *match) heardGap(client *node, now time.Duration) time.Duration {
-	down := &m.linkOf(client).Down
-	back := now - m.heardDown(client, now) - max(0, down.Delay-down.Jitter)
-	return max(back, now-back-m.heardDown(client, now-back)-max(0, down.Delay-down.Jitter)) + client.longest.length
-}
-
 // sighting is a view, with what the server did while the news of it was on its way.
 type sighting struct {
 	*view
@@ -187,17 +166,19 @@ type sighting struct {
 	*course
 	// age is the time since the oldest of the samples, and runOn for how long the copy may have run on by itself.
 	age, runOn float64
+	// from is the time that the samples start at, and heard that of the newest snapshot that must have arrived.
+	from, heard time.Duration
 }
 
 func (w *follows) judge(v *view) {
 	path, server := &w.entity.path, w.entity.server
 	heard := w.heardDown(w.node, v.start)
-	if server.row.Time < server.node.start && server.row.Time < w.oldestShown(w.node, w.entity, heard)-w.undeclared() {
+	if server.row.Time < server.node.start && server.row.Time < w.oldestShown(w.node, w.entity, v.start, heard)-w.undeclared() {
 		w.judgeGhost(v)
 		return
 	}
 	newest, ranOn := w.newestHeard(v, heard)
-	from := w.oldestShown(w.node, w.entity, newest) - w.undeclared()
+	from := w.oldestShown(w.node, w.entity, v.start, newest) - w.undeclared()
 	samples := path.during(sim.Span{From: from, To: v.time})
 	if samples == nil || v.time-from > pathMemory && !path.whole {
 		w.passOver(silentLink)
@@ -209,7 +190,7 @@ func (w *follows) judge(v *view) {
 	}
 	// A snapshot leaves at the start of the tick whose end it shows.
 	age := v.time - max(from-server.node.longest.length, 0)
-	s := sighting{view: v, samples: samples, course: &w.course, age: max(age, v.time-v.start).Seconds()}
+	s := sighting{view: v, samples: samples, course: &w.course, age: max(age, v.time-v.start).Seconds(), from: from, heard: heard}
 	if w.mayRunOn() {
 		s.runOn = min(ranOn.Seconds()+w.undeclared().Seconds(), s.age)
 	}
@@ -233,7 +214,7 @@ func (w *follows) undeclared() time.Duration {
 // newestHeard narrows down, by what the row shows, the time of the copy's newest snapshot and how long ago it came.
 func (w *follows) newestHeard(v *view, heard time.Duration) (newest, since time.Duration) {
 	down := &w.linkOf(w.node).Down
-	newest, since = heard, v.time-heard-max(0, down.Delay-down.Jitter)
+	newest, since = heard, v.time-heard-w.leastTrip(w.node)
 	if v.marks {
 		// A snapshot waits for the client's next tick.
 		newest = max(newest, v.heard-w.node.longest.length-worstTrip(down, v.heard))
@@ -256,7 +237,7 @@ func (w *follows) judgeNews(v *view, heard time.Duration) {
 	if !v.has.All(sim.HasMove) || path.changed <= heard {
 		return
 	}
-	from := w.oldestShown(w.node, w.entity, heard) - w.undeclared()
+	from := w.oldestShown(w.node, w.entity, v.start, heard) - w.undeclared()
 	if due := path.during(sim.Span{From: from, To: from}); due != nil && due[0].time <= from && v.move < due[0].move && due[0].vel != (geom.Vec3{}) {
 		w.fail(w.at(v), tooMuch("stale", "it has not taken a snapshot that must have arrived", "moves behind", 0, float64(due[0].move-v.move), "moves"))
 	}

@@ -29,6 +29,7 @@ func proxies(replica sim.Replica) func(float64, *sim.Traits) {
 
 func TestProxyFollows(t *testing.T) {
 	still, running := field(0.5)+player(stand)+watcher, field(1.5)+player(run)+watcher
+	teleported := field(0.5) + player(stand) + event(0.2, "teleport = [200, 0, 2.15]") + watcher
 	steadily := func(_ int64, ticks float64) int64 { return int64(ticks) }
 	buffered := proxies(sim.Replica{Method: sim.Interpolates, Delay: 100 * time.Millisecond})
 	tryEdges(t, "proxy-follows", []edge{
@@ -53,8 +54,10 @@ func TestProxyFollows(t *testing.T) {
 		},
 		// The frame, a snapshot interval and a tick of the server make five ticks.
 		{name: "behind", scenario: running, kind: "off the path", inside: 5, past: 7, plant: redrawn(steadily), declare: proxies(sim.Replica{Method: sim.Holds})},
+		// While it runs steadily, its delay is known: the buffer's six ticks, and those five.
+		{name: "later than its buffer", scenario: running, kind: "too late", inside: 11, past: 12, plant: redrawn(steadily), declare: buffered},
 		// A buffer of 0.1 s and the snapshot before add eleven.
-		{name: "behind its buffer", scenario: running, kind: "off the path", inside: 16, past: 18, plant: redrawn(steadily), declare: buffered},
+		{name: "behind its buffer", scenario: field(0.45) + player(run) + watcher, kind: "off the path", inside: 16, past: 18, plant: redrawn(steadily), declare: buffered},
 		// The link's 0.1 s adds six.
 		{
 			name: "behind its link", scenario: running + "link = {delay_ms = 100}\n", kind: "off the path", inside: 11, past: 13,
@@ -63,6 +66,17 @@ func TestProxyFollows(t *testing.T) {
 		{
 			name: "a stall that a buffer should hide", scenario: running, kind: "stutter", inside: 0, past: 1, declare: buffered,
 			plant: redrawn(func(tick int64, ticks float64) int64 { return 6 + int64(ticks)*max(0, min(1, tick-80)) }),
+		},
+		{
+			name: "across a teleport", scenario: teleported, kind: "teleport smoothed", inside: 1, past: 1.1, declare: buffered,
+			plant: during("b", 13, 13, func(r *sim.Row, x float64) { r.Pos.X = x }),
+		},
+		{
+			name: "across a teleport that is longer than it may glide", scenario: teleported, kind: "teleport smoothed", inside: 201, past: 199,
+			plant: during("b", 13, 13, func(r *sim.Row, _ float64) { r.Pos.X = 100 }),
+			declare: func(cm float64, traits *sim.Traits) {
+				traits.Proxies = sim.Replica{Method: sim.Interpolates, SnapDistance: cm}
+			},
 		},
 		{
 			name: "still for some frames of each twenty", scenario: running, kind: "stutter", inside: 3, past: 10, declare: proxies(sim.Replica{}),

@@ -1,6 +1,7 @@
 package props
 
 import (
+	"cmp"
 	"math"
 	"time"
 
@@ -14,6 +15,8 @@ type pace struct {
 	// ahead and behind are the seconds that it has lately gained on the server and lost, and settling what it may still
 	// gain or lose from an error of before the stretch.
 	ahead, behind, settling float64
+	// uneven is what the link has lately explained of that. It fades no faster than they do.
+	uneven float64
 	// early and late bound how far the server's steps have been from its clock in the stretch.
 	early, late time.Duration
 }
@@ -28,35 +31,60 @@ const (
 // judgePace looks for stutter: while the server goes straight at one speed, so must the copy, but for the link's jitter.
 func (w *follows) judgePace(s *sighting) {
 	p, method := &w.pace, w.replica.Method
-	vel := s.vels.Centre()
+	vel := s.travelVelocity()
 	speed := vel.Len()
 	wasSteady := p.steady
 	p.steady = s.follows && s.samples[0].tick > w.entity.path.samples.all()[0].tick && speed > briskSpeed && s.spread() < speed/20 && s.oneMode && len(s.samples) > 1 &&
 		!s.course.cut && !s.course.pushed && !s.view.pushed && s.course.carry+s.view.carry+s.kicked == 0 &&
-		method != sim.Chases && method != sim.Forecasts && w.clockRate() == 1 && s.slip < longSilence/2 && s.time-s.start < w.longestMove()
+		method != sim.Chases && method != sim.Forecasts && w.clockRate() == 1 && cmp.Or(w.node.player.ClockRate, 1) == 1 &&
+		s.slip < longSilence/2 && s.time-s.start < w.longestMove()
 	last := &s.samples[len(s.samples)-1]
 	lead := last.stepped - last.time
 	if p.early, p.late = max(p.early, lead), min(p.late, lead); !p.steady || !wasSteady {
 		p.early, p.late = lead, lead
-		p.ahead, p.behind, p.settling = 0, 0, (s.offset.Len()+w.tolerance)/max(speed, briskSpeed)
+		p.ahead, p.behind, p.uneven, p.settling = 0, 0, 0, (s.offset.Len()+w.tolerance)/max(speed, briskSpeed)
 		return
 	}
 	dt := (s.time - s.start).Seconds()
 	moved := s.pos.Add(s.offset).Sub(s.posBefore.Add(s.offsetBefore))
 	gained := moved.Dot(vel)/(speed*speed) - dt
 	p.ahead, p.behind = max(0, p.ahead+gained-slew*dt), max(0, p.behind-gained-slew*dt)
-	allowed := p.settling + max(0, p.early-p.late-s.slip).Seconds() + w.unevenness(s, speed)
+	p.uneven = max(w.unevenness(s, speed), p.uneven-slew*dt)
+	allowed := p.settling + max(0, p.early-p.late-s.slip).Seconds() + p.uneven
 	if worst := max(p.ahead, p.behind); worst > allowed {
 		w.fail(w.at(s.view), tooMuch("stutter", "it stalls or leaps, though the server moves it steadily", "shown", allowed*speed, worst*speed, centimetres))
+	}
+	if method == sim.Interpolates && w.replica.Delay > 0 {
+		w.judgeDelay(s, vel)
+	}
+}
+
+// travelVelocity is the stored velocity, scaled to the way that the steps covered. A game may store it after drag.
+func (s *sighting) travelVelocity() geom.Vec3 {
+	first, last, stored := &s.samples[0], &s.samples[len(s.samples)-1], s.vels.Centre()
+	if last.stepped == first.stepped || stored == (geom.Vec3{}) {
+		return geom.Vec3{}
+	}
+	return stored.Scale(last.pos.Sub(first.pos).Dot(stored) / stored.Dot(stored) / (last.stepped - first.stepped).Seconds())
+}
+
+// judgeDelay measures by how long a buffered copy trails the server, which moves it at a steady velocity.
+func (w *follows) judgeDelay(s *sighting, vel geom.Vec3) {
+	last := &s.samples[len(s.samples)-1]
+	delay := last.pos.Sub(s.pos.Add(s.offset)).Dot(vel)/vel.Dot(vel) + (s.time - last.time).Seconds()
+	// The velocity is steady only to within its spread.
+	allowed := (w.replica.Delay + s.time - s.heard + s.slip).Seconds() + (w.tolerance+s.spread()*s.age)/vel.Len()
+	if delay > allowed && !w.brokeSince(w.node, s.from, s.time) {
+		w.fail(w.at(s.view), tooMuch("too late", "it is shown further in the past than the link and the game's delay explain", "delay", allowed, delay, inSeconds))
 	}
 }
 
 // unevenness is the time by which a copy's delay may vary.
 func (w *follows) unevenness(s *sighting, speed float64) float64 {
 	down := &w.linkOf(w.node).Down
-	gap, steadyGap := w.heardGap(w.node, s.start), w.snapshotGap()+w.node.longest.length
+	gap, steadyGap := w.shownGap(w.node, s.from, s.start), w.snapshotGap()+w.node.longest.length
 	// Snapshots wait for a tick at each end.
-	uneven := s.slip + worstTrip(down, s.time) - max(0, down.Delay-down.Jitter) + w.node.longest.length + w.entity.server.node.longest.length
+	uneven := s.slip + worstTrip(down, s.time) - w.leastTrip(w.node) + w.node.longest.length + w.entity.server.node.longest.length
 	switch method := w.replica.Method; {
 	case method == sim.Interpolates && w.replica.Delay > 0:
 		// A buffer is there to absorb all that.
@@ -91,7 +119,8 @@ func (w *follows) judgeSmoothing(s *sighting) {
 	}
 	// Of two snapshots in one tick, the first may have been a teleport or too far to smooth.
 	hidden, several := s.offsetBefore.Sub(jump), (s.speed+w.ownAccel(s)*s.age)*(w.node.longest.length+2*w.linkOf(w.node).Down.Jitter+w.snapshotGap()).Seconds()
-	carried := 2 * s.carried()
+	// A snapshot may also move the copy's base on to another time.
+	carried := 2 * max(s.carried(), s.view.carry*(s.baseTime-s.baseTimeBefore).Abs().Seconds())
 	if w.rides(s) && s.speed == 0 && !s.driven && !s.course.cut && w.local[0].pos.Dist(w.local[len(w.local)-1].pos) < unsure {
 		if was := s.base.At(s.baseTimeBefore).ToLocal(s.posBefore); was.Dist(w.local[0].pos) < unsure {
 			jump, hidden, carried, unsure = geom.Vec3{}, s.offsetBefore, 0, 2*unsure

@@ -31,7 +31,12 @@ func (w *follows) ownAccel(s *sighting) float64 {
 	const quickestStart = 0.1 // seconds from rest to top speed
 	traits := &w.traits
 	steering := cmp.Or(traits.Handling.Acceleration, max(traits.MaxSpeed, s.speed)/quickestStart)
-	return max(s.accel, steering*w.entity.topThrust+s.speed/quickestStart/2) + traits.Gravity
+	// Friction brakes it, or with input turns its whole velocity round.
+	friction := s.speed / quickestStart / 2
+	if s.driven {
+		friction *= 4
+	}
+	return max(s.accel, steering*w.entity.topThrust+friction) + traits.Gravity
 }
 
 // stray bounds how far the copy may be from the server's path.
@@ -41,7 +46,8 @@ func (w *follows) stray(s *sighting) float64 {
 	case sim.Holds:
 		return allowed
 	case sim.Interpolates:
-		return allowed + chordError(s.course, w.heardGap(w.node, s.start), false)
+		return allowed + s.teleports + chordError(s.course, w.shownGap(w.node, s.from, s.start), false) +
+			s.speed*w.overrun(w.node, w.entity, s.heard, s.time)
 	case sim.Chases:
 		return allowed + w.replica.SnapDistance + (s.speed+w.ownAccel(s)*s.age)*s.age
 	case sim.Blends, sim.Forecasts, "":
@@ -85,6 +91,8 @@ func (w *follows) judgePlace(s *sighting) {
 	if off > allowed+carried {
 		message := fmt.Sprintf("it is %.1f cm from where the server has had it in the last %.2f s", off, s.age)
 		w.fail(w.at(s.view), tooMuch("off the path", message, field, allowed+carried, off, centimetres))
+	} else if w.replica.Method == sim.Interpolates && s.longestTeleport > w.replica.SnapDistance {
+		w.judgeGlide(s, place, field, allowed+carried-s.teleports)
 	} else if w.rides(s) {
 		off = offsetFromPath(w.local, s.base.At(s.baseTime).ToLocal(place), s.runOn, play, allowed)
 		if off > allowed && !w.mayScrape(s, carried) {
@@ -99,6 +107,14 @@ func (w *follows) judgePlace(s *sighting) {
 	}
 	if w.replica.Method == sim.Forecasts {
 		w.judgeForecast(s)
+	}
+}
+
+// judgeGlide asks that a copy is on one side of a teleport or the other, and not interpolated across it.
+func (w *follows) judgeGlide(s *sighting, place geom.Vec3, field string, allowed float64) {
+	allowed += s.teleports - s.longestTeleport
+	if off := offsetFromPath(s.samples, place, 0, w.play(s), allowed); off > allowed {
+		w.fail(w.at(s.view), tooMuch("teleport smoothed", "it is shown to glide to where it was teleported", field, allowed, off, centimetres))
 	}
 }
 
@@ -217,17 +233,20 @@ func (w *follows) judgeVelocity(s *sighting) {
 
 func (w *follows) judgeRotation(s *sighting) {
 	allowed, method := 1.5*coarsestAngle, w.replica.Method
-	switch spin := farthestCorner(s.spins); {
+	spin := farthestCorner(s.spins)
+	// A body can turn by more than the angle between two of its rows.
+	turn := max(s.turn, spin*w.entity.server.node.longest.length.Seconds())
+	switch {
 	case method == sim.Holds || method == sim.Simulates && !w.isBody():
 	case method == sim.Interpolates && s.turned < 180 && !w.isBody():
-		allowed += s.turn / 2
+		allowed += turn / 2
 	case method == sim.Interpolates || !w.isBody():
-		allowed += s.turn/2 + s.turned/2
+		allowed += turn/2 + s.turned/2
 	case method == sim.Extrapolates || method == sim.Blends:
 		ahead := max(0, s.runOn-(w.linkOf(w.node).Down.Delay-w.linkOf(w.node).Down.Jitter).Seconds())
-		allowed += s.turn/2 + spin*ahead + (2*s.spins.Max.Dist(s.spins.Min)+1)*s.runOn + w.rollingTurn(s)
+		allowed += turn/2 + spin*ahead + (2*s.spins.Max.Dist(s.spins.Min)+1)*s.runOn + w.rollingTurn(s)
 	default:
-		allowed += s.turn/2 + (spin+s.spins.Max.Dist(s.spins.Min))*s.age + w.rollingTurn(s)
+		allowed += turn/2 + (spin+s.spins.Max.Dist(s.spins.Min))*s.age + w.rollingTurn(s)
 	}
 	if s.base != nil && !w.isBody() {
 		allowed += math.Abs(s.base.Spin) * s.age

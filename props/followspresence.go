@@ -44,7 +44,7 @@ func (w *presence) judge() {
 			client.player.Blind || client.player.Name == "" || len(client.tracks) == 0 || client.end < w.node.start {
 			continue
 		}
-		due := w.oldestShown(client, w.entity, w.heardDown(client, client.start)) - w.seconds("delay")
+		due := w.oldestShown(client, w.entity, client.start, w.heardDown(client, client.start)) - w.seconds("delay")
 		if due > max(w.since, client.player.Join) && client.start < w.node.end {
 			missing := *w.row
 			missing.Node, missing.Role = client.name, sim.Simulated

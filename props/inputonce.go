@@ -12,7 +12,7 @@ import (
 
 // inputOnceRule asks that `move` never goes back, and grows by `ran` plus the growth of `dropped`. Where the client's rows
 // are there too, the server ran each move with the client's input and length. With all rules, a move also has the input
-// that its player gave.
+// that its player gave, in each control that the game declares or that a row has shown.
 //
 // Kinds: out of order, miscounted, run twice, lost, other length, other input, not as given.
 var inputOnceRule = Rule{
@@ -22,6 +22,7 @@ var inputOnceRule = Rule{
 	Settings: []sim.Setting{
 		{Name: "tolerance", Default: 0.001, Max: maxTime, Doc: "the seconds by which the two sides may disagree on a move's length: a rounded dt"},
 	},
+	gain:  "would show moves that are lost, run twice or run with another input",
 	watch: watchInputOnce,
 }
 
@@ -31,13 +32,20 @@ type inputOnce struct {
 	tolerance time.Duration
 	// pressed has the buttons of the client's frames that made no move.
 	pressed sim.Input
+	// jumps, crouches, walks and pitches say that the game has that control: it declares so, or a row has shown it.
+	jumps, crouches, walks, pitches bool
 }
 
 func watchInputOnce(rr *ruleRun, t *track) watcher {
 	if t.isBody() || t.role == sim.Simulated {
 		return nil
 	}
-	return (&inputOnce{ruleRun: rr, track: t, tolerance: rr.seconds("tolerance")}).judge
+	traits := &t.traits
+	return (&inputOnce{
+		ruleRun: rr, track: t, tolerance: rr.seconds("tolerance"),
+		jumps: traits.JumpSpeed > 0, crouches: traits.Shape.CrouchHeight > 0, walks: traits.Handling.WalkFactor > 0,
+		pitches: traits.FlySpeed+traits.SwimSpeed > 0 || traits.ShotInput != "",
+	}).judge
 }
 
 func (w *inputOnce) judge() {
@@ -46,6 +54,9 @@ func (w *inputOnce) judge() {
 	}
 	before, row := w.before, w.row
 	if before == nil || !before.Has.All(sim.HasMove) {
+		if w.pressed = (sim.Input{}); w.node.frame != nil && row.Has.All(sim.HasRan) && row.Ran == 0 {
+			w.pressed = w.node.frame.Input
+		}
 		return
 	}
 	w.judged++
@@ -126,9 +137,19 @@ func (w *inputOnce) compareWithPlayer(moved bool) {
 		return
 	}
 	*earlier = sim.Input{}
+	w.keepOwnControls(&want, got)
 	if f := w.inputDifference(&want, got); f.Field != "" {
 		f.Kind, f.Message = "not as given", fmt.Sprintf("move %d has another input than the player gave", w.row.Move)
 		w.fail(w.row, f)
+	}
+}
+
+// keepOwnControls takes out of the player's input the controls that the game doesn't have, and so need not send.
+func (w *inputOnce) keepOwnControls(want, got *sim.Input) {
+	w.jumps, w.crouches, w.walks, w.pitches = w.jumps || got.Jump, w.crouches || got.Crouch, w.walks || got.Walk, w.pitches || got.Pitch != 0
+	want.Jump, want.Crouch, want.Walk = want.Jump && w.jumps, want.Crouch && w.crouches, want.Walk && w.walks
+	if !w.pitches {
+		want.Pitch = 0
 	}
 }
 

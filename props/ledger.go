@@ -88,13 +88,13 @@ type moveState struct {
 	pos, vel    geom.Vec3
 	mode        sim.Mode
 	height, cap float64
-	// extra is a checksum of the game's own fields.
-	extra float64
-	input sim.Input
+	extra       sim.Fields
+	input       sim.Input
 
 	stretch        int
 	dt             time.Duration
 	dropped, idles int64
+	shots          int64
 	// idle says that the server stepped the pawn in this tick without a move, and event that something happened to it.
 	idle, event bool
 	// corrections is the number of the latest that the client had applied, or that the server had issued before this tick.
@@ -163,9 +163,11 @@ func (s *moveState) take(t *track) bool {
 	s.noteCorrection(t)
 	s.move, s.tick, s.start, s.time, s.has = row.Move, row.Tick, t.node.start, row.Time, row.Has
 	s.pos, s.vel, s.mode, s.height, s.cap, s.input = row.Pos, row.Vel, row.Mode, row.Height, row.Cap, row.Input
-	s.dt, s.dropped, s.extra = s.dt+row.Dt, row.Dropped, 0
-	for i := range row.Extra {
-		s.extra += float64(i+1) * (row.Extra[i].Number + float64(len(row.Extra[i].Text)))
+	s.dt, s.dropped, s.extra = s.dt+row.Dt, row.Dropped, row.Extra
+	for _, n := range row.Events {
+		if n.Kind == sim.Shot && !n.Repeat {
+			s.shots++
+		}
 	}
 	return !t.traits.AuthorityOnly && (t.entity.own != nil || row.Time-t.entity.player.Join < pathMemory)
 }

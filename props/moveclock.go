@@ -9,9 +9,9 @@ import (
 )
 
 // moveClockRule asks that a client's moves last as long as its frames. The server runs a move once it must have arrived,
-// and drops one only if the client is ahead of `ClockAllowance`, the server has stepped that time itself, or the link lost
-// what the client no longer keeps. It steps a silent pawn after `MoveTimeout`, with no input. `base_time` stays within the
-// link's delay of its clock. It needs the fields `move` and `dt`.
+// and drops one only if the client is ahead of `ClockAllowance`, the server has stepped that time itself, a burst
+// overflowed its `MoveBuffer`, or the link lost what the client no longer sends (`MoveHistory`). It steps a silent pawn after
+// `MoveTimeout`, with no input. `base_time` stays within the link's delay of its clock. It needs the fields `move` and `dt`.
 //
 // Kinds: time gained, time lost, move too long, given up, saved up, time run twice, dropped, late, frozen, idle too soon,
 // idle too long, idle with input, match clock off.
@@ -19,7 +19,7 @@ var moveClockRule = Rule{
 	Name: "move-clock",
 	Doc:  "moves cover a client's time, and the server runs them promptly, drops none without a cause and grants no time twice",
 	Settings: []sim.Setting{
-		{Name: "buffer", Default: 0.05, Max: maxTime, Doc: "the seconds for which the server may hold a move that has arrived"},
+		{Name: "buffer", Default: 0.05, Max: maxTime, Doc: "the seconds for which the server may hold a move that has arrived, beyond the game's MoveBuffer"},
 		{Name: "drift", Default: 0.02, Max: 1, Doc: "the share by which a client may stretch or shrink its time"},
 	},
 	optIn: true,
@@ -38,7 +38,7 @@ func watchMoveClock(rr *ruleRun, t *track) watcher {
 	case t.role == sim.Autonomous:
 		return (&clientClock{ruleRun: rr, track: t, drift: rr.values["drift"]}).judge
 	}
-	return (&serverClock{ruleRun: rr, track: t, buffer: rr.seconds("buffer")}).judge
+	return (&serverClock{ruleRun: rr, track: t, buffer: rr.seconds("buffer") + t.traits.MoveBuffer}).judge
 }
 
 func tooLong(kind, message, field string, limit, got time.Duration) sim.Finding {
@@ -60,7 +60,7 @@ func (m *match) fixedStep() time.Duration {
 // longestMove is what the game declares, or else a length that any game should take in one frame.
 func (m *match) longestMove() time.Duration { return cmp.Or(m.traits.MaxMove, 100*time.Millisecond) }
 
-// outlasts reports whether a client's news can have been held up since a time for longer than it keeps its moves.
+// outlastsHistory reports whether a client's news can have been held up since a time for longer than it keeps its moves.
 func (t *track) outlastsHistory(now, heard time.Duration) bool {
 	return scaled(now-heard, t.clockRate())+2*t.longestMove() > t.traits.MoveHistory
 }
@@ -90,7 +90,7 @@ func (w *clientClock) judge() {
 		w.fail(row, tooLong("move too long", "one frame moved the pawn for longer than the game allows", "dt", most+allowed, row.Dt))
 	}
 	if lost := row.Dropped - w.before.Dropped; lost > 0 && w.traits.MoveHistory > 0 && !w.diverged &&
-		!w.outlastsHistory(row.Time, w.heardUp(w.node, w.heardDown(w.node, w.node.start))) {
+		!w.outlastsHistory(row.Time, w.heardUp(w.node, w.heardDown(w.node, w.node.start)-w.traits.MoveBuffer)) {
 		w.fail(row, tooMuch("given up", "the client gave up on moves that the server had time to answer", "dropped", 0, float64(lost), "moves"))
 	}
 }
@@ -145,7 +145,7 @@ func (w *serverClock) judgeMoves() {
 		w.lead -= min(w.idled, w.longestMove()) // the first move to run may overlap the server's own steps
 	}
 	w.heard, w.idled, w.owed = start, 0, 0
-	if w.whole && w.traits.MoveTimeout > 0 && w.credit < -clockSlack {
+	if w.whole && w.traits.ClockAllowance > 0 && w.credit < -clockSlack {
 		w.fail(row, tooLong("saved up", "the server granted a burst of moves beyond its clock allowance", "dt", row.Dt+w.credit, row.Dt))
 	}
 	// An honest client can't make moves faster than time passes.
@@ -161,7 +161,7 @@ func (w *serverClock) judgeMoves() {
 }
 
 // mayDrop reports whether a dropped move has a cause: the client is ahead of the clock, the server has stepped the pawn
-// itself, or the link has lost what the client no longer has.
+// itself, its queue is full, or the link has lost what the client no longer has.
 func (w *serverClock) mayDrop() bool {
 	client, start := w.nodes[w.entity.name], w.node.start
 	switch {
@@ -176,7 +176,13 @@ func (w *serverClock) mayDrop() bool {
 	}
 	up := &w.linkOf(client).Up
 	_, outage := outageIn(up, sim.Span{From: start - pathMemory, To: start})
-	return outage || up.Loss+up.Damage > 0 || up.Jitter > 0 || up.Trace != nil || client.longest.length > w.longestMove()
+	uneven := outage || up.Loss+up.Damage > 0 || up.Jitter > 0 || up.Trace != nil || client.longest.length > w.longestMove()
+	if w.traits.MoveBuffer > 0 {
+		// A queue overflows in any burst that is longer than it is.
+		return uneven || sendInterval+client.longest.length+w.node.longest.length > w.traits.MoveBuffer
+	}
+	spent := w.traits.ClockAllowance > 0 && w.credit < cmp.Or(w.fixedStep(), w.longestMove())+w.node.longest.length+clockSlack
+	return spent || uneven && w.outlastsHistory(start, w.heardUp(client, w.startBefore))
 }
 
 // judgeSilence holds the server to its MoveTimeout, in a tick that brought no move.

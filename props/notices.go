@@ -11,9 +11,9 @@ import (
 
 // noticesRule asks that, on the server and a pawn's own client, each trigger's fresh `begin-touch` and `end-touch`
 // alternate, and agree with the overlap within one step. A path through a trigger raises both. Only a replay raises
-// repeats. It needs the field `events` and the trait `Shape`.
+// repeats, and only of touches that were announced. It needs the field `events` and the trait `Shape`.
 //
-// Kinds: begun twice, ended twice, no begin, no end, passed through, touched from afar, repeat with no replay.
+// Kinds: begun twice, ended twice, no begin, no end, passed through, touched from afar, repeat with no replay, never announced.
 var noticesRule = Rule{
 	Name: "notices",
 	Doc:  "touches begin and end in turn, agree with the real overlap, and are announced once",
@@ -33,6 +33,8 @@ type trigger struct {
 	// gap is from the pawn to the box in the latest row, and overdue counts the steps since that disagreed with inside.
 	gap     float64
 	overdue int
+	// touchedAt is the count of moves when the notices last had the pawn inside.
+	touchedAt int64
 }
 
 type notices struct {
@@ -67,6 +69,9 @@ func watchNotices(rr *ruleRun, t *track) watcher {
 
 func (w *notices) judge() {
 	row := w.row
+	for i := 0; w.before == nil && i < len(w.triggers); i++ {
+		w.triggers[i].inside, w.triggers[i].known = false, w.first && (noticed(row, sim.Join) || row.Tick == 0)
+	}
 	if w.reported = w.reported || w.tapped || noticed(row, sim.BeginTouch) || noticed(row, sim.EndTouch); !w.reported {
 		w.passOver("the rows have no touches among their events")
 		return
@@ -77,9 +82,6 @@ func (w *notices) judge() {
 	}
 	for i := range w.triggers {
 		g := &w.triggers[i]
-		if w.before == nil {
-			g.inside, g.known = false, w.first && (noticed(row, sim.Join) || row.Tick == 0)
-		}
 		if row.Correction != nil && w.role == sim.Autonomous && w.traits.ReplayHidesTouches {
 			g.known = false
 		}
@@ -91,6 +93,7 @@ func (w *notices) judge() {
 			g.inside, g.known = g.gap < 0, true
 		}
 		w.judgeOverlap(g)
+		w.judgeRepeats(g)
 	}
 }
 
@@ -109,6 +112,7 @@ func (w *notices) judgeTouches(g *trigger) {
 		default:
 			w.fail(w.row, mismatch("ended twice", fmt.Sprintf("a touch of %s ended, though none had begun", g.name)))
 		}
+		g.touchedAt = w.row.Move
 		g.inside, g.known, began = begins, w.row.Correction == nil || !w.traits.ReplayHidesTouches, began || begins
 	}
 	gapBefore := g.gap
@@ -125,6 +129,18 @@ func (w *notices) judgeTouches(g *trigger) {
 		if depth := -w.nearestOnPath(g, min(w.height(w.row), w.height(w.before))); depth > unseen+max(0, w.stride-w.row.Pos.Dist(w.before.Pos))/2 {
 			w.fail(w.row, tooMuch("passed through", "it went through "+g.name+" with no touch", "depth", unseen, depth, centimetres))
 		}
+	}
+}
+
+// judgeRepeats asks that a touch which a replay marks as a repeat has been announced, in one of the moves replayed.
+func (w *notices) judgeRepeats(g *trigger) {
+	row := w.row
+	if g.inside || !g.known {
+		g.touchedAt = row.Move
+	}
+	if c := row.Correction; c != nil && g.touchedAt < c.Move && row.Has.All(sim.HasMove) &&
+		slices.Contains(row.Events, sim.Notice{Kind: sim.BeginTouch, Other: g.name, Repeat: true}) {
+		w.fail(row, mismatch("never announced", "a replay touched "+g.name+" for the first time, and marked that as a repeat"))
 	}
 }
 

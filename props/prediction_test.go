@@ -43,6 +43,56 @@ func TestPrediction(t *testing.T) {
 	})
 }
 
+func TestBothSidesFireInTheSameMoves(t *testing.T) {
+	fires := func(moves ...int64) func(*sim.Row) {
+		return func(r *sim.Row) {
+			if r.Ran > 0 && (r.Move == 5 || r.Move == moves[0] && r.Node == server || r.Move == moves[1] && r.Node == "a") {
+				r.Events = []sim.Notice{{Kind: sim.Shot}}
+			}
+		}
+	}
+	tryEdges(t, "prediction", []edge{{
+		name: "a move late", scenario: field(0.5) + player(run), kind: "mispredicted shot", inside: 20, past: 21,
+		plant: func(move float64) func(*sim.Row) { return fires(20, int64(move)) },
+	}})
+}
+
+func TestSmoothingOfCorrections(t *testing.T) {
+	// A correction in tick 10 moves the pawn 100 cm along Y. It is then shown some way back, by the ticks since.
+	smoothed := func(back func(ticks, size float64) float64) func(float64) func(*sim.Row) {
+		return func(size float64) func(*sim.Row) {
+			return func(r *sim.Row) {
+				on("a", 0, 9, shift(0, -100, 0))(r)
+				on("a", 10, 10, func(r *sim.Row) { r.Cut, r.Via = true, []geom.Vec3{r.Pos} })(r)
+				on("a", 10, end, func(r *sim.Row) {
+					r.Has, r.Shown = r.Has|sim.HasShown, r.Pos.Sub(geom.V(0, back(float64(r.Tick-10), size), 0))
+				})(r)
+			}
+		}
+	}
+	once := smoothed(func(ticks, cm float64) float64 { return cm * max(0, 1-ticks) })
+	declared := func(_ float64, traits *sim.Traits) {
+		traits.MaxStep, traits.CorrectionSmoothing = 0, 100*time.Millisecond
+	}
+	// Beside what each row says, the correction distance and the tolerances make 1.85 cm.
+	still := field(0.28) + player(stand)
+	tryEdges(t, "prediction", []edge{
+		{name: "the wrong way, by more than a stair", scenario: still, kind: "bad smoothing", inside: -36.8, past: -36.9, plant: once},
+		{name: "too much", scenario: still, kind: "bad smoothing", inside: 101.8, past: 101.9, plant: once, declare: declared},
+		// A sixth of the time has passed, and it may have closed three times that share.
+		{name: "too little", scenario: still, kind: "not smoothed", inside: 48.2, past: 48.1, plant: once, declare: declared},
+		// After the whole time it may keep half, and a quarter of that for a spring.
+		{
+			name: "too slowly", scenario: still, kind: "slow smoothing", inside: 64.3, past: 64.4, declare: declared,
+			plant: smoothed(func(ticks, cm float64) float64 { return 100 - (100-cm)*ticks/6 }),
+		},
+		{
+			name: "from too far", scenario: still, kind: "smoothed too far", inside: 81.8, past: 81.9, plant: once,
+			declare: func(_ float64, traits *sim.Traits) { traits.MaxStep, traits.CorrectionSnap = 0, 80 },
+		},
+	})
+}
+
 func TestACauseOfCorrectionsEndsOnceBothSidesAgreeAgain(t *testing.T) {
 	for tick, want := range map[int64]bool{15: true, 50: false} {
 		s := story{scenario: field(1) + player(run), tamper: func(r *sim.Row) {
@@ -79,6 +129,20 @@ func TestMoveClock(t *testing.T) {
 		{name: "moves held", scenario: running, kind: "late", inside: 6, past: 8, plant: func(ticks float64) func(*sim.Row) {
 			return on(server, 21, 20+int64(ticks), func(r *sim.Row) { r.Move, r.Dt = 20, 0 })
 		}},
+		// A queue adds its length, here three ticks.
+		{
+			name: "moves queued", scenario: running, kind: "late", inside: 9, past: 11,
+			declare: func(_ float64, traits *sim.Traits) { traits.MoveBuffer = ms(50) },
+			plant: func(ticks float64) func(*sim.Row) {
+				return on(server, 21, 20+int64(ticks), func(r *sim.Row) { r.Move, r.Dt = 20, 0 })
+			},
+		},
+		// Five packets in a row may be lost, each after 52 ms, and the frames at both ends may be 125 ms long.
+		{
+			name: "a move lost that was to be sent again", scenario: running + "link = {loss = 0.01}\n", kind: "dropped", inside: 500, past: 540,
+			declare: func(n float64, traits *sim.Traits) { traits.MoveTimeout, traits.MoveHistory = 0, ms(n) },
+			plant:   during(server, 30, end, func(r *sim.Row, _ float64) { r.Dropped++ }),
+		},
 		{name: "stepped too soon", scenario: silent, kind: "idle too soon", inside: 251, past: 270, declare: timeout},
 		{name: "stepped too late", scenario: silent, kind: "frozen", inside: 235, past: 200, declare: timeout},
 		{name: "steered on", scenario: silent, kind: "idle with input", past: 1, plant: whenever(on(server, 0, end, func(r *sim.Row) { r.Input.Forward = 1 }))},
@@ -90,6 +154,13 @@ func TestMoveClock(t *testing.T) {
 	})
 }
 
+func TestNoMoveIsLateOnALinkThatIsDownForLong(t *testing.T) {
+	s := story{scenario: field(7) + player(stand) + "hz = 10\nlink = {outages = [[0.5, 7]]}\n"}
+	if report := s.judge(t, props.Options{Only: []string{"move-clock"}}); !report.Passed() {
+		t.Error(report.Findings)
+	}
+}
+
 func TestAMoveHasTheInputThatItsPlayerGave(t *testing.T) {
 	both := func(change func(*sim.Input, float64)) func(float64) func(*sim.Row) {
 		return func(size float64) func(*sim.Row) { return func(r *sim.Row) { change(&r.Input, size) } }
@@ -98,6 +169,11 @@ func TestAMoveHasTheInputThatItsPlayerGave(t *testing.T) {
 	tryEdges(t, "input-once", []edge{
 		{name: "forward", scenario: running, kind: "not as given", inside: 0.0078, past: 0.008, plant: both(func(in *sim.Input, x float64) { in.Forward -= x })},
 		{name: "pitch", scenario: running, kind: "not as given", inside: 1.4, past: 1.45, plant: both(func(in *sim.Input, x float64) { in.Pitch += x })},
+		{
+			name: "a key that the game declares", scenario: field(0.2) + player("{time = 0, walk = true}"), kind: "not as given", past: 0.5,
+			plant:   both(func(in *sim.Input, _ float64) { in.Walk = false }),
+			declare: func(factor float64, traits *sim.Traits) { traits.Handling.WalkFactor = factor },
+		},
 		// A slow client's row comes after the server has run its move.
 		{
 			name: "on the server, from a slow client", scenario: running + "hz = 10\n", kind: "other input", past: 1,
@@ -127,6 +203,10 @@ func TestNotices(t *testing.T) {
 		{name: "begun twice", scenario: through, kind: "begun twice", past: 1, plant: whenever(raise(36, begin))},
 		{name: "ended twice", scenario: through, kind: "ended twice", past: 1, plant: whenever(raise(5, finish))},
 		{name: "from afar", scenario: through, kind: "touched from afar", past: 1, plant: whenever(raise(5, begin, finish))},
+		{name: "first in a replay", scenario: through, kind: "never announced", past: 1, plant: whenever(on("a", 9, 9, func(r *sim.Row) {
+			r.Correction = &sim.Correction{Number: 1, Move: 5}
+			r.Events = []sim.Notice{{Kind: sim.BeginTouch, Other: "pad", Repeat: true}, {Kind: sim.EndTouch, Other: "pad", Repeat: true}}
+		}))},
 		{name: "a stray repeat", scenario: through, kind: "repeat with no replay", past: 1, plant: whenever(raise(5, sim.Notice{Kind: sim.Bump, Repeat: true}))},
 		{
 			name: "just in, with no touch", scenario: field(0.2) + pad(35, 99) + player(stand), kind: "no begin", inside: 1.4, past: 1.6,
@@ -163,6 +243,26 @@ func TestRewind(t *testing.T) {
 		{
 			name: "elsewhere", scenario: duel, kind: "elsewhere", inside: 1, past: 1.1, declare: proxies(buffered),
 			plant: shoot(12, func(x float64) geom.Vec3 { return geom.V(x, 0, 0) }),
+		},
+		// The target has run 9.8 cm in the shooter's frame.
+		{
+			name: "against the frame before", scenario: duel, kind: "elsewhere", inside: -9.8, past: 0,
+			declare: func(_ float64, traits *sim.Traits) { traits.Proxies, traits.AimsAtLastFrame = buffered, true },
+			plant:   shoot(12, func(x float64) geom.Vec3 { return geom.V(x, 0, 0) }),
+		},
+		// The shooter sees the target at about (410, 0) from (0, 2000), which is a yaw of −78°.
+		{
+			name: "left out", scenario: duel, kind: "left out", inside: -47, past: -50, declare: proxies(buffered),
+			plant: func(yaw float64) func(*sim.Row) {
+				fire := shoot(12, func(float64) geom.Vec3 { return geom.Vec3{} })(0)
+				return func(r *sim.Row) {
+					fire(r)
+					// A second shot rewinds nothing.
+					if r.Entity == "b" && r.Move == 62 && r.Ran > 0 {
+						r.Input.Yaw, r.Events = yaw, []sim.Notice{{Kind: sim.Shot}}
+					}
+				}
+			},
 		},
 		// The shooter's view is 12 ticks old, and the shot takes 6 more.
 		{

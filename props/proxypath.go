@@ -21,6 +21,7 @@ var proxyPathRule = Rule{
 		{Name: "tolerance", Default: 10, Max: 180, Doc: "the degrees by which a proxy may overshoot the headings that the server had"},
 		{Name: "memory", Default: 1, Max: 10, Doc: "how far, in seconds, a proxy's heading may trail the server's beyond the link's delay"},
 	},
+	gain:  "would show a proxy that takes an older snapshot after a newer one",
 	watch: watchProxyPath,
 }
 

@@ -25,6 +25,8 @@ type Rule struct {
 	optIn bool
 	// looksBack has the match keep the server's recent paths for it.
 	looksBack bool
+	// gain says what rows would show if they had the fields that it lacks. It follows "which".
+	gain string
 	// watch replaces Watch in a built-in rule.
 	watch func(*ruleRun, *track) watcher
 	// conclude, if set, judges a match that has run to its end.

@@ -109,6 +109,9 @@ func (rr *ruleRun) has(row *sim.Row, want sim.RowFields) bool {
 	}
 	if missing != rr.missing {
 		rr.missing, rr.missingReason = missing, "the rows have no field "+rowfield.Describe(missing)
+		if rr.rule.gain != "" {
+			rr.missingReason += ", which " + rr.rule.gain
+		}
 	}
 	rr.passOver(rr.missingReason)
 	return false

@@ -37,6 +37,8 @@ type sample struct {
 	has                  sim.RowFields
 	// cut says that it didn't travel here, and pushed that an event, a pawn, a wall or a body may have changed its course.
 	cut, pushed bool
+	// teleport says that the cut was a teleport.
+	teleport bool
 	// driven says that input or a force acts on it, and carry is the top speed of the moving boxes near it.
 	driven bool
 	carry  float64
@@ -77,7 +79,7 @@ func (p *serverPath) add(t *track) {
 	row := t.row
 	s := sample{
 		pose: poseOf(row), tick: row.Tick, move: row.Move, start: t.node.start, time: row.Time, stepped: t.dt, has: row.Has,
-		cut: row.Cut || t.teleport, pushed: t.any || t.mayBePushed(), driven: t.isDriven(), carry: t.surroundings.Speed,
+		cut: row.Cut || t.teleport, teleport: t.teleport, pushed: t.any || t.mayBePushed(), driven: t.isDriven(), carry: t.surroundings.Speed,
 	}
 	s.base, s.baseTime, s.touches = t.ridden(), boxTime(row), len(t.contacts) > 0
 	if t.before == nil || len(p.samples.all()) == 0 {
@@ -185,8 +187,8 @@ type course struct {
 	vels, spins geom.Bounds
 	speed       float64
 	// paces holds the velocities that its positions show, and teleports sums the ways that it didn't travel.
-	paces     geom.Bounds
-	teleports float64
+	paces                      geom.Bounds
+	teleports, longestTeleport float64
 	// accel is the fastest change of velocity, turn the largest turn in one tick, and turned all the turning.
 	accel, turn, turned float64
 	// slip is by how much the entity's steps ran ahead of the clock and behind it, as moves came in bursts.
@@ -233,6 +235,9 @@ func (c *course) travel(before, s *sample) geom.Vec3 {
 	way := s.pos.Sub(before.pos)
 	if s.cut || s.time <= before.time {
 		c.cut, c.teleports = c.cut || s.cut, c.teleports+way.Len()
+		if s.teleport {
+			c.longestTeleport = max(c.longestTeleport, way.Len())
+		}
 		return geom.Vec3{}
 	}
 	pace := way.Scale(1 / (s.time - before.time).Seconds())

@@ -116,7 +116,7 @@ func (m *match) heardUp(client *node, now time.Duration) time.Duration {
 // beforeSilence goes back past all memory if a link that the scenario doesn't describe may have been down.
 func (n *node) beforeSilence(heard time.Duration) time.Duration {
 	if !n.linked && n.troubled > max(heard, 0) {
-		return heard - pathMemory
+		return min(heard, beforeMatch)
 	}
 	return heard
 }

@@ -78,6 +78,10 @@ type Traits struct {
 
 	// CorrectionDistance is how far a client's own pawn may stray before the server corrects it.
 	CorrectionDistance float64
+	// CorrectionSmoothing is the time in which a client's Shown closes the jump of a correction to its own pawn, and
+	// CorrectionSnap the distance past which it shows the jump.
+	CorrectionSmoothing time.Duration
+	CorrectionSnap      float64
 	// WireStep is the precision of a pawn's position in a snapshot, and BodyWireStep that of a body's.
 	WireStep, BodyWireStep float64
 	// BodyPatience is how long a client may, by design, leave a body away from where it sleeps on the server.
@@ -96,12 +100,16 @@ type Traits struct {
 	MoveTimeout time.Duration
 	// MoveHistory is how much move time a client keeps, and sends again until the server has it.
 	MoveHistory time.Duration
+	// MoveBuffer is the longest that a server which queues moves, to run one each tick, holds one that has arrived.
+	MoveBuffer time.Duration
 	// MaxMove is the most time that a client's frame moves its pawn by. A longer frame loses the rest.
 	MaxMove time.Duration
 	// ShotInput names the switch, among the game's Inputs, that fires a shot with lag compensation.
 	ShotInput string
 	// MaxRewind is the farthest back that the server goes for a shot.
 	MaxRewind time.Duration
+	// AimsAtLastFrame says that a shot is judged against what its client showed in the frame before the one that fired.
+	AimsAtLastFrame bool
 	// Bodies is the physics of its rigid bodies.
 	Bodies BodyTraits
 }

@@ -6,13 +6,17 @@ import "time"
 // copy follows the server somehow, and each field that is set makes the rules sharper.
 type Replica struct {
 	Method ReplicaMethod
-	// Collides says that a body's copy is kept out of the level. A pawn's always must be.
+	// Collides says that the copy is kept out of the level. A pawn's must be, unless it Interpolates,
+	// Extrapolates or Blends.
 	Collides bool
 	// Delay is how far behind the newest snapshot the copy is drawn on purpose, as by an interpolation buffer.
 	Delay time.Duration
+	// Overrun is for how long a copy that Interpolates runs on by its velocity when its buffer is empty.
+	Overrun time.Duration
 	// Smoothing is the time in which the copy closes the error that a snapshot reveals.
 	Smoothing time.Duration
-	// SnapDistance is the error, in cm, past which it jumps instead.
+	// SnapDistance is the error, in cm, past which it jumps instead. A copy that Interpolates may glide along a
+	// teleport that is no longer.
 	SnapDistance float64
 }
 
