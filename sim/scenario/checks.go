@@ -13,18 +13,25 @@ import (
 )
 
 var checksTable = table[sim.Checks]{keys: []key[sim.Checks]{
-	optional("known_failure", orNil(knownFailureTable.codec()), func(c *sim.Checks) **sim.KnownFailure { return &c.KnownFailure }),
-	optional("expect", headed(list(maxShortList, expectTable.codec())), func(c *sim.Checks) *[]sim.Expect { return &c.Expects }),
+	optional("known_failure", orNil(knownFailureTable.codec()), func(c *sim.Checks) **sim.KnownFailure { return &c.KnownFailure }).
+		means("a bug that is not mended yet: the case must break this rule, and fails once it no longer does"),
+	optional("expect", headed(list(maxShortList, expectTable.codec())), func(c *sim.Checks) *[]sim.Expect { return &c.Expects }).
+		means("what must come of the match; each needs at least one bound"),
 	optional("rules", headed(byName[map[string]sim.RuleOptions](ruleOptions())),
-		func(c *sim.Checks) *map[string]sim.RuleOptions { return &c.Rules }),
-	optional("waive", waiverList, func(c *sim.Checks) *[]sim.Waiver { return &c.Waivers }),
-	optional("tolerance", headed(tolerances()), func(c *sim.Checks) *map[string]float64 { return &c.Tolerances }),
+		func(c *sim.Checks) *map[string]sim.RuleOptions { return &c.Rules }).
+		means("a table for each [rule](rules.md) to adjust, with its settings, or with `waive = \"why\"` to turn it off; naming a rule that runs on request turns it on"),
+	optional("waive", waiverList, func(c *sim.Checks) *[]sim.Waiver { return &c.Waivers }).
+		means("findings that are [by design](invariants.md)"),
+	optional("tolerance", headed(tolerances()), func(c *sim.Checks) *map[string]float64 { return &c.Tolerances }).
+		means("how far a number may differ from the golden, by [field](rows.md) or group, as in `pos = 0.01` or `\"pos.z\" = 0`; the longer name wins").byDefault("bit-exact"),
 }}
 
 var knownFailureTable = table[sim.KnownFailure]{
 	keys: []key[sim.KnownFailure]{
-		required("rule", name, func(k *sim.KnownFailure) *string { return &k.Rule }),
-		required("reason", prose, func(k *sim.KnownFailure) *string { return &k.Reason }),
+		required("rule", name, func(k *sim.KnownFailure) *string { return &k.Rule }).
+			means("the rule that it breaks"),
+		required("reason", prose, func(k *sim.KnownFailure) *string { return &k.Reason }).
+			means("what is wrong"),
 	},
 	finish: func(v *value, k *sim.KnownFailure) error {
 		k.Line = v.Line
@@ -34,18 +41,30 @@ var knownFailureTable = table[sim.KnownFailure]{
 
 var expectTable = table[sim.Expect]{
 	keys: []key[sim.Expect]{
-		required("entity", name, func(e *sim.Expect) *string { return &e.Entity }),
-		optional("node", orUnset(name), func(e *sim.Expect) *string { return &e.Node }),
-		optional("from", instant, func(e *sim.Expect) *time.Duration { return &e.From }),
-		optional("to", orNil(instant), func(e *sim.Expect) **time.Duration { return &e.To }),
-		optional("x", interval, func(e *sim.Expect) **sim.Range { return &e.X }),
-		optional("y", interval, func(e *sim.Expect) **sim.Range { return &e.Y }),
-		optional("z", interval, func(e *sim.Expect) **sim.Range { return &e.Z }),
-		optional("speed", interval, func(e *sim.Expect) **sim.Range { return &e.Speed }),
-		optional("mode", orUnset(mode), func(e *sim.Expect) *sim.Mode { return &e.Mode }),
-		optional("travel", interval, func(e *sim.Expect) **sim.Range { return &e.Travel }),
-		optional("peak_z", interval, func(e *sim.Expect) **sim.Range { return &e.PeakZ }),
-		optional("corrections", interval, func(e *sim.Expect) **sim.Range { return &e.Corrections }),
+		required("entity", name, func(e *sim.Expect) *string { return &e.Entity }).
+			means("the player or body that is judged"),
+		optional("node", orUnset(name), func(e *sim.Expect) *string { return &e.Node }).
+			means("whose view is judged: \"server\", or a player's name for that client's").byDefault("\"server\""),
+		optional("from", instant, func(e *sim.Expect) *time.Duration { return &e.From }).
+			means("the start of the window, included; a window with no row fails"),
+		optional("to", orNil(instant), func(e *sim.Expect) **time.Duration { return &e.To }).
+			means("its end, included").byDefault("the end of the match"),
+		optional("x", interval, func(e *sim.Expect) **sim.Range { return &e.X }).
+			means("the position's X, on every row"),
+		optional("y", interval, func(e *sim.Expect) **sim.Range { return &e.Y }).
+			means("its Y, on every row"),
+		optional("z", interval, func(e *sim.Expect) **sim.Range { return &e.Z }).
+			means("its Z, on every row"),
+		optional("speed", interval, func(e *sim.Expect) **sim.Range { return &e.Speed }).
+			means("the horizontal speed, on every row"),
+		optional("mode", orUnset(mode), func(e *sim.Expect) *sim.Mode { return &e.Mode }).
+			means("the movement mode on every row, such as \"walking\" or \"asleep\""),
+		optional("travel", interval, func(e *sim.Expect) **sim.Range { return &e.Travel }).
+			means("the length of the path"),
+		optional("peak_z", interval, func(e *sim.Expect) **sim.Range { return &e.PeakZ }).
+			means("the path's highest point"),
+		optional("corrections", interval, func(e *sim.Expect) **sim.Range { return &e.Corrections }).
+			means("how many corrections the player's client applied"),
 	},
 	finish: func(v *value, e *sim.Expect) error {
 		if e.Line = v.Line; e.Node == serverName {
@@ -70,7 +89,7 @@ var interval = orNil(tuple("[least, most]", 2, anyNumber,
 			return fmt.Errorf("the least, %v, is above the most, %v", tomltree.NewNumber(r.Min), tomltree.NewNumber(r.Max))
 		}
 		return nil
-	}))
+	})).as("range")
 
 // mode takes any name, since a game may have modes of its own.
 var mode = convert(name, func(m sim.Mode) string { return string(m) }, func(s string) sim.Mode { return sim.Mode(s) })
@@ -118,6 +137,7 @@ func ruleOptions() codec[sim.RuleOptions] {
 			}
 			return values.check(&r.Values)
 		},
+		form: values.form,
 	}
 }
 

@@ -25,6 +25,8 @@ type codec[T any] struct {
 	// write returns nil for a value that is left out.
 	write func(src *T) *value
 	check func(src *T) error
+	// form is called only to generate the manual.
+	form func() form
 }
 
 func anything[T any](*T) error { return nil }
@@ -42,6 +44,7 @@ func scalar[T any](want string, parse func(*value) (T, bool), write func(T) *val
 		},
 		write: func(src *T) *value { return write(*src) },
 		check: func(src *T) error { return check(*src) },
+		form:  inWords(want),
 	}
 }
 
@@ -56,6 +59,7 @@ func convert[T, W any](written codec[W], to func(T) W, from func(W) T) codec[T] 
 		},
 		write: func(src *T) *value { return written.write(new(to(*src))) },
 		check: func(src *T) error { return written.check(new(to(*src))) },
+		form:  written.form,
 	}
 }
 
@@ -64,6 +68,7 @@ func orUnset[T comparable](c codec[T]) codec[T] {
 	var zero T
 	return codec[T]{
 		read: c.read,
+		form: c.form,
 		write: func(src *T) *value {
 			if *src == zero {
 				return nil
@@ -88,6 +93,7 @@ func orNil[T any](c codec[T]) codec[*T] {
 		},
 		write: func(src **T) *value { return c.write(*src) },
 		check: func(src **T) error { return c.check(*src) },
+		form:  c.form,
 	})
 }
 
@@ -105,7 +111,9 @@ func within(least, most, x float64) error {
 }
 
 func number(least, most float64) codec[float64] {
-	return scalar("a number", parseNumber, tomltree.NewNumber, func(x float64) error { return within(least, most, x) })
+	c := scalar("a number", parseNumber, tomltree.NewNumber, func(x float64) error { return within(least, most, x) })
+	c.form = between(least, most)
+	return c
 }
 
 // whole reads a whole number. One that is past TOML's integers goes in quotes.
@@ -165,6 +173,7 @@ func duration(power int, least, most time.Duration) codec[time.Duration] {
 			}
 			return nil
 		},
+		form: func() form { return between(write(least).Float(), write(most).Float())() },
 	}
 }
 
@@ -179,8 +188,9 @@ func parseString(v *value) (string, bool) { return v.Text, v.Kind == tomltree.St
 func not(b bool) bool { return !b }
 
 var (
-	instant = inSeconds(0, maxTime)
-	boolean = scalar("true or false", parseBool, tomltree.NewBool, func(bool) error { return nil })
+	instant    = inSeconds(0, maxTime).as("time")
+	afterStart = inSeconds(time.Nanosecond, maxTime).as("time above 0")
+	boolean    = scalar("true or false", parseBool, tomltree.NewBool, func(bool) error { return nil })
 	// negated is for a key that is true by default, whose field says the opposite.
 	negated = convert(boolean, not, not)
 	// zeroOrOne is a switch that is kept as a number.
@@ -193,8 +203,8 @@ var (
 			}
 			return nil
 		})
-	name  = text(checkName)
-	prose = text(checkProse)
+	name  = text(checkName).as("name")
+	prose = text(checkProse).as("text")
 )
 
 func text(check func(string) error) codec[string] {
@@ -224,12 +234,14 @@ func checkProse(s string) error {
 }
 
 func choice(words ...string) codec[string] {
-	return text(func(s string) error {
+	c := text(func(s string) error {
 		if slices.Contains(words, s) {
 			return nil
 		}
 		return mustBe(anyOf(quoted(words)), tomltree.NewString(s))
 	})
+	c.form = func() form { return form{words: anyOf(quoted(words))} }
+	return c
 }
 
 func quoted(words []string) []string {

@@ -56,7 +56,7 @@ func (f *files) path() codec[string] {
 			return path
 		}
 		return filepath.Join(f.dir, path)
-	})
+	}).as("path")
 }
 
 func (f *files) relative(path string) string {
@@ -81,11 +81,11 @@ func (f *files) reachable(path string) (string, bool) {
 var encodingName = text(func(name string) error {
 	_, err := textfile.EncodingOf(name)
 	return err
-})
+}).as(`such as "windows-1251"`)
 
 // encodingKey applies to the files that later keys name, so it comes before them in its table.
 func encodingKey[S any](into ...*string) key[S] {
-	return readOnly("encoding", func(v *value, _ *S) error {
+	return readOnly("encoding", encodingName.form, func(v *value, _ *S) error {
 		var name string
 		err := cmp.Or(encodingName.read(v, &name), encodingName.check(&name))
 		for _, field := range into {
@@ -147,20 +147,28 @@ func (f *files) holdsMesh(m *sim.Mesh) bool {
 
 // traceSource is a trace's path, or a table that also says how to read it.
 func (f *files) traceSource(v *value) (source link.Source, err error) {
-	type S = link.Source
 	if v.Kind != tomltree.Table {
 		err = f.path().read(v, &source.File)
 		return source, err
 	}
-	t := table[S]{keys: []key[S]{
-		required("file", f.path(), func(s *S) *string { return &s.File }),
-		optional("other_end", f.path(), func(s *S) *string { return &s.OtherEnd }),
-		optional("flow", prose, func(s *S) *string { return &s.Flow }),
-		optional("hz", number(0, maxHz), func(s *S) *float64 { return &s.Hz }),
-		optional("encoding", encodingName, func(s *S) *string { return &s.Encoding }),
-	}}
-	err = t.read(v, &source)
+	err = f.traceSourceTable().read(v, &source)
 	return source, err
+}
+
+func (f *files) traceSourceTable() table[link.Source] {
+	type S = link.Source
+	return table[S]{keys: []key[S]{
+		required("file", f.path(), func(s *S) *string { return &s.File }).
+			means("the trace"),
+		optional("other_end", f.path(), func(s *S) *string { return &s.OtherEnd }).
+			means("a capture of the same flow at its other end, from which each packet's delay is known"),
+		optional("flow", prose, func(s *S) *string { return &s.Flow }).
+			means("a capture's UDP flow, as \"[CLIENT-]SERVER\", each a port, an address or both").byDefault("the busiest"),
+		optional("hz", number(0, maxHz), func(s *S) *float64 { return &s.Hz }).
+			means("the rate at which each end sends, for a capture whose jitter hides it").byDefault("measured"),
+		optional("encoding", encodingName, func(s *S) *string { return &s.Encoding }).
+			means("the file's encoding").byDefault("the player's"),
+	}}
 }
 
 // loadTrace reads each file once, however many channels use it.

@@ -17,20 +17,27 @@ func (s schema) link() codec[sim.Link] {
 	type S = sim.Link
 	up, down := s.channel(link.Up), s.channel(link.Down)
 	direction := func(t table[sim.Channel]) codec[sim.Channel] {
-		return codec[sim.Channel]{read: t.patch, write: t.write, check: t.check}
+		return t.patching().as("table")
 	}
-	t := table[S]{keys: []key[S]{readOnly("preset", readPreset)}}
+	t := table[S]{keys: []key[S]{
+		readOnly("preset", preset.form, readPreset).
+			means("what the other keys start from: \"average\" takes 30 to 60 ms and loses 1%, and \"bad\" 100 to 200 ms and 5%").byDefault("\"perfect\""),
+	}}
 	for i, k := range up.keys {
-		t.keys = append(t.keys, readOnly(k.name, func(v *value, l *S) error {
+		both := readOnly(k.name, k.form, func(v *value, l *S) error {
 			if err := k.read(v, &l.Up); err != nil {
 				return err
 			}
 			return down.keys[i].read(v, &l.Down)
-		}))
+		})
+		both.keyDoc = k.keyDoc
+		t.keys = append(t.keys, both)
 	}
 	t.keys = append(t.keys,
-		optional("up", direction(up), func(l *S) *sim.Channel { return &l.Up }),
-		optional("down", direction(down), func(l *S) *sim.Channel { return &l.Down }))
+		optional("up", direction(up), func(l *S) *sim.Channel { return &l.Up }).
+			means("any of the keys above but `preset`, for packets to the server only; each replaces the link's value"),
+		optional("down", direction(down), func(l *S) *sim.Channel { return &l.Down }).
+			means("the same for packets from the server"))
 	return codec[S]{
 		read: func(v *value, l *S) error {
 			switch {
@@ -45,12 +52,15 @@ func (s schema) link() codec[sim.Link] {
 		},
 		write: func(l *S) *value { return writeLink(up, up.write(&l.Up), down.write(&l.Down)) },
 		check: t.check,
+		form:  func() form { return form{words: "a preset's name, or a table", keys: t.form().keys} },
 	}
 }
 
+var preset = choice(link.Presets()...)
+
 func readPreset(v *value, l *sim.Link) error {
 	var name string
-	err := choice(link.Presets()...).read(v, &name)
+	err := preset.read(v, &name)
 	*l, _ = link.Preset(name)
 	return err
 }
@@ -82,14 +92,22 @@ func writeLink(channel table[sim.Channel], up, down *value) *value {
 func (s schema) channel(direction link.Direction) table[sim.Channel] {
 	type S = sim.Channel
 	return table[S]{keys: []key[S]{
-		optional("delay_ms", inMilliseconds(0, maxDelay), func(c *S) *time.Duration { return &c.Delay }),
-		optional("jitter_ms", inMilliseconds(0, maxDelay), func(c *S) *time.Duration { return &c.Jitter }),
-		optional("loss", number(0, 1), func(c *S) *float64 { return &c.Loss }),
-		optional("duplicate", number(0, 1), func(c *S) *float64 { return &c.Duplicate }),
-		optional("damage", number(0, 1), func(c *S) *float64 { return &c.Damage }),
-		optional("heal", orUnset(inSeconds(1, maxTime)), func(c *S) *time.Duration { return &c.Heal }),
-		optional("outages", list(maxShortList, span), func(c *S) *[]sim.Span { return &c.Outages }),
-		optional("trace", orUnset(s.trace(direction)), func(c *S) **sim.LinkTrace { return &c.Trace }),
+		optional("delay_ms", inMilliseconds(0, maxDelay), func(c *S) *time.Duration { return &c.Delay }).
+			means("the time that a packet takes, one way"),
+		optional("jitter_ms", inMilliseconds(0, maxDelay), func(c *S) *time.Duration { return &c.Jitter }).
+			means("how much longer or shorter it may take"),
+		optional("loss", number(0, 1), func(c *S) *float64 { return &c.Loss }).
+			means("the chance that a packet is lost"),
+		optional("duplicate", number(0, 1), func(c *S) *float64 { return &c.Duplicate }).
+			means("the chance that it comes twice"),
+		optional("damage", number(0, 1), func(c *S) *float64 { return &c.Damage }).
+			means("the chance that one of its bits is flipped"),
+		optional("heal", orUnset(afterStart), func(c *S) *time.Duration { return &c.Heal }).
+			means("from then on, those three chances are zero").byDefault("never"),
+		optional("outages", list(maxShortList, span), func(c *S) *[]sim.Span { return &c.Outages }).
+			means("times in which nothing that is sent arrives"),
+		optional("trace", orUnset(s.trace(direction)), func(c *S) **sim.LinkTrace { return &c.Trace }).
+			means("a [measured connection](levels-and-links.md): a `ping` log, a Mahimahi trace or a packet capture"),
 	}}
 }
 
@@ -125,6 +143,7 @@ func (s schema) trace(direction link.Direction) codec[*sim.LinkTrace] {
 			return inline.write(src)
 		},
 		check: inline.check,
+		form:  func() form { return either("path, or a table", s.files.traceSourceTable().form(), traceTable.form()) },
 	}
 }
 
@@ -133,19 +152,25 @@ const maxPeriod = 100 * 24 * time.Hour
 
 var traceTable = table[sim.LinkTrace]{
 	keys: []key[sim.LinkTrace]{
-		required("seconds", inSeconds(time.Microsecond, maxPeriod), func(t *sim.LinkTrace) *time.Duration { return &t.Period }),
+		required("seconds", inSeconds(time.Microsecond, maxPeriod), func(t *sim.LinkTrace) *time.Duration { return &t.Period }).
+			means("in place of `file`, for a trace that is written out: the time after which it repeats"),
 		optional("probes", timeline(maxLoaded, probeTable.codec(), func(p *sim.Probe) time.Duration { return p.Time }),
-			func(t *sim.LinkTrace) *[]sim.Probe { return &t.Probes }),
+			func(t *sim.LinkTrace) *[]sim.Probe { return &t.Probes }).
+			means("the pings of a trace that is written out; give this or `slots_ms`"),
 		optional("slots_ms", timeline(maxLoaded, whole[int32](math.MaxInt32), slotTime),
-			func(t *sim.LinkTrace) *[]int32 { return &t.Slots }),
+			func(t *sim.LinkTrace) *[]int32 { return &t.Slots }).
+			means("the times at which a packet can be delivered, as in a Mahimahi trace"),
 	},
 	verify: verifyTrace,
 }
 
 var probeTable = table[sim.Probe]{keys: []key[sim.Probe]{
-	required("time", inSeconds(0, maxPeriod), func(p *sim.Probe) *time.Duration { return &p.Time }),
-	optional("round_trip_ms", inMilliseconds(0, 24*time.Hour), func(p *sim.Probe) *time.Duration { return &p.RoundTrip }),
-	optional("lost", boolean, func(p *sim.Probe) *bool { return &p.Lost }),
+	required("time", inSeconds(0, maxPeriod), func(p *sim.Probe) *time.Duration { return &p.Time }).
+		means("when the ping was sent"),
+	optional("round_trip_ms", inMilliseconds(0, 24*time.Hour), func(p *sim.Probe) *time.Duration { return &p.RoundTrip }).
+		means("how long its answer took"),
+	optional("lost", boolean, func(p *sim.Probe) *bool { return &p.Lost }).
+		means("whether no answer came"),
 }}
 
 func slotTime(slot *int32) time.Duration { return time.Duration(*slot) * time.Millisecond }

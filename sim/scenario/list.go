@@ -33,6 +33,7 @@ func list[T any](most int, item codec[T]) codec[[]T] {
 			}
 			return nil
 		},
+		form: func() form { return form{bounded: true, most: float64(most), item: new(item.form())} },
 	}
 }
 
@@ -93,12 +94,12 @@ func checkOrder(previous, next time.Duration) error {
 	return nil
 }
 
-// tuple is a struct that is written as a list of a fixed length. Its form, such as "[x, y, z]", is for messages.
-func tuple[S, T any](form string, length int, item codec[T], field func(*S, int) *T, verify func(*S) error) codec[S] {
+// tuple is a struct that is written as a list of a fixed length. Its layout, such as "[x, y, z]", is for messages and the manual.
+func tuple[S, T any](layout string, length int, item codec[T], field func(*S, int) *T, verify func(*S) error) codec[S] {
 	return codec[S]{
 		read: func(v *value, dst *S) error {
 			if v.Kind != tomltree.List || len(v.Items) != length {
-				return mustBe(form, v)
+				return mustBe(layout, v)
 			}
 			for i := range length {
 				if err := item.read(v.Items[i], field(dst, i)); err != nil {
@@ -122,6 +123,7 @@ func tuple[S, T any](form string, length int, item codec[T], field func(*S, int)
 			}
 			return verify(src)
 		},
+		form: func() form { return form{words: layout, item: new(item.form())} },
 	}
 }
 
@@ -133,7 +135,7 @@ func vectorOf(component codec[float64]) codec[geom.Vec3] {
 
 func vector(most float64) codec[geom.Vec3] { return vectorOf(number(-most, most)) }
 
-var point = vectorOf(scalar("a number", parseNumber, tomltree.NewNumber, checkCoordinate))
+var point = vectorOf(scalar("a number", parseNumber, tomltree.NewNumber, checkCoordinate)).as("point")
 
 func checkCoordinate(x float64) error {
 	if -maxCoordinate <= x && x <= maxCoordinate {

@@ -1,7 +1,8 @@
 // Package scenario loads, checks, overrides and writes scenarios: the TOML files that describe a match.
 //
 // What a file may say depends on the game, which declares its settings, inputs, events and the kinds of level that it
-// accepts. Every error names the file, the line and the cause. docs/reference/scenarios.md lists the keys, ranges and limits.
+// accepts. Every error names the file, the line and the cause. docs/reference/scenarios.md describes the format, and
+// scenario-keys.md beside it, which is generated from the tables here, lists every key.
 package scenario
 
 import (

@@ -15,28 +15,43 @@ func (s schema) player() table[sim.Player] {
 	return table[S]{
 		keys: slices.Concat(
 			[]key[S]{
-				required("name", name, func(p *S) *string { return &p.Name }),
-				optional("at", point, func(p *S) *geom.Vec3 { return &p.At }),
+				required("name", name, func(p *S) *string { return &p.Name }).
+					means("the name of its pawn and of its client"),
+				optional("at", point, func(p *S) *geom.Vec3 { return &p.At }).
+					means("where its feet start"),
 			},
 			embed(clockKeys, func(p *S) *sim.Clock { return &p.Clock }),
 			[]key[S]{
-				optional("clock_rate", orUnset(number(0.01, 100)), func(p *S) *float64 { return &p.ClockRate }),
-				optional("weapon_penalty", number(0, 1), func(p *S) *float64 { return &p.WeaponPenalty }),
-				optional("join", instant, func(p *S) *time.Duration { return &p.Join }),
-				optional("leave", orUnset(inSeconds(1, maxTime)), func(p *S) *time.Duration { return &p.Leave }),
-				optional("observes", negated, func(p *S) *bool { return &p.Blind }),
-				optional("static", boolean, func(p *S) *bool { return &p.Static }),
-				optional("collide_world", negated, func(p *S) *bool { return &p.PassesWorld }),
-				optional("collide_actors", negated, func(p *S) *bool { return &p.PassesActors }),
+				optional("clock_rate", orUnset(number(0.01, 100)), func(p *S) *float64 { return &p.ClockRate }).
+					means("multiplies the time that the client claims for its moves, as a speed hack does").byDefault("1"),
+				optional("weapon_penalty", number(0, 1), func(p *S) *float64 { return &p.WeaponPenalty }).
+					means("the share of its speed that it loses"),
+				optional("join", instant, func(p *S) *time.Duration { return &p.Join }).
+					means("when it joins the match"),
+				optional("leave", orUnset(afterStart), func(p *S) *time.Duration { return &p.Leave }).
+					means("when it leaves").byDefault("never"),
+				optional("observes", negated, func(p *S) *bool { return &p.Blind }).
+					means("false hides every other entity from its client, which saves rows"),
+				optional("static", boolean, func(p *S) *bool { return &p.Static }).
+					means("whether it refuses to move"),
+				optional("collide_world", negated, func(p *S) *bool { return &p.PassesWorld }).
+					means("whether the level blocks it"),
+				optional("collide_actors", negated, func(p *S) *bool { return &p.PassesActors }).
+					means("whether other actors block it"),
 				optional("attachments", list(maxAttachments, attachmentTable.codec()),
-					func(p *S) *[]sim.Attachment { return &p.Attachments }),
-				encodingKey[S](&s.files.encoding),
-				optional("link", s.link(), func(p *S) *sim.Link { return &p.Link }),
-				optional("script", s.script(), func(p *S) *[]sim.Cue { return &p.Script }),
-				readOnly("input", func(v *value, p *S) (err error) {
+					func(p *S) *[]sim.Attachment { return &p.Attachments }).
+					means("points that follow it"),
+				encodingKey[S](&s.files.encoding).
+					means("the encoding of its input file and its traces").byDefault("the match's"),
+				optional("link", s.link(), func(p *S) *sim.Link { return &p.Link }).
+					means("its connection to the server; the keys hold for each direction").byDefault("\"perfect\""),
+				optional("script", s.script(), func(p *S) *[]sim.Cue { return &p.Script }).
+					means("its input; an entry changes only the keys that it names"),
+				readOnly("input", inWords("path"), func(v *value, p *S) (err error) {
 					p.Script, err = s.files.script(v, s.cue())
 					return err
-				}),
+				}).
+					means("a CSV file whose columns are the keys of `script`, in place of that"),
 			},
 		),
 		finish: func(v *value, _ *S) error {
@@ -60,8 +75,10 @@ func verifyPlayer(p *sim.Player) error {
 }
 
 var attachmentTable = table[sim.Attachment]{keys: []key[sim.Attachment]{
-	required("name", name, func(a *sim.Attachment) *string { return &a.Name }),
-	optional("offset", vector(1e5), func(a *sim.Attachment) *geom.Vec3 { return &a.Offset }),
+	required("name", name, func(a *sim.Attachment) *string { return &a.Name }).
+		means("how rows name it"),
+	optional("offset", vector(1e5), func(a *sim.Attachment) *geom.Vec3 { return &a.Offset }).
+		means("from the pawn's feet, at yaw 0"),
 }}
 
 // cue is an entry of a script, or a row of an input file.
@@ -69,20 +86,28 @@ func (s schema) cue() table[sim.Cue] {
 	type S = sim.Cue
 	t := table[S]{
 		keys: []key[S]{
-			required("time", instant, func(c *S) *time.Duration { return &c.Time }),
-			optional("forward", number(-1, 1), func(c *S) *float64 { return &c.Input.Forward }),
-			optional("right", number(-1, 1), func(c *S) *float64 { return &c.Input.Right }),
-			optional("yaw", number(-maxAngle, maxAngle), func(c *S) *float64 { return &c.Input.Yaw }),
-			optional("pitch", number(-360, 360), func(c *S) *float64 { return &c.Input.Pitch }),
-			optional("jump", boolean, func(c *S) *bool { return &c.Input.Jump }),
-			optional("crouch", boolean, func(c *S) *bool { return &c.Input.Crouch }),
-			optional("walk", boolean, func(c *S) *bool { return &c.Input.Walk }),
+			required("time", instant, func(c *S) *time.Duration { return &c.Time }).
+				means("it holds from the first client tick that starts at or after this time"),
+			optional("forward", number(-1, 1), func(c *S) *float64 { return &c.Input.Forward }).
+				means("the stick, forward or back"),
+			optional("right", number(-1, 1), func(c *S) *float64 { return &c.Input.Right }).
+				means("the stick, right or left"),
+			optional("yaw", number(-maxAngle, maxAngle), func(c *S) *float64 { return &c.Input.Yaw }).
+				means("the heading: 0 faces +X, and it grows counter-clockwise"),
+			optional("pitch", number(-360, 360), func(c *S) *float64 { return &c.Input.Pitch }).
+				means("the view's angle up from level"),
+			optional("jump", boolean, func(c *S) *bool { return &c.Input.Jump }).
+				means("whether the jump button is down; a press shorter than a tick still counts for one"),
+			optional("crouch", boolean, func(c *S) *bool { return &c.Input.Crouch }).
+				means("whether the crouch button is down"),
+			optional("walk", boolean, func(c *S) *bool { return &c.Input.Walk }).
+				means("whether the walk button is down"),
 		},
 		verify: s.verifyOwnInputs,
 	}
 	for i, input := range s.game.Inputs {
 		t.initial.Input.Extra = append(t.initial.Input.Extra, sim.Number(input.Name, input.Default))
-		t.keys = append(t.keys, ownInput(i, input))
+		t.keys = append(t.keys, ownInput(i, input).means(input.Doc))
 	}
 	return t
 }

@@ -23,12 +23,16 @@ func (s schema) scenario() table[sim.Scenario] {
 		initial: S{Seed: 1, Level: &sim.Level{}},
 		keys: slices.Concat(
 			s.settings(),
-			[]key[S]{encodingKey[S](&s.files.encoding, &s.files.usualEncoding)},
+			[]key[S]{encodingKey[S](&s.files.encoding, &s.files.usualEncoding).
+				means("the encoding of the text files that the scenario names, if they have no byte order mark").byDefault("UTF-8")},
 			embed(s.levelKeys(), func(sc *S) *sim.Level { return sc.Level }),
 			[]key[S]{
-				optional("player", headed(players), func(sc *S) *[]sim.Player { return &sc.Players }),
-				optional("body", headed(bodies), func(sc *S) *[]sim.Body { return &sc.Bodies }),
-				optional("event", headed(s.events()), func(sc *S) *[]sim.Event { return &sc.Events }),
+				optional("player", headed(players), func(sc *S) *[]sim.Player { return &sc.Players }).
+					means("the players, each with a pawn and a client"),
+				optional("body", headed(bodies), func(sc *S) *[]sim.Body { return &sc.Bodies }).
+					means("rigid bodies, in a game that has them"),
+				optional("event", headed(s.events()), func(sc *S) *[]sim.Event { return &sc.Events }).
+					means("what the server does to a player or a body at a set time; each has exactly one action, which the game must handle"),
 			},
 			embed(checksTable.keys, func(sc *S) *sim.Checks { return &sc.Checks }),
 		),
@@ -40,37 +44,42 @@ func (s schema) scenario() table[sim.Scenario] {
 func (s schema) settings() []key[sim.Scenario] {
 	type S = sim.Scenario
 	// A recording that is still being made has no length, so only a file must state one.
-	length := inSeconds(time.Nanosecond, maxTime)
+	length := afterStart
 	length.check = instant.check
 	return []key[S]{
-		required("seconds", length, func(sc *S) *time.Duration { return &sc.Duration }),
-		optional("seed", whole[uint64](math.MaxUint64), func(sc *S) *uint64 { return &sc.Seed }),
-		optional("counter_start", whole[uint32](math.MaxUint32), func(sc *S) *uint32 { return &sc.CounterStart }),
-		optional("server", headed(server()), func(sc *S) *sim.Server { return &sc.Server }),
-		optional("tuning", headed(s.tuning()), func(sc *S) *sim.Settings { return &sc.Tuning }),
+		required("seconds", length, func(sc *S) *time.Duration { return &sc.Duration }).
+			means("the length of the match"),
+		optional("seed", whole[uint64](math.MaxUint64), func(sc *S) *uint64 { return &sc.Seed }).
+			means("decides which packets the links delay, lose or damage; from 2⁶³ up, write it in quotes"),
+		optional("counter_start", whole[uint32](math.MaxUint32), func(sc *S) *uint32 { return &sc.CounterStart }).
+			means("where sequence numbers and timestamps begin, to test that they wrap"),
+		optional("server", headed(serverTable.patching()), func(sc *S) *sim.Server { return &sc.Server }).
+			means("the server's clock"),
+		optional("tuning", headed(s.tuning()), func(sc *S) *sim.Settings { return &sc.Tuning }).
+			means("the game's settings by name, such as [the reference game's](settings.md); one that is named here keeps its value when the default changes"),
 	}
 }
 
 var serverTable = table[sim.Server]{keys: append(
 	embed(clockKeys, func(s *sim.Server) *sim.Clock { return &s.Clock }),
-	optional("snapshot_hz", orUnset(number(0.1, maxHz)), func(s *sim.Server) *float64 { return &s.SnapshotHz }),
+	optional("snapshot_hz", orUnset(number(0.1, maxHz)), func(s *sim.Server) *float64 { return &s.SnapshotHz }).
+		means("how many times a second clients hear of other entities").byDefault("20"),
 )}
-
-func server() codec[sim.Server] {
-	return codec[sim.Server]{read: serverTable.patch, write: serverTable.write, check: serverTable.check}
-}
 
 var clockKeys = []key[sim.Clock]{
 	rateKey(),
 	optional("frames_ms", list(maxLongList, inMilliseconds(time.Microsecond, maxDelay)),
-		func(c *sim.Clock) *[]time.Duration { return &c.Frames }),
+		func(c *sim.Clock) *[]time.Duration { return &c.Frames }).
+		means("the length of each tick in milliseconds, repeated; it takes the place of `hz`"),
 	optional("hitches", timeline(maxShortList, hitchTable.codec(), func(h *sim.Hitch) time.Duration { return h.Time }),
-		func(c *sim.Clock) *[]sim.Hitch { return &c.Hitches }),
+		func(c *sim.Clock) *[]sim.Hitch { return &c.Hitches }).
+		means("ticks that run long"),
 }
 
 // rateKey is hz. It clears the frame times, which would otherwise leave an override without effect.
 func rateKey() key[sim.Clock] {
-	k := optional("hz", orUnset(number(1, maxHz)), func(c *sim.Clock) *float64 { return &c.Hz })
+	k := optional("hz", orUnset(number(1, maxHz)), func(c *sim.Clock) *float64 { return &c.Hz }).
+		means("ticks a second").byDefault("the game's fixed tick, or 60")
 	read := k.read
 	k.read = func(v *value, c *sim.Clock) error {
 		c.Frames = nil
@@ -80,8 +89,10 @@ func rateKey() key[sim.Clock] {
 }
 
 var hitchTable = table[sim.Hitch]{keys: []key[sim.Hitch]{
-	required("time", instant, func(h *sim.Hitch) *time.Duration { return &h.Time }),
-	required("seconds", inSeconds(0, time.Hour), func(h *sim.Hitch) *time.Duration { return &h.Duration }),
+	required("time", instant, func(h *sim.Hitch) *time.Duration { return &h.Time }).
+		means("the first tick from this time on is the long one"),
+	required("seconds", inSeconds(0, time.Hour), func(h *sim.Hitch) *time.Duration { return &h.Duration }).
+		means("the least that it lasts"),
 }}
 
 func (s schema) tuning() codec[sim.Settings] {
@@ -172,5 +183,6 @@ func dictionary[M ~map[string]T, T any](entry func(key string) (codec[T], error)
 			}
 			return checkCount(len(*src), tomltree.MaxKeys)
 		},
+		form: inWords("table"),
 	}
 }

@@ -9,17 +9,17 @@ import (
 
 // key is one key of a table that fills an S.
 type key[S any] struct {
-	name     string
-	required bool
+	keyDoc
 	codec[S]
 }
 
 // optional binds a key to a field. This one declaration loads, overrides, validates and writes it.
 func optional[S, T any](name string, c codec[T], field func(*S) *T) key[S] {
-	return key[S]{name: name, codec: codec[S]{
+	return key[S]{keyDoc{name: name}, codec[S]{
 		read:  func(v *value, dst *S) error { return c.read(v, field(dst)) },
 		write: func(src *S) *value { return c.write(field(src)) },
 		check: func(src *S) error { return c.check(field(src)) },
+		form:  c.form,
 	}}
 }
 
@@ -30,8 +30,8 @@ func required[S, T any](name string, c codec[T], field func(*S) *T) key[S] {
 }
 
 // readOnly makes a key that is another way to say what other keys write and check.
-func readOnly[S any](name string, read func(*value, *S) error) key[S] {
-	return key[S]{name: name, codec: codec[S]{read, func(*S) *value { return nil }, anything[S]}}
+func readOnly[S any](name string, describe func() form, read func(*value, *S) error) key[S] {
+	return key[S]{keyDoc{name: name}, codec[S]{read, func(*S) *value { return nil }, anything[S], describe}}
 }
 
 // embed lends the keys of a struct to one that holds it.
@@ -39,7 +39,7 @@ func embed[S, T any](keys []key[T], field func(*S) *T) []key[S] {
 	out := make([]key[S], len(keys))
 	for i, k := range keys {
 		out[i] = optional(k.name, k.codec, field)
-		out[i].required = k.required
+		out[i].keyDoc = k.keyDoc
 	}
 	return out
 }
@@ -57,7 +57,14 @@ type table[S any] struct {
 }
 
 func (t table[S]) codec() codec[S] {
-	return codec[S]{read: t.read, write: t.write, check: t.check}
+	return codec[S]{read: t.read, write: t.write, check: t.check, form: t.form}
+}
+
+// patching is the codec of a table whose absent keys stay as they were.
+func (t table[S]) patching() codec[S] {
+	c := t.codec()
+	c.read = t.patch
+	return c
 }
 
 // oneOrOther refuses a table that has both of two keys.

@@ -11,12 +11,18 @@ import (
 // waiverTable takes any rule, kind and circumstance. Only the checker knows which there are.
 var waiverTable = table[sim.Waiver]{
 	keys: []key[sim.Waiver]{
-		required("rule", name, func(w *sim.Waiver) *string { return &w.Rule }),
-		optional("kind", orUnset(name), func(w *sim.Waiver) *string { return &w.Kind }),
-		optional("role", orUnset(role), func(w *sim.Waiver) *sim.Role { return &w.Role }),
-		optional("when", words(), func(w *sim.Waiver) *[]string { return &w.When }),
-		optional("up_to", orUnset(number(1e-9, math.MaxFloat64)), func(w *sim.Waiver) *float64 { return &w.UpTo }),
-		required("reason", prose, func(w *sim.Waiver) *string { return &w.Reason }),
+		required("rule", name, func(w *sim.Waiver) *string { return &w.Rule }).
+			means("the rule whose findings are accepted"),
+		optional("kind", orUnset(name), func(w *sim.Waiver) *string { return &w.Kind }).
+			means("only findings of this kind").byDefault("any"),
+		optional("role", orUnset(role), func(w *sim.Waiver) *sim.Role { return &w.Role }).
+			means("only findings in this role").byDefault("any"),
+		optional("when", words(), func(w *sim.Waiver) *[]string { return &w.When }).
+			means("only findings in these circumstances, as a finding prints them").byDefault("any"),
+		optional("up_to", orUnset(number(1e-9, math.MaxFloat64)).as("a number above 0"), func(w *sim.Waiver) *float64 { return &w.UpTo }).
+			means("only findings up to this size, in the finding's unit").byDefault("any"),
+		required("reason", prose, func(w *sim.Waiver) *string { return &w.Reason }).
+			means("why this is by design"),
 	},
 	finish: func(v *value, w *sim.Waiver) error {
 		w.Line = v.Line
