@@ -37,12 +37,17 @@ func bisectCommand(a *app) *cobra.Command {
 		Short: "Find the commit that brought a finding",
 		Long: `Drive git bisect in a temporary clone, playing today's SOURCE on each commit's code. Your checkout is only read.
 
-It follows one finding, and only that makes a commit bad: a rule or expectation that the bad commit breaks and the
-good one doesn't; or else the bad commit's first difference from the recording, the golden or the good commit.
-Commits that don't build or can't play the source are skipped.
+It follows one finding, the first of these that --rule, --node, --entity, --field, --from and --to allow: a rule or
+expectation that the bad commit breaks and the good one doesn't; the bad commit's first difference from the golden or
+the recorded rows; its first difference from the good commit. A commit is bad only if it breaks that rule for that
+entity, or gives that very value in that row. One that doesn't build, can't play the source or crashes first is skipped.
 
 By default it builds the package that this program was built from. A --build command runs in the clone, and writes
-the program to $` + bisect.OutVariable + `; with --mover, it builds the mover instead.`,
+the program to $` + bisect.OutVariable + `; with --mover, it builds the mover instead.
+
+Submodules, partial and shallow clones and a relative replace in go.mod all work; untracked files are not in the clone.
+It ends with exit status 1, on the commit and the first tick and field that differ across it, or on a range if skipped
+commits hide the one.`,
 		Example: a.examples("bisect corpus/stairs.toml --good v1.4 --bad HEAD", "bisect stuck.rtk --good main~40 --bad main --rule progress",
 			`bisect stuck.rtk --good v1.4 --bad HEAD --build 'go generate ./... && go build -o "$RETICK_OUT" ./cmd/movetest'`),
 		Args:        cobra.ExactArgs(1),

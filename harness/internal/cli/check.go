@@ -24,7 +24,10 @@ func checkCommand(a *app) *cobra.Command {
 level, the limits and the expectations; nothing is simulated. A rule that lacks a field that it needs is reported as
 not checked, and if nothing could be checked the exit status is 2.
 
-A recording brings its own scenario, and is checked as it was recorded.`,
+A recording brings its own scenario, and is checked as it was recorded.
+
+--tolerance is how far a logged position may be from the true one, by default the scenario's tolerance.pos. Every
+rule's tolerance of distance grows by it.`,
 		Example: a.examples("check rows.jsonl --scenario level.toml", "check server.csv a.csv --scenario level.toml --engine unreal --tolerance 0.1"),
 		Args:    cobra.MinimumNArgs(1),
 		RunE: func(cmd *cobra.Command, names []string) error {

@@ -103,8 +103,8 @@ func (a *app) root() *cobra.Command {
 		Long: `Record a match's inputs and packets, replay them bit for bit, and learn at which tick,
 on which machine and in which field movement went wrong.
 
-A SOURCE is a scenario (.toml), a recording (.rtk), a move log (.moves.jsonl), a rows
-file (.jsonl, .csv), or the name of a recording in the store.
+A SOURCE is a scenario (.toml), a recording (.rtk), a move log (.moves.jsonl), a log
+(.jsonl, .csv), a golden, or the name of a recording in the store.
 
 Exit status: 0 all holds, 1 a finding, 2 bad usage or input.`,
 		Example:           a.examples("demo", "init", "test"),

@@ -65,4 +65,5 @@ func (a *app) addCommands(root *cobra.Command) {
 			root.AddCommand(cmd)
 		}
 	}
+	root.AddCommand(helpTopics()...)
 }

@@ -45,7 +45,7 @@ func demoCommand(a *app) *cobra.Command {
 		Use:   "demo",
 		Short: "Record a built-in match, replay it, then break it",
 		Long: `Record a built-in match, replay it, approve a golden, then break a setting and show the finding.
-It needs no files and leaves none, unless it is given --keep.`,
+It needs no files and leaves none, unless it is given --keep. The exit status is 0, since the finding is meant.`,
 		Example: a.examples("demo", "demo --keep tour"),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			d, err := a.newDemo(keep)

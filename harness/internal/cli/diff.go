@@ -49,7 +49,12 @@ A is what is wanted.
 
 With --nodes, compare two nodes' views of the same pawns, from one source or two. Rows are then lined up by move, so
 latency is not taken for error; a proxy is compared at its snapshots. One source with --set is compared with itself
-without. A log is compared in the fields and at the times that both sides have, and must not end early.`,
+without. A log is compared in the fields and at the times that both sides have, and must not end early.
+
+Between nodes only position, velocity, rotation, mode, height and the game's own fields count. A log may have its times
+rounded to a millisecond, and may end two of its intervals before the other side. Against a log or a golden, the
+scenario's tolerances apply unless --tolerance is given; otherwise every bit counts. If no two rows line up, the exit
+status is 2.`,
 		Example: a.examples("diff monday.rtk tuesday.rtk", "diff match.rtk --nodes server,alice", "diff stairs.toml --set tuning.max_step=20",
 			"diff server.csv client.csv --engine unreal --nodes server,client --tolerance 0.01"),
 		Args: cobra.RangeArgs(1, 2),

@@ -30,7 +30,9 @@ func dumpCommand(a *app) *cobra.Command {
 		Use:   "dump SOURCE...",
 		Short: "Print the rows of a source",
 		Long: `Print rows in order of time: those that a recording or a golden holds, those that a scenario gives, or those of
-the rows files of one match, merged and turned into retick's units.`,
+the rows files of one match, merged and turned into retick's units.
+
+It reads any game's recordings, but a lean one must be replayed, which takes its own game.`,
 		Example: a.examples("dump monday --node server --entity a --from 2 --to 3", "dump corpus/first.toml --out rows.csv", "dump server.csv --engine unity"),
 		Args:    cobra.MinimumNArgs(1),
 		RunE: func(cmd *cobra.Command, names []string) error {

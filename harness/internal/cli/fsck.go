@@ -34,7 +34,7 @@ func fsckCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "fsck [FILE.rtk]",
 		Short: "Check the store or a file for damage, and salvage what is left",
-		Long: `Read every byte of the store, or of an .rtk file, and change none. Damage is a finding.
+		Long: `Read every byte of the store, or of an .rtk file, and change none. Damage is a finding of the rule "damaged".
 
 With --salvage, copy all that is sound into a new store; for a file, NEW may also be a
 new .rtk file. After each lost stretch, a recording goes on from its next keyframe.`,

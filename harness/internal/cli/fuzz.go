@@ -51,7 +51,10 @@ Given a scenario, explore its level from its players' places instead, and also r
 of the floor was visited.
 
 A seed, a pool and a number of cases give the same result on any number of cores. Ctrl-C keeps what was found.
-On machines that may be taken away, --result keeps it even through a kill, and merge joins those files.`,
+On machines that may be taken away, --result keeps it even through a kill, and merge joins those files.
+
+Only a new finding gives exit status 1. A --rule that never has anything to judge gives 2. In JSON, "groups" has each
+finding's signature, count, file and size, and "audit" the floor that was visited and every place that failed.`,
 		Example: a.examples("fuzz", "fuzz --for 20m --known corpus --out findings", "fuzz --against origin/main --cases 2000",
 			"fuzz --seed 7 --cases 5000 --rule no-tunnelling",
 			"fuzz dungeon.toml --for 2m --set tuning.max_speed=3000", "fuzz --seed 7 --cases 100000 --shard 1/4 --result 1.json --exit-zero"),

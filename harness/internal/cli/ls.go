@@ -123,7 +123,7 @@ func lsCommand(a *app) *cobra.Command {
 		Use:   "ls [FOLDER | FILE.rtk]...",
 		Short: "List recordings, in the store or in a folder",
 		Long: `List the store's recordings, oldest first. Given folders or files, list the .rtk files
-there instead, such as those that a live server rolls out.
+there instead, such as those that a live server rolls out. One that can't be opened is a finding.
 
 A TIME is a date (2026-03-01), a date and time (2026-03-01T14:30, in UTC unless a zone
 follows), or a while ago (90m, 7d).`,

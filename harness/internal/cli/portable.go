@@ -39,8 +39,17 @@ func portableCommand(a *app) *cobra.Command {
 calls in its code that give other bits on other CPUs. Then run the scenarios and recordings on each target that this
 machine can run, natively or under qemu-user, and compare every bit.
 
-With no argument it takes the cases in the folder corpus or testdata, if there is one. It needs the Go toolchain and the
-game's source. A comment "retick:unportable" on a line says that its result never reaches the simulation.`,
+  HAZARD                                                  FIX
+  a product that is fused with a sum, as in "p += v*dt"   round it: "p += float64(v*dt)"
+  math.Sin, Exp, Atan2, Pow, Hypot and the like           use package sim/geom; Sqrt, Floor, Abs and Mod are exact
+
+It reads the main package and all that it imports, but not the standard library, retick's own checking code, or
+functions that the linker drops. A comment "retick:unportable" on a line says that its result never reaches the
+simulation. It doesn't see a NaN or an overflow that is converted to an integer, map order, or cgo.
+
+With no argument it takes the cases in the folder corpus or testdata, if there is one. It also runs them on amd64 with
+the CPU's FMA hidden, and names a target that was only built as such. It needs the Go toolchain and the game's source,
+and so refuses --mover. The first run compiles everything once for each target, which takes minutes.`,
 		Example: a.examples("portable", "portable corpus/stairs.toml --package ./cmd/movetest"),
 		Args:    cobra.ArbitraryArgs,
 		RunE: func(cmd *cobra.Command, roots []string) error {

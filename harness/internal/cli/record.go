@@ -40,7 +40,7 @@ func recordCommand(a *app) *cobra.Command {
 		Use:   "record SCENARIO --name NAME",
 		Short: "Run a scenario and keep its recording",
 		Long: `Do what run does, and keep the recording: in the store, or with --out in a file.
-A match with findings is kept too; after an error or Ctrl-C nothing is.`,
+A match with findings is kept too; after an error or Ctrl-C nothing is. A short match gets a keyframe halfway through.`,
 		Example: a.examples("record match.toml --name monday --label map=docks", "record match.toml --out match.rtk"),
 		Args:    cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {

@@ -51,7 +51,11 @@ func replayCommand(a *app) *cobra.Command {
 
 By default each node is replayed alone, on the packets that it recorded, so a difference belongs to that node.
 With --linked, packets are made anew, which shows what a change would have done to the whole match.
-A scenario is first recorded as it is written, and then replayed with the overrides.`,
+A scenario is first recorded as it is written, and then replayed with the overrides.
+
+It goes on past a difference, and ends with a table of how far each entity strayed on each node, and whether it healed.
+It names each default that has changed since the recording. With --from, an isolated replay starts at the keyframe
+before that time.`,
 		Example: a.examples("replay monday", "replay match.rtk --node server --from 40 --to 45", "replay monday --linked --set tuning.max_step=20"),
 		Args:    cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {

@@ -40,7 +40,10 @@ func runCommand(a *app) *cobra.Command {
 		Use:   "run SCENARIO...",
 		Short: "Simulate scenarios, and check invariants and expectations",
 		Long: `Simulate each scenario, and check every invariant and the scenario's expectations. No golden is involved.
-A recording may stand for a scenario: it is replayed, linked where it can be.`,
+A recording may stand for a scenario: it is replayed, linked where it can be.
+
+It lists each rule with the rows that it judged, in brackets, and those that it passed over and why. In JSON, each entry
+of "rules" has "rows" and "passed_over". A known failure is reported like any other finding.`,
 		Example: a.examples("run corpus/first.toml", "run stairs.toml --set tuning.max_step=20 --dump rows.csv"),
 		Args:    cobra.MinimumNArgs(1),
 		RunE: func(cmd *cobra.Command, names []string) error {

@@ -49,7 +49,10 @@ circumstance and about its size.
 
 With --correction, keep one of a player's corrections instead. Ctrl-C writes the smallest so far.
 
-The exit status is 1 when a scenario was written, since that shows a finding, and 2 if there was nothing to shrink.`,
+The exit status is 1 when a scenario was written, since that shows a finding, and 2 if there was nothing to shrink.
+
+Of a client's finding it keeps the server's, if that shows the same within a second. Given a log, it shrinks the
+--scenario, if that breaks the same rule on today's code.`,
 		Example: a.examples("shrink match.rtk --out stuck.toml", "shrink long.toml --rule no-penetration --out corpus/wall.toml",
 			"shrink match.rtk --entity alice --correction 3 --out pull.toml"),
 		Args: cobra.ExactArgs(1),

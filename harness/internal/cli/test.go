@@ -48,7 +48,10 @@ func testCommand(a *app) *cobra.Command {
 		Short: "Run a corpus against its goldens, invariants and expectations",
 		Long: `Run every scenario (.toml) and recording (.rtk) in DIR and below it, on all cores, and compare the rows with
 the goldens in the folder "golden" beside each. DIR is "corpus" if there is one, and else the present folder.
-It may also be a single case.`,
+It may also be a single case. A case that can't be read doesn't stop the others, but makes the exit status 2.
+
+It ends with a table of what changed in each case: from which tick, by how much, and whether it heals. In the JUnit file
+a known failure is skipped, and a job that can't run is an error.`,
 		Example: a.examples("test corpus", "test corpus --only 'stairs-*' --update", "test corpus --shard 2/4 --junit shard2.xml"),
 		Args:    cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {

@@ -43,7 +43,13 @@ func viewCommand(a *app) *cobra.Command {
 entity, a timeline, plots, and the state and steps of each tick.
 
 A second source, which may be a golden, is drawn as a ghost. Without one, the ghost is the case's own golden if that
-differs. A recording is shown as it was recorded, unless --replay is given.`,
+differs. A recording is shown as it was recorded, unless --replay is given.
+
+The two are compared as by diff, and the first difference is a finding of the rule "diff". The exit status is 1 if the
+page has findings. --from and --to keep a window, but the whole match is still judged.
+
+--replay alone plays a recording as test does. With "isolated" or "linked" it plays as replay does, and what was recorded
+is the ghost. Logs without --scenario are shown with no level, and no rule is checked.`,
 		Example: a.examples("view corpus/stairs.toml --out report.html", "view monday --replay=linked --set tuning.max_step=20 --out fix.html",
 			"view server.csv --with a.csv --scenario level.toml --engine unreal --out match.html"),
 		Args: cobra.RangeArgs(1, 2),
