@@ -30,7 +30,7 @@ jobs:
         # A change that is meant to alter movement has differences too. With this label they are shown, and don't fail it.
         continue-on-error: ${{ contains(github.event.pull_request.labels.*.name, 'changes-movement') }}
         run: |
-          "$RUNNER_TEMP/retick" fuzz --against HEAD^1 --package "$PACKAGE" --cases "$CASES" --seed "$GITHUB_RUN_NUMBER" \
+          "$RUNNER_TEMP/retick" fuzz --against HEAD^1 --cases "$CASES" --seed "$GITHUB_RUN_NUMBER" \
             --out report/findings --report report/against --summary "$GITHUB_STEP_SUMMARY"
       - uses: actions/upload-artifact@v4
         if: ${{ !cancelled() }}

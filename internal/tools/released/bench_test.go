@@ -111,14 +111,14 @@ func BenchmarkWorstScenario(tb *testing.B) {
 	}
 }
 
-// releasedRules are those that the release's fuzz applies.
+// releasedRules are those that the release applies to every case.
 const releasedRules = "finite,no-penetration,no-tunnelling,speed-cap,climb-limit,grounded,progress,rest,convergence," +
-	"no-false-correction,correction-rate,input-once,proxy-path,restore,same-recut,same-moved,same-wrapped"
+	"no-false-correction,input-once,proxy-path,restore"
 
 // BenchmarkFuzz gives today's fuzzed cases a CPU second over the release's, with the release's rules and with all.
 func BenchmarkFuzz(tb *testing.B) {
 	b := newBench(tb)
-	b.shell("./new init --lang js mover")
+	b.shell("mkdir mover; cd mover; ../new init --lang js")
 	for name, flags := range map[string][]string{
 		"go":      {"--cases", "500"},
 		"process": {"--cases", "60", "--mover", "node mover/mover.mjs"},
@@ -126,10 +126,11 @@ func BenchmarkFuzz(tb *testing.B) {
 		tb.Run(name, func(tb *testing.B) {
 			args := append([]string{"fuzz", "--seed", "1", "--workers", "1", "--json"}, flags...)
 			for tb.Loop() {
-				old, same, all := b.judged("old", args...), b.judged("new", append(args, "--rule", releasedRules)...), b.judged("new", args...)
-				tb.ReportMetric(old.cpu.Seconds()/same.cpu.Seconds(), "×same-rules")
-				tb.ReportMetric(old.cpu.Seconds()/all.cpu.Seconds(), "×all-rules")
-				tb.ReportMetric(b.rowsOf(all)/b.rowsOf(old), "×rows")
+				for unit, args := range map[string][]string{"×all-rules": args, "×same-rules": append(args, "--rule", releasedRules)} {
+					old, now := b.judged("old", args...), b.judged("new", args...)
+					tb.ReportMetric(old.cpu.Seconds()/now.cpu.Seconds(), unit)
+					tb.ReportMetric(b.rowsOf(now)/b.rowsOf(old), "×rows")
+				}
 			}
 		})
 	}
