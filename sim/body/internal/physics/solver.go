@@ -161,8 +161,11 @@ func (c *contact) warmStart(cached []CachedForce, h float64) {
 		if s.Other != c.other || s.Offset.Dist(c.offset) > samePlace*c.a.inner() || s.Force.Dot(c.normal.direction) <= 0 {
 			continue
 		}
-		for _, l := range [3]*line{&c.normal, &c.slip, &c.side} {
-			c.setImpulse(l, float64(s.Force.Dot(l.direction)*h))
+		c.setImpulse(&c.normal, float64(s.Force.Dot(c.normal.direction)*h))
+		// The normal may have turned since. With no friction, nothing would take back what is now across it.
+		if c.friction > 0 {
+			c.setImpulse(&c.slip, float64(s.Force.Dot(c.slip.direction)*h))
+			c.setImpulse(&c.side, float64(s.Force.Dot(c.side.direction)*h))
 		}
 		s.Force = geom.Vec3{}
 		return

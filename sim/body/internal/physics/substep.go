@@ -120,7 +120,7 @@ func (w *World) noteImpulses(h float64) {
 			if c.normal.direction.Z > 0 {
 				b.Wake() // Asleep, it would stay in the air when the pawn left.
 			}
-		case !w.impact(c):
+		case !w.impact(c) && h >= shortestSubstep/2: // In a sliver of a step, a small impulse would be a huge force.
 			w.Forces = append(w.Forces, c.cachedForce(h))
 		}
 	}
