@@ -35,6 +35,8 @@ type floor struct {
 	slid, wedge bool
 	// forbidding says that the shape forbids stepping.
 	forbidding bool
+	// byPawn says that the way down met another pawn.
+	byPawn bool
 
 	// first is what the sweep met first, if it met anything. It is set even if there is no floor.
 	first collide.Hit
@@ -103,6 +105,7 @@ func (q *probe) slideToFloor(f *floor, step string, from geom.Vec3, drop, reach 
 	refused := false
 	for i := range maxFloorSlides {
 		normals[i], refused = last.Normal, refused || cfg.isFloorShaped(&last)
+		f.byPawn = f.byPawn || last.Actor()
 		at, fall := path[i+1], collide.Slide(up(-1), normals[:i+1])
 		if !refused && cfg.walkableFall(fall.Len()) {
 			if i == 0 || q.isWedged(step, at) {

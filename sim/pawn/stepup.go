@@ -127,13 +127,14 @@ func (q *probe) tryClimb(step string, top, rest geom.Vec3, share float64) (c cli
 	return c
 }
 
-// isLanding refuses a floor that a step only comes to by sliding back down the obstacle, or that it hangs over.
+// isLanding refuses a floor that a step only comes to by sliding back down the obstacle, or that it hangs over. Nor is
+// the wedge between a steep face and another pawn a step, or that pawn could push this one up the face.
 func (q *probe) isLanding(c *climb, rest geom.Vec3) bool {
 	const maxSlipBack = 0.1 // of the move
 	f := &c.floor
 	if f.wedge {
 		gain := f.rest.Sub(q.pawn.pos).Dot(rest)
-		return f.height <= q.stepLimit() && gain >= (1-maxSlipBack)*c.share*rest.Dot(rest)
+		return !f.byPawn && f.height <= q.stepLimit() && gain >= (1-maxSlipBack)*c.share*rest.Dot(rest)
 	}
 	return !f.slid && f.restGap <= q.cfg.meanGap()+minMove
 }
