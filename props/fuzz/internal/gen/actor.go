@@ -15,8 +15,8 @@ type actor struct {
 	player sim.Player
 	// now is how far the script has got.
 	now time.Duration
-	// ownClock says that the drill has chosen the player's frames.
-	ownClock bool
+	// ownClock says that the drill has chosen the player's frames, and ownLink its link.
+	ownClock, ownLink bool
 }
 
 // cast adds an actor who stands at a place in the course's space, and faces along the course.

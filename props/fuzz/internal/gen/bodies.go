@@ -148,6 +148,21 @@ func (m *match) loose() {
 	m.bystander(length)
 }
 
+// stack lets one body fall asleep on another, and then takes the lower away.
+func (m *match) stack() {
+	c, size := m.course, pick(m.dice, 20.0, 50)
+	for _, z := range []float64{size, 3 * size} {
+		b := m.place(size, geom.V(0, 0, z))
+		b.Sphere, b.Box = 0, geom.V(2*size, 2*size, 2*size)
+	}
+	e := sim.Event{Time: m.millis(1000, 1200), Entity: m.Bodies[0].Name, Kind: sim.Teleport, Vector: c.turned(geom.V(400, 0, size))}
+	if m.percent(50) {
+		e.Kind, e.Vector = sim.Impulse, c.turned(geom.V(1500, 0, 0))
+	}
+	m.Events = append(m.Events, e)
+	m.bystander(e.Time + 100*time.Millisecond)
+}
+
 // kick has a pawn run into a body that lies in its way, often asleep.
 func (m *match) kick() {
 	c, size := m.course, pick(m.dice, 20.0, 50)

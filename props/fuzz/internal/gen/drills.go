@@ -39,9 +39,12 @@ var drills = []drill{
 	// Only a game with moving boxes is sure to mean to push pawns out of things.
 	{"squeeze", 3, 20, accepts(sim.MovingBoxes), (*match).squeeze},
 	{"cheat", 2, 100, func(m *match) bool { return m.course.ClockAllowance > 0 }, (*match).cheat},
+	{"blackout", 2, 100, func(m *match) bool { return !m.course.AuthorityOnly }, (*match).blackout},
 	{"shots", 30, 90, func(m *match) bool { return m.shotKey() >= 0 }, (*match).shots},
 	{"collision", 3, 50, hasBodies, (*match).collision},
 	{"loose body", 4, 60, hasBodies, (*match).loose},
+	{"stack", 2, 50, hasBodies, (*match).stack},
+	{"cargo", 1, 50, func(m *match) bool { return hasBodies(m) && accepts(sim.MovingBoxes)(m) }, (*match).cargo},
 	{"kick", 1, 50, hasBodies, (*match).kick},
 }
 
@@ -91,6 +94,9 @@ func (m *match) connect(a *actor) sim.Player {
 	if m.online && m.percent(45) { // on a steady link the rules have least to allow for
 		steady := sim.Channel{Delay: m.millis(50, 20, 80, 150)}
 		p.Link = sim.Link{Up: steady, Down: steady}
+	}
+	if a.ownLink {
+		p.Link = a.player.Link
 	}
 	return p
 }

@@ -15,11 +15,18 @@ func (m *match) swim() {
 	c.box(around(half), around(half), span{0, depth}).Kind = sim.WaterBox
 	start := pick(m.dice, geom.V(0, 0, edit.Round(depth/2-float64(c.height/2), 1)), geom.V(0, 0, 0), geom.V(0, 0, depth+m.whole(0, 150)),
 		geom.V(0, 0, depth-c.scaled(c.height, 0.5, 0.7)), geom.V(-half-c.width(), 0, 0))
+	atBank := false
 	if m.percent(40) {
 		c.block(span{half, half + c.up(300)}, around(half), span{0, c.size(depth + c.scaled(c.step+10, -1, 1.5))})
 		if start.X == 0 && m.percent(70) {
-			start.X = half - c.radius - m.whole(20, 100)
+			start.X, atBank = half-c.radius-m.whole(20, 100), m.percent(60)
 		}
+	}
+	if atBank { // with its head out of the water, for long enough to climb out
+		a := m.cast(geom.V(start.X, 0, depth-c.scaled(c.height, 0.55, 0.95)))
+		a.tryRate(20)
+		a.run(2600 * time.Millisecond)
+		return
 	}
 	a := m.cast(start)
 	a.tryRate(20)
@@ -63,7 +70,7 @@ func (m *match) ride() {
 	box := c.box(around(half), around(half), span{top - c.up(20), top})
 	if m.percent(70) {
 		way := pick(m.dice, ahead, up, geom.V(0, 1, 0), geom.V(-1, 1, 0), geom.V(1, 0, 1))
-		out, speed := m.millis(2000, 1000, 3000), pick(m.dice, 200.0, 80, 400)
+		out, speed := m.millis(2000, 1000, 3000, 400, 600), pick(m.dice, 200.0, 80, 400)
 		box.Path = []sim.Waypoint{{}, {Time: out, Offset: c.turned(way.Scale(float64(speed * out.Seconds())))}, {Time: 2 * out}}
 	}
 	if box.Path == nil || m.percent(20) {
@@ -85,6 +92,19 @@ func (m *match) ride() {
 		a.happen()
 	}
 	a.improvise(m.millis(1200, 1800), groundMoves...)
+}
+
+// cargo sets a body down on a ferry or a lift, which may leave from under it once it sleeps.
+func (m *match) cargo() {
+	c, size := m.course, pick(m.dice, 20.0, 10)
+	half, top := c.up(pick(m.dice, 300.0, 100)), c.up(150)
+	way := c.turned(pick(m.dice, ahead, ahead, up, up.Scale(-0.3), geom.V(0, 1, 0)).Scale(pick(m.dice, 200.0, 400)))
+	wait := pick(m.dice, 100*time.Millisecond, time.Second)
+	c.box(around(half), around(half), span{top - c.up(20), top}).Path = []sim.Waypoint{
+		{}, {Time: wait}, {Time: wait + time.Second, Offset: way}, {Time: 9 * time.Second, Offset: way}, {Time: 10 * time.Second},
+	}
+	m.place(size, geom.V(0, 0, top+size))
+	m.bystander(wait + time.Second)
 }
 
 // triggers runs in and out of a few, thick, thin, overlapping or overhead. An event on the way makes a lagging client
@@ -132,7 +152,7 @@ func (m *match) squeeze() {
 		depth := c.snap(c.scaled(c.radius, -0.9, 0.6))
 		c.block(span{depth, depth + c.up(c.scaled(c.height, 1, 5))}, c.lane(), span{0, c.up(pick(m.dice, c.tall(), float64(4*c.tall()), 60))})
 		if m.percent(75) {
-			wall(c.snap(-c.radius-m.whole(2, 20)), pick(m.dice, 1.0, 0.1))
+			wall(c.snap(min(-c.radius-2, depth-c.scaled(c.radius, 1.1, 1.9))), pick(m.dice, 1.0, 0.1))
 		}
 		if len(m.handled(sim.Teleport)) > 0 && m.percent(50) {
 			start.X = -c.up(400)

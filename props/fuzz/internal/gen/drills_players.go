@@ -60,6 +60,17 @@ func (m *match) cheat() {
 	a.run(slow + m.millis(1200, 1600))
 }
 
+// blackout keeps a pawn on the move while a watcher hears nothing of it.
+func (m *match) blackout() {
+	a := m.cast(geom.Vec3{})
+	a.face(m.whole(0, 359))
+	from, length := m.millis(300, 600), m.millis(800, 300, 1200)
+	a.run(from + m.moment(0, length))
+	a.improvise(from+length+200*time.Millisecond, (*actor).stride, (*actor).brake, (*actor).swerve)
+	watcher := m.cast(geom.V(-float64(10*m.course.width()), float64(10*m.course.width()), 0))
+	watcher.player.Link.Down.Outages, watcher.ownLink = []sim.Span{{From: from, To: from + length}}, true
+}
+
 // shotKey returns the index, among the game's inputs, of the key that fires, or −1.
 func (m *match) shotKey() int {
 	return slices.IndexFunc(m.game.Inputs, func(s sim.Setting) bool { return s.Switch && s.Name == m.course.ShotInput })
