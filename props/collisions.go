@@ -1,6 +1,7 @@
 package props
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -31,6 +32,9 @@ func (w *momentum) judgeContact(m *mass) {
 		}
 	}
 	w.judgeEnergy(outside)
+	if !meetsPawn && outside > 0 && len(w.group) == 1 {
+		w.judgeRider(m)
+	}
 	if meetsPawn || outside > 0 {
 		return
 	}
@@ -43,21 +47,32 @@ func (w *momentum) judgeContact(m *mass) {
 	switch {
 	case len(w.group) == 1 && m.unsure == 0 && m.body.Driver == "":
 		w.judgeBounce(m, normal)
-		w.judgeFriction(m, normal)
+		w.judgeFriction(m, normal, geom.Vec3{})
+		w.judgeRolling(m, normal)
+	case len(w.group) == 1 && normal.Z == 1:
+		w.judgeSteering(m)
 	case len(w.group) == 2 && normal == geom.Vec3{}:
 		w.judgeRebound(w.group[0], w.group[1])
 	}
 }
 
+// solvableRatio is the largest ratio of masses that an iterative solver handles well.
+const solvableRatio = 10
+
 // judgeEnergy allows the group the work of its forces, and what a pawn or a moving box can give it.
 func (w *momentum) judgeEnergy(outside float64) {
 	dt := w.dt.Seconds()
 	var gained, allowed, kg float64
+	lightest := slices.MinFunc(w.group, func(a, b *mass) int { return cmp.Compare(a.kg, b.kg) })
 	for _, m := range w.group {
 		before, after := m.energy(m.vel, m.spin, m.before.Rot), m.energy(m.row.Vel, m.row.Spin, m.row.Rot)
 		rise, speed := m.row.Pos.Z-m.from.Z, math.Sqrt(2*max(before, after))
 		force := m.accel.Dist(geom.V(0, 0, -m.gravity)) + m.unsure + geom.Radians(m.turning.Len())*boundingRadius(m.body)
 		own := force*dt*(speed+force*dt) + w.share*before + w.tolerance*(speed+w.tolerance)
+		// A solver takes a few ticks to settle an impact on a much lighter body, and may give some of it back.
+		if m.kg > solvableRatio*lightest.kg {
+			own += 2.5 * w.share * m.recentEnergy
+		}
 		// An integrator's step is off by this much, and lifting it out of an overlap raises it.
 		own += m.gravity * (m.gravity*dt*min(dt, 0.02) + min(max(rise, 0), w.liftOf(m)))
 		// A box whose spin is kept changes its energy as it tumbles.
@@ -102,7 +117,7 @@ func (w *momentum) judgeOverlap() {
 	depth, depthBefore := reach-a.row.Pos.Dist(b.row.Pos), reach-a.from.Dist(b.from)
 	// A solver lets a heavy body sink into a light one that can't give way.
 	allowed := w.limits.bodySunk + reach/4
-	if depth > allowed && depth > depthBefore && (len(a.contacts)+len(b.contacts) == 0 || max(a.kg/b.kg, b.kg/a.kg) <= 10) {
+	if depth > allowed && depth > depthBefore && (len(a.contacts)+len(b.contacts) == 0 || max(a.kg/b.kg, b.kg/a.kg) <= solvableRatio) {
 		w.fail(w.row, tooMuch("through another", "it moves on into "+b.entity.name, "depth", allowed, depth, centimetres))
 	}
 }
@@ -118,7 +133,11 @@ func (w *momentum) planeTouched() (normal geom.Vec3, only bool) {
 				normal = normal.Neg()
 			}
 		}
-		// What lies behind the plane can't be reached.
+		// What lies behind the plane can't be reached, though the corner of a tumbling box may catch on a seam.
+		const tumbling = 0.2 // radians in a tick
+		if m.body.Sphere == 0 && m.turnedBy() > tumbling && !allOf(m.contacts[0].Face.Shape, m.contacts) {
+			return normal, false
+		}
 		sticksOut := func(c oracle.Contact) bool {
 			return slices.ContainsFunc(c.Face.Triangle[:], func(p geom.Vec3) bool { return p.Sub(w.plane).Dot(normal) > stillness })
 		}
@@ -210,11 +229,12 @@ func (w *momentum) judgeRestitution(closing, parting, unsure, least, most float6
 	}
 }
 
-// judgeFriction asks that a body which slides on a plane all through a tick is slowed by its friction.
-func (w *momentum) judgeFriction(m *mass, normal geom.Vec3) {
+// judgeFriction asks that a body which slides on a plane all through a tick is slowed by its friction. The plane moves at
+// the velocity floor.
+func (w *momentum) judgeFriction(m *mass, normal, floor geom.Vec3) {
 	flat := func(v geom.Vec3) geom.Vec3 { return v.AddScaled(normal, -v.Dot(normal)) }
 	slip := func(vel, spin geom.Vec3) geom.Vec3 {
-		return flat(vel.Add(spin.Scale(geom.Radians(1)).Cross(normal.Scale(-m.body.Sphere))))
+		return flat(vel.Sub(floor).Add(spin.Scale(geom.Radians(1)).Cross(normal.Scale(-m.body.Sphere))))
 	}
 	free, slack := m.freeVel()
 	change := m.row.Vel.Sub(free)

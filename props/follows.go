@@ -13,11 +13,12 @@ import (
 // it has run on by itself. Its velocity, heading, mode, height and cap are ones that the server had in that time. It
 // doesn't stall or leap by more than the jitter while the server goes steadily, runs on rightly between snapshots, hides a
 // jump in the declared time, and comes and goes with the server's entity. One that interpolates trails by no more than
-// its declared delay and the link's, and doesn't glide along a teleport. It needs the server's rows and a client's.
+// its declared delay and the link's, and doesn't glide along a teleport. One with a declared `Steering` follows its
+// snapshot's input by that law. It needs the server's rows and a client's.
 //
 // Kinds: off the path, off its base, wrong snapshot, stale, behind its forecast, velocity, heading, mode, height, cap,
-// stutter, too late, off its velocity, gravity, bad smoothing, slow smoothing, not smoothed, smoothed too far, teleport smoothed,
-// missing, ghost, flicker.
+// stutter, too late, off its velocity, steering, gravity, bad smoothing, slow smoothing, not smoothed, smoothed too far,
+// teleport smoothed, missing, ghost, flicker.
 var followsRule = Rule{
 	Name: "proxy-follows",
 	Doc:  "what a client shows of another entity stays near the server's path, within the link's delay, and moves smoothly",
@@ -48,6 +49,8 @@ type view struct {
 	// pushed says that a pawn or a wall may have changed its course since, and carry is the speed of the boxes near it.
 	pushed bool
 	carry  float64
+	// plain says that the level did nothing to it but hold it up.
+	plain bool
 	// kicked is how far a body may have been knocked on this client alone.
 	kicked                   float64
 	base                     *sim.Box
@@ -68,6 +71,8 @@ type follows struct {
 	carryBefore float64
 	carriedAt   time.Duration
 	pace        pace
+	// steering is nil unless the game declares how the copy runs on.
+	steering *steering
 	// course sums up the samples from first to last, and local holds them as a base would see them.
 	course      course
 	first, last int64
@@ -89,6 +94,9 @@ func watchFollows(rr *ruleRun, t *track) watcher {
 		w.replica = sim.Replica{}
 	}
 	w.tolerance = rr.values["tolerance"] + 2*t.slack + w.rounding()
+	if w.steers() {
+		w.steering = &steering{}
+	}
 	return w.take
 }
 
@@ -150,7 +158,8 @@ func (w *follows) look() {
 	}
 	v.carry, v.base, v.baseTime = max(v.carry, w.surroundings.Speed), w.ridden(), boxTime(row)
 	if !w.isBody() {
-		v.pushed = v.pushed && v.marks || w.mayRunOn() && w.mayBePushed()
+		v.pushed = v.pushed && (v.marks || method == sim.Simulates && w.marksCuts) || w.mayRunOn() && w.mayBePushed()
+		v.plain = w.steering != nil && w.isPlain()
 	} else if w.replica.Collides {
 		v.kicked = w.knock.note(w)
 	}
@@ -198,6 +207,9 @@ func (w *follows) judge(v *view) {
 	w.judgePlace(&s)
 	w.judgeState(&s)
 	w.judgePace(&s)
+	if w.steering != nil {
+		w.judgeSteering(&s)
+	}
 	if !w.isBody() && w.replica.Smoothing > 0 {
 		w.judgeSmoothing(&s)
 	}

@@ -38,7 +38,10 @@ func TestProxyFollows(t *testing.T) {
 		{name: "turned", scenario: still, kind: "heading", inside: 2.1, past: 2.12, plant: during("b", 20, 20, func(r *sim.Row, yaw float64) { r.Rot = geom.YawQuat(yaw) })},
 		{name: "shorter", scenario: still, kind: "height", inside: 1, past: 1.1, plant: during("b", 20, 20, func(r *sim.Row, h float64) { r.Height -= h })},
 		{name: "capped", scenario: still, kind: "cap", inside: 1, past: 1.1, plant: during("b", 20, 20, func(r *sim.Row, v float64) { r.Cap -= v })},
-		{name: "with a velocity", scenario: still, kind: "velocity", inside: 1, past: 1.1, plant: during("b", 20, 20, func(r *sim.Row, v float64) { r.Vel.X = v })},
+		{
+			name: "with a velocity", scenario: still, kind: "velocity", inside: 1, past: 1.1, declare: proxies(sim.Replica{Method: sim.Simulates}),
+			plant: during("b", 20, 20, func(r *sim.Row, v float64) { r.Vel.X = v }),
+		},
 		{name: "flying", scenario: still, kind: "mode", past: 1, plant: whenever(on("b", 20, 20, func(r *sim.Row) { r.Mode = sim.Flying }))},
 		{name: "never shown", scenario: still, kind: "missing", past: 1, plant: whenever(on("b", 9, end, func(r *sim.Row) { r.Entity = "a2" }))},
 		{name: "lost for a tick", scenario: still, kind: "flicker", past: 1, plant: whenever(on("b", 20, 20, func(r *sim.Row) { r.Entity = "a2" }))},
@@ -117,7 +120,7 @@ func TestProxySmoothing(t *testing.T) {
 		},
 		{
 			name: "at another gravity", scenario: falling, kind: "gravity", inside: 800, past: 770,
-			declare: func(g float64, traits *sim.Traits) { traits.Gravity = g },
+			declare: func(g float64, traits *sim.Traits) { traits.Gravity, traits.Proxies.Steering = g, sim.Steering{} },
 		},
 	})
 }

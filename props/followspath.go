@@ -16,7 +16,9 @@ import (
 
 // ownAccel bounds how fast a copy that runs on can change its own velocity.
 func (w *follows) ownAccel(s *sighting) float64 {
-	if s.speed == 0 && !s.driven && !s.course.pushed && s.oneMode && s.samples[0].mode != sim.Falling && s.samples[0].mode != sim.Awake {
+	mode := s.samples[0].mode
+	weighs := mode == sim.Falling || mode == sim.Awake || mode == sim.Swimming && w.traits.Handling.Buoyancy != 1
+	if s.speed == 0 && !s.driven && !s.course.pushed && s.oneMode && !weighs {
 		return 0
 	}
 	if w.isBody() {
@@ -160,7 +162,7 @@ func (w *follows) judgeForecast(s *sighting) {
 	clock := ((up-down).Abs()+link.Up.Jitter+link.Down.Jitter)/2 + link.Up.Jitter + link.Down.Jitter +
 		w.node.longest.length + w.entity.server.node.longest.length
 	present := w.entity.path.during(sim.Span{From: s.time - clock, To: s.time + clock})
-	if present == nil || s.samples[0].tick > 0 && s.accel > 2*w.traits.Bodies.Gravity+s.speed*bodyDrag(w.entity.body, &w.traits.Bodies) {
+	if present == nil || s.accel > 2*w.traits.Bodies.Gravity+s.speed*bodyDrag(w.entity.body, &w.traits.Bodies) {
 		return // an impact may go differently from rounded numbers
 	}
 	news := (s.time - w.heardDown(w.node, s.start)).Seconds()

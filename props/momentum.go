@@ -13,7 +13,7 @@ import (
 // stillness, and wakes when it is struck. It needs the fields `rot` and `spin` too, and the trait `Bodies`.
 //
 // Kinds: free flight, free spin, off its velocity, off its spin, energy gained, not kept, through another, bounce too
-// strong, bounce too weak, no friction, not woken, asleep too soon, asleep in the air, never asleep.
+// strong, bounce too weak, no friction, wrong spin, rolls too freely, steering, not woken, asleep too soon, asleep in the air, never asleep.
 var momentumRule = Rule{
 	Name:  "momentum",
 	Doc:   "bodies follow gravity, their forces and their damping, keep momentum in collisions, gain no energy, and sleep when still",
@@ -33,8 +33,12 @@ type momentum struct {
 	// still is for how long the body has been slow enough to sleep.
 	still time.Duration
 	// calm is for how long it and all that it touches have been well under that speed.
-	calm  time.Duration
-	group []*mass
+	calm time.Duration
+	// unheld is for how long it has slept with nothing near.
+	unheld time.Duration
+	// astray is the latest stretch for which a vehicle has turned wrongly.
+	astray sim.Span
+	group  []*mass
 	// plane is a point of the plane that the group touches.
 	plane geom.Vec3
 }

@@ -17,11 +17,11 @@ var (
 	// Kinds: gravity, distance, too slow, too fast, wrong way, gains speed, drops, rises under a ceiling, lands early.
 	flightRule = motionRule(motion.Flight, "flight", "a pawn that touches nothing follows the game's gravity and keeps its horizontal speed")
 	// responseRule holds on the ground, in the air, in water and in flight. A wall takes only the speed that goes into it,
-	// and nothing that a pawn touches adds any. With a declared `Handling`, its height and `cap` also fit its keys, and it
-	// swims just while its centre is in water.
+	// and nothing that a pawn touches adds any. With a declared `Handling`, its height, heading and `cap` also fit its input,
+	// it swims just while its centre is in water, and it climbs out at a low bank.
 	//
 	// Kinds: too slow, too fast, wrong way, distance, gains speed, pushes into a wall, top speed, crouch, not swimming,
-	// swimming out of water.
+	// swimming out of water, stays in the water, heading.
 	responseRule = motionRule(motion.Response, "response", "a pawn speeds up, slows and turns as its input asks, and loses no speed without a cause")
 	// jumpRule allows what the profile has measured of a held key, a late press and an early one.
 	//

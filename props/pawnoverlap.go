@@ -10,9 +10,10 @@ import (
 )
 
 // pawnOverlapRule asks that pawns don't go into each other, stay inside while they have room to part, or bump each other
-// from afar. It needs the trait `Shape`, and a game that accepts `SolidPawns`.
+// from afar. Where proxies are declared to block, a client's own pawn doesn't go into them either. With a declared
+// `Handling`, a runner loses only the closing speed. It needs the trait `Shape`, and a game that accepts `SolidPawns`.
 //
-// Kinds: into another pawn, inside another pawn, blocked from afar.
+// Kinds: into another pawn, inside another pawn, blocked from afar, stopped short.
 var pawnOverlapRule = Rule{
 	Name: "pawn-overlap",
 	Doc:  "solid pawns on the server don't stay inside each other, nor block each other from afar",
@@ -43,7 +44,7 @@ type pawnPair struct {
 
 func watchPawnOverlap(rr *ruleRun, t *track) watcher {
 	switch {
-	case t.role != sim.Authority || !t.blocks():
+	case t.role == sim.Simulated || t.role == sim.Autonomous && !t.traits.Proxies.Blocks || !t.blocks():
 		return nil
 	case !t.traits.Accepts.Has(sim.SolidPawns):
 		rr.skip("the game's pawns aren't solid")
@@ -69,8 +70,9 @@ func (w *pawnOverlap) judge() {
 		}
 	}
 	for _, notice := range w.row.Events {
-		if other := w.node.byName[notice.Other]; notice.Kind == sim.Bump && other != nil {
+		if other := w.node.byName[notice.Other]; notice.Kind == sim.Bump && other != nil && w.role == sim.Authority {
 			w.judgeBump(other)
+			w.judgeClosingSpeed(other)
 		}
 	}
 }
@@ -97,7 +99,7 @@ func (w *pawnOverlap) judgePair(other *track) {
 	case depth > pair.allowed+w.tolerance:
 		message := fmt.Sprintf("it went %.3f cm into %q", depth, name)
 		w.fail(w.row, tooMuch("into another pawn", message, "depth", pair.allowed+w.tolerance, depth, centimetres))
-	case pair.lasted <= w.grace:
+	case pair.lasted <= w.grace || w.role != sim.Authority: // only a server need part them
 	case !w.hasRoom(away.Scale(depth)):
 		pair.lasted = 0
 	case pair.lasted > 2*w.grace || !w.jostled() && !other.jostled():
@@ -113,8 +115,13 @@ func (w *pawnOverlap) closing(other *track) float64 {
 	if !w.travelled || !other.travelled || w.depenetration()+other.depenetration() > 0 {
 		return w.traits.Shape.Height
 	}
-	// A game may move each against where the other was.
-	allowed := other.others.span.Max.Dist(other.others.span.Min) + w.boxTravel() + other.boxTravel() + w.rideOf(other) + other.rideOf(w.track)
+	allowed := w.boxTravel() + other.boxTravel() + w.rideOf(other) + other.rideOf(w.track)
+	// A game may move each against where the other was, unless it declares that it doesn't. A proxy heeds no local pawn.
+	if path := other.pathBounds(); w.role != sim.Authority {
+		allowed += path.Max.Dist(path.Min)
+	} else if !w.followsItsLaw() {
+		allowed += other.others.span.Max.Dist(other.others.span.Min)
+	}
 	if slices.ContainsFunc(w.neighbours(), func(third *track) bool { return third != other }) {
 		allowed += w.width()
 	}
@@ -148,5 +155,26 @@ func (w *pawnOverlap) judgeBump(other *track) {
 	if allowed := w.reach + w.stride + w.rideOf(other) + w.boxTravel(); gap > allowed {
 		message := fmt.Sprintf("it was blocked by %q, which was %.3f cm away", other.entity.name, gap)
 		w.fail(w.row, tooMuch("blocked from afar", message, "gap", allowed, gap, centimetres))
+	}
+}
+
+// judgeClosingSpeed asks that a walker who runs into another on open ground keeps the rest of its velocity.
+func (w *pawnOverlap) judgeClosingSpeed(other *track) {
+	walks := func(t *track) bool {
+		return t.travelled && !t.any && t.before.Mode == sim.Walking && t.row.Mode == sim.Walking && !t.jostled() &&
+			t.solid && t.onlyLevelFloor() && !noticed(t.row, sim.BumpLevel) && len(t.neighbours()) == 1
+	}
+	if !w.followsItsLaw() || other == w.track || other.isBody() || !w.steady || !walks(w.track) || !walks(other) || w.row.Cap != w.before.Cap {
+		return
+	}
+	toward := other.row.Pos.Sub(w.row.Pos).Flat().Unit()
+	away := max(0, min(other.before.Vel.Dot(toward), other.row.Vel.Dot(toward)))
+	want := w.before.Vel.AddScaled(toward, min(0, away-w.before.Vel.Dot(toward))).Limit(w.row.Cap)
+	// Its own input and drag act too, and the line between the two turns as they pass.
+	law, speed, dt := &w.traits.Handling, w.before.Vel.Len(), w.dt.Seconds()
+	turn := (speed*dt + other.row.Pos.Dist(other.before.Pos)) / w.width()
+	unsure := (law.Acceleration*w.entity.topThrust+law.Drag*speed)*dt + 2*speed*turn + law.StopSpeed
+	if least, got := want.Len()-unsure, w.row.Vel.Dot(want.Unit()); got < least && least > 0 {
+		w.fail(w.row, tooLittle("stopped short", fmt.Sprintf("it ran into %q, and lost more than the closing speed", other.entity.name), "speed", least, got, cmPerSecond))
 	}
 }

@@ -49,6 +49,9 @@ type sample struct {
 	// base is the moving box that it stands on, as placed at baseTime.
 	base     *sim.Box
 	baseTime time.Duration
+	// wish is the way that a pawn's input asks for, if hasWish.
+	wish    geom.Vec3
+	hasWish bool
 }
 
 // pose is the part of a row that a client's copy should show too.
@@ -97,6 +100,7 @@ func (p *serverPath) add(t *track) {
 		}
 	} else {
 		last := p.last()
+		s.noteWish(t, last)
 		if s.accel = last.accel; t.dt > 0 {
 			s.accel = s.vel.Dist(last.vel) / t.dt.Seconds()
 		}

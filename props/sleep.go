@@ -2,6 +2,7 @@ package props
 
 import (
 	"slices"
+	"time"
 
 	"github.com/retick/retick/sim"
 	"github.com/retick/retick/sim/geom"
@@ -22,6 +23,7 @@ func (w *momentum) judgeSleep(m *mass) {
 		w.fail(row, tooMuch("not woken", "an impulse or a force has not woken it", "vel", traits.SleepSpeed, shove, cmPerSecond))
 	case asleep && wasAsleep:
 		w.judgeSleeper()
+		w.judgeSupport(m)
 	case asleep && w.still < traits.SleepTime-clockSlack && w.row.Time > w.still+w.dt:
 		w.fail(row, tooLittle("asleep too soon", "it fell asleep before it had been still for the game's time", "still", traits.SleepTime.Seconds(), w.still.Seconds(), inSeconds))
 	case asleep && m.gravity*traits.SleepTime.Seconds() > 2*traits.SleepSpeed && len(m.contacts)+len(w.nearBody()) == 0:
@@ -36,6 +38,17 @@ func (w *momentum) judgeSleep(m *mass) {
 	}
 	if allowed := 2*traits.SleepTime + 3*w.node.longest.length; traits.SleepTime > 0 && traits.SleepSpeed > 0 && w.calm > allowed && row.Has.All(sim.HasMode) {
 		w.fail(row, tooLong("never asleep", "it has long been still, and doesn't fall asleep", "still", allowed, w.calm))
+	}
+}
+
+// judgeSupport asks that a sleeper wakes when what held it up has gone.
+func (w *momentum) judgeSupport(m *mass) {
+	const allowed = 100 * time.Millisecond
+	traits := &w.traits.Bodies
+	if !w.solid || len(w.track.contacts)+len(w.nearBody()) > 0 || m.gravity*traits.SleepTime.Seconds() <= 2*traits.SleepSpeed {
+		w.unheld = 0
+	} else if w.unheld += w.dt; w.unheld > allowed {
+		w.fail(w.row, tooLong("asleep in the air", "it sleeps on with nothing under it", "time", allowed, w.unheld))
 	}
 }
 

@@ -125,6 +125,8 @@ func (w *tunnelling) barrier() (shape string, leg int) {
 	detour := w.detour()
 	// A box that crushes a pawn passes through it.
 	crushed := noticed(w.row, sim.PushedOut) || noticed(w.row, sim.Trapped)
+	// Boxes jump when a client sets its clock back.
+	rewound := w.travelled && w.role != sim.Authority && boxTime(w.row) < boxTime(w.before)
 	for _, lift := range lifts {
 		passage := func(from, to geom.Vec3) oracle.Passage {
 			up := geom.V(0, 0, lift)
@@ -135,7 +137,7 @@ func (w *tunnelling) barrier() (shape string, leg int) {
 				return face.Shape, i
 			}
 		}
-		if w.travelled && w.surroundings.Movers > 0 && !crushed {
+		if w.travelled && w.surroundings.Movers > 0 && !crushed && !rewound {
 			whole := passage(w.before.Pos, w.row.Pos)
 			whole.Detour += w.length() - whole.From.Dist(whole.To)
 			if name := w.site.MovingBarrier(whole, boxTime(w.before)); name != "" {

@@ -14,6 +14,8 @@ import "time"
 //   - A swimmer or flyer slows by FluidDrag, accelerates along yaw and pitch, and is capped. A pawn swims while its
 //     centre is in water.
 //   - Only a fresh press jumps, at once, from the ground or the surface of water.
+//   - Solid pawns move one after another, so neither enters the other, and one that runs into another loses only the
+//     closing speed.
 //   - Leaving a moving base adds its velocity, and a teleport keeps the pawn's own.
 type Handling struct {
 	// Acceleration is that of full input, in cm/s².
@@ -30,4 +32,8 @@ type Handling struct {
 	Buoyancy float64
 	// Substep is the longest stretch of a move that is integrated at once. Zero means the whole move.
 	Substep time.Duration
+	// FacesYaw says that a pawn faces its input's yaw, but that a turning base turns a rider who doesn't steer.
+	FacesYaw bool
+	// ClimbsBanks says that a swimmer whose head is out of the water gets onto a bank that is within MaxStep of the surface.
+	ClimbsBanks bool
 }

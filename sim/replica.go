@@ -18,6 +18,22 @@ type Replica struct {
 	// SnapDistance is the error, in cm, past which it jumps instead. A copy that Interpolates may glide along a
 	// teleport that is no longer.
 	SnapDistance float64
+	// Blocks says that a pawn's copy is in the way of the client's own pawn.
+	Blocks bool
+	// Steering is the law of a pawn's copy that [Simulates], in a game that declares its [Handling].
+	Steering Steering
+}
+
+// Steering declares how a pawn's copy goes on with the input that its newest snapshot had. Off the ground it follows the
+// game's [Handling], in one substep. A game that declares no Friction declares none of this.
+type Steering struct {
+	// Friction is the rate, per second, at which a walking copy's velocity turns toward the input, or brakes if there is
+	// none. The copy then accelerates, and is capped.
+	Friction float64
+	// MinAcceleration, in cm/s², is the input up to which a walking copy brakes.
+	MinAcceleration float64
+	// For is how long after a snapshot the copy keeps its input.
+	For time.Duration
 }
 
 // ReplicaMethod is what a client's copy does between snapshots.
@@ -64,6 +80,8 @@ type BodyTraits struct {
 	Gravity float64
 	// BounceSpeed is the least speed of impact that bounces.
 	BounceSpeed float64
+	// RollingResistance is the share of a ball's weight that slows its rolling.
+	RollingResistance float64
 	// A body falls asleep once no point of it has been faster than SleepSpeed for SleepTime.
 	SleepSpeed float64
 	SleepTime  time.Duration

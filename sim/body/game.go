@@ -51,7 +51,8 @@ func (e *extension) traits(settings sim.Settings) sim.Traits {
 		Mass: defaultMass, Friction: defaultFriction, Restitution: defaultRestitution,
 		LinearDamping: defaultLinearDamping, AngularDamping: defaultAngularDamping,
 		Thrust: defaultThrust, Steering: defaultSteering, Gravity: traits.Gravity, BounceSpeed: settings["bounce_speed"],
-		SleepSpeed: settings["sleep_speed"], SleepTime: time.Duration(settings["sleep_seconds"] * float64(time.Second)),
+		RollingResistance: settings["rolling_resistance"],
+		SleepSpeed:        settings["sleep_speed"], SleepTime: time.Duration(settings["sleep_seconds"] * float64(time.Second)),
 	}
 	// A gravity of zero is either not declared, or was set so.
 	if _, tunable := settings["gravity"]; traits.Gravity == 0 && !tunable {

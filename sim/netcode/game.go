@@ -77,6 +77,7 @@ func traitsOf[W, S any](mover *sim.Mover[W, S], settings sim.Settings) sim.Trait
 	traits.ClockAllowance = allowance + patience
 	traits.MoveTimeout, traits.MoveHistory, traits.MaxMove = patience, keptMoves, maxDt
 	traits.Proxies.Smoothing, traits.Proxies.SnapDistance = smoothingTime, maxSmoothed
+	traits.Proxies.Steering.For = staleAfter
 	if mover.Proxy == nil {
 		traits.Proxies.Method = sim.Holds
 	}

@@ -137,9 +137,13 @@ func traits(settings sim.Settings) sim.Traits {
 		Handling: sim.Handling{
 			Acceleration: t.acceleration, Drag: t.decay, FluidDrag: t.fluidFriction, StopSpeed: t.stopSpeed,
 			AirControl: t.airControl, WalkFactor: t.walkFactor, CrouchFactor: t.crouchFactor, Buoyancy: t.buoyancy,
-			Substep: time.Duration(math.Round(t.maxSlice * 1e9)),
+			Substep: time.Duration(math.Round(t.maxSlice * 1e9)), FacesYaw: true, ClimbsBanks: true,
 		},
-		Extent: 1e8, Proxies: sim.Replica{Method: sim.Simulates},
+		Proxies: sim.Replica{
+			Method: sim.Simulates, Blocks: true,
+			Steering: sim.Steering{Friction: t.proxyFriction, MinAcceleration: t.proxyMinAcceleration},
+		},
+		Extent: 1e8,
 		Accepts: sim.Triangles | sim.MovingBoxes | sim.Water | sim.Triggers | sim.NoStepBoxes | sim.SolidPawns |
 			sim.ActorOptions,
 	}

@@ -26,7 +26,7 @@ func (d *declared) judgeBounds(t *Tick, s *start) {
 	met := d.survey(f.passage(&free))
 	mayLand := s.mode == sim.Falling && t.Row.Mode != sim.Falling || lands
 	pushed := t.Near.Movers > 0 && noticed(t.Row, sim.PushedOut) && t.Row.Mode == sim.Walking
-	if met.cluttered || pushed || met.blocked() && (f.atSurface || mayLand && !isUpright(met.wall)) {
+	if met.cluttered || pushed || met.blocked() && (f.atSurface || f.mayClimbOut(met.wall) || mayLand && !isUpright(met.wall)) {
 		f.judgeGain(got)
 		return
 	}

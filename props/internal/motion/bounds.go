@@ -167,7 +167,10 @@ func (f *forecast) addStarts(b *bounds, c course) {
 	s := f.s
 	if !s.jumps {
 		c.vel = s.vel.Add(velocityOf(s.left, s.pos, f.from))
-		f.addModes(b, c)
+		if f.addModes(b, c); s.settles {
+			c.vel.Z = s.kick.Z
+			f.addModes(b, c)
+		}
 	}
 	if !s.mayJump {
 		return

@@ -30,6 +30,9 @@ type declared struct {
 	jumpHeld, knowsJump bool
 	// cramped is for how long the pawn has stayed crouched, with room to stand and the key up.
 	cramped time.Duration
+	haul    haul
+	// facesInput says that the pawn is known to face the yaw of its latest input.
+	facesInput bool
 
 	// These only save work.
 	drives []drive
@@ -55,6 +58,8 @@ type start struct {
 	kick geom.Vec3
 	// placed says that a teleport has put it at pos, from where it may settle on a floor or turn out to be in water.
 	placed bool
+	// settles says that it was put in water, but so near a floor that this may have stopped its fall.
+	settles bool
 	// jumps says that it must jump, and mayJump that it may.
 	jumps, mayJump bool
 }
@@ -69,7 +74,7 @@ func (d *declared) Judge(t *Tick) *Verdicts {
 	}
 	d.effects.spend(t.Dt)
 	if t.Before == nil || t.Row.Correction != nil && t.Row.Role == sim.Autonomous {
-		d.knowsJump = false
+		d.knowsJump, d.facesInput, d.haul = false, false, haul{}
 	} else if t.Dt > 0 {
 		d.jumpHeld, d.knowsJump = t.Row.Input.Jump, true
 	}
@@ -94,7 +99,7 @@ func (d *declared) judge(t *Tick) {
 		return
 	}
 	s := d.start(t)
-	if t.Inside || noticed(row, sim.Trapped) || s.placed && d.isInside(s.pos, before) {
+	if t.Inside || noticed(row, sim.Trapped) || s.placed && d.gapAt(s.pos, before, 0) < -d.Hover {
 		v.passOverJudged(isInside)
 		return
 	}
@@ -104,6 +109,8 @@ func (d *declared) judge(t *Tick) {
 		v.passOverJudged(severalInputs)
 		return
 	}
+	d.judgeFacing(t)
+	d.judgeBank(t)
 	if d.findDrives(t); len(d.drives) == 0 {
 		v.passOverJudged(unknownPush)
 		return
@@ -117,12 +124,13 @@ func (d *declared) judge(t *Tick) {
 	}
 }
 
-func (d *declared) isInside(pos geom.Vec3, row *sim.Row) bool {
+// gapAt returns how far a row's pawn would be from the level at a place, or infinity if that is more than reach.
+func (d *declared) gapAt(pos geom.Vec3, row *sim.Row, reach float64) float64 {
 	if d.Site == nil {
-		return false
+		return math.Inf(1)
 	}
-	d.more = d.Site.AppendContacts(d.more[:0], oracle.Pawn(d.Traits.Shape, pos, d.height(row)), 0)
-	return oracle.Nearest(d.more).Gap < -d.Hover
+	d.more = d.Site.AppendContacts(d.more[:0], oracle.Pawn(d.Traits.Shape, pos, d.height(row)), reach)
+	return oracle.Nearest(d.more).Gap
 }
 
 func (d *declared) start(t *Tick) start {
@@ -136,6 +144,7 @@ func (d *declared) start(t *Tick) start {
 			if s.mode == sim.Walking {
 				s.base = d.baseOf(t.Row)
 			}
+			s.settles = s.mode == sim.Swimming && s.vel.Z < 0 && d.gapAt(s.pos, t.Before, d.Hover) < d.Hover
 		case e.Kind == sim.Impulse:
 			if s.vel, s.kick = s.vel.Add(e.Vector), s.kick.Add(e.Vector); s.mode == sim.Walking {
 				s.leave(sim.Falling)

@@ -1,6 +1,7 @@
 package motion
 
 import (
+	"math"
 	"time"
 
 	"github.com/retick/retick/sim"
@@ -122,4 +123,33 @@ func (l *law) float(vel, accel geom.Vec3, top float64, g *leg) (after, move geom
 		after = l.settle(after, accel)
 	}
 	return after, move
+}
+
+// Wish returns the way that input asks a pawn to go in a mode, no longer than 1.
+func Wish(mode sim.Mode, in *sim.Input) geom.Vec3 { return wishIn(mode, in) }
+
+// RunOn returns the velocity of a client's copy after a step by the game's [sim.Steering], and how far off it may be
+// where the law has a threshold.
+func RunOn(traits *sim.Traits, mode sim.Mode, vel, wish geom.Vec3, top, dt float64) (after geom.Vec3, unsure float64) {
+	l := law{Traits: traits}
+	if l.topSpeed(mode) == 0 {
+		return vel, math.Inf(1)
+	}
+	scale := top / l.topSpeed(mode)
+	if mode != sim.Walking {
+		after = l.advance(outcome{vel: vel}, &leg{mode: mode, wish: wish, drive: drive{scale, scale}, steps: 1, h: dt}).vel
+		if afloat(mode) && vel.Len() < 2*traits.Handling.StopSpeed || traits.TerminalSpeed > 0 && vel.Z < -traits.TerminalSpeed {
+			unsure = 2 * vel.Len()
+		}
+		return after, unsure
+	}
+	const rounding = 1 // cm/s², on the wire
+	steering, accel := &traits.Proxies.Steering, wish.Scale(traits.Handling.Acceleration*scale)
+	if over := accel.Len() - steering.MinAcceleration; math.Abs(over) < rounding {
+		return vel, math.Inf(1)
+	} else if over < 0 {
+		accel = geom.Vec3{}
+	}
+	after = vel.Lerp(accel.Unit().Scale(vel.Len()), min(steering.Friction*dt, 1))
+	return after.AddScaled(accel, dt).Limit(top), 0
 }
