@@ -31,7 +31,7 @@ type gait struct {
 
 // What is supposed of a game that hasn't been measured: the least share of its declared speed that it must reach, and
 // the most seconds that it may take.
-const leastShare, longestSpeedUp = 0.2, 2.0
+const leastShare, longestSpeedUp = 0.2, 1.0
 
 func figuresOf(p *profile.Profile, traits *sim.Traits) *figures {
 	f := &figures{Profile: p, tick: 1 / cmp.Or(traits.TickHz, 60)}

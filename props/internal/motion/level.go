@@ -44,6 +44,7 @@ func (m *measured) judgeLevel(t *Tick, s *step) {
 		return
 	}
 	start, vel := m.turned(s), s.vel.Flat()
+	m.allowForSlope(&start, s)
 	b := m.advance(start, m.demandIn(s.to, t, s, own), s)
 	// The mode may have changed at any moment, and some games act on it a tick late.
 	changes := false
@@ -170,6 +171,14 @@ func (m *measured) demandIn(mode sim.Mode, t *Tick, s *step, own span) demand {
 	}
 	tolerance := m.tolerances[m.levelRule(s)]
 	share := stance.times(speed).times(own).times(span{1 - tolerance, 1 + tolerance})
+	if rise, _ := m.slope(s); rise > 0 {
+		kept := m.keptOnSlope(s)
+		share, effort.lo = share.times(span{kept, 1 + rise*rise}), effort.lo*kept*kept
+	}
+	if !m.Has("acceleration") && mode == sim.Walking && t.Row.Has.All(sim.HasCap) && m.TopSpeed > 0 {
+		// A row's own cap says more than what the game declares.
+		share.lo = max(share.lo, min(t.Row.Cap, t.Before.Cap)/2*m.keptOnSlope(s)/d.gait.speed.lo)
+	}
 	d.speed, d.limit = span{d.gait.speed.lo * share.lo * stick.lo, 0}, d.gait.speed.lo*share.lo
 	if stick.hi > 0 {
 		d.speed.hi = d.gait.speed.hi * share.hi * stick.hi
@@ -275,48 +284,64 @@ func (m *measured) advanceMost(b levelBounds, d demand, s *step) float64 {
 	return most
 }
 
-// allowForContact widens the bounds by what slopes, walls and moving boxes can do, and returns the step's noise.
+// fallSpeed bounds the vertical speed that a contact may have turned sideways.
+func (m *measured) fallSpeed(s *step) float64 {
+	fall := max(math.Abs(m.last.vel.Z), math.Abs(s.vel.Z)) + m.Gravity*s.dt
+	if !math.IsInf(m.rise.lo, -1) {
+		fall = max(fall, -m.rise.lo)
+	}
+	return fall
+}
+
+// allowForContact widens the bounds by what walls and moving boxes can do, and returns the step's noise.
 func (m *measured) allowForContact(b *levelBounds, s *step) (noise float64) {
 	noise = s.noise + s.drift
 	if m.hasLast && m.last.drift > 0 {
 		// A base's velocity may be taken on, or left behind.
-		b.aside, b.most = b.aside+m.last.drift, b.most+m.last.drift
-		b.least -= m.last.drift
+		b.least, b.aside, b.most = b.least-m.last.drift, b.aside+m.last.drift, b.most+m.last.drift
 	}
-	// Against anything but an upright wall, a fall can turn sideways.
-	fall := max(0, -m.rise.lo, -m.last.vel.Z, math.Abs(s.vel.Z))
-	if math.IsInf(fall, 1) {
-		fall = max(math.Abs(m.last.vel.Z), math.Abs(s.vel.Z)) + m.Gravity*s.dt
+	if !s.met.blocked() {
+		return noise
 	}
-	if slope := max(s.met.slope, m.last.met.slope); slope > 0 {
-		m.allowForSlope(b, s, slope, fall)
+	if !isUpright(s.met.wall) || s.met.cluttered {
+		b.most = math.Hypot(b.most, m.fallSpeed(s)) + m.Gravity*s.dt
 	}
-	if s.met.blocked() {
-		if !isUpright(s.met.wall) || s.met.cluttered {
-			b.most = math.Hypot(b.most, fall+math.Abs(m.last.vel.Z)) + m.Gravity*s.dt
-		}
-		b.least, b.aside = -b.most, b.most
-		// Stepping and pushing out of a contact may move it a little, and another pawn by its width.
-		noise += (m.Hover + m.Traits.Shape.Radius*(0.5+2*float64(m.Neighbours()))) / s.dt
-	}
-	return noise
+	b.least, b.aside = -b.most, b.most
+	// Stepping and pushing out of a contact may move it a little, and another pawn by its width.
+	return noise + (m.Hover+m.Traits.Shape.Radius*(0.5+2*float64(m.Neighbours())))/s.dt
 }
 
-func (m *measured) allowForSlope(b *levelBounds, s *step, slope, fall float64) {
-	// A game may keep the horizontal speed, the speed along the slope, or only what a projection leaves of it.
+// slope returns the rise of the steepest floor in this step and the last, and the square of its sine.
+func (m *measured) slope(s *step) (rise, sine2 float64) {
+	rise = max(s.met.slope, m.last.met.slope)
+	return rise, rise * rise / (1 + rise*rise)
+}
+
+// keptOnSlope returns the least share of its speed that a walker keeps on the step's slope. A game may keep the
+// horizontal speed, the speed along the slope, or only what a projection leaves, and the profile may show still less.
+func (m *measured) keptOnSlope(s *step) float64 {
 	const measuredAt = 0.364 // the rise of 20°
-	sine2 := slope * slope / (1 + slope*slope)
-	kept := max(0, min(1-2*sine2, 1-rateMargin*(1-m.ramp.lo)*max(slope/measuredAt, sine2/0.117)))
+	rise, sine2 := m.slope(s)
+	steeper := rise / measuredAt
+	return max(0, min(1-2*sine2, 1-rateMargin*(1-m.ramp.lo)*max(steeper, steeper*steeper)))
+}
+
+// allowForSlope widens the bounds by what coming onto a slope takes or gives, and by gravity along it.
+func (m *measured) allowForSlope(b *levelBounds, s *step) {
+	rise, sine2 := m.slope(s)
+	if rise == 0 {
+		return
+	}
 	slide := m.Gravity * math.Sqrt(sine2) * max(s.dt, m.last.dt)
-	if !s.stays(sim.Walking) || !m.last.stays(sim.Walking) {
-		slide += fall * math.Sqrt(sine2)
+	lands := !s.stays(sim.Walking) || !m.last.stays(sim.Walking)
+	if lands {
+		slide += m.fallSpeed(s) * math.Sqrt(sine2)
 	}
-	// What is taken off here is given back by the next step's own speed, unless the pawn really has lost it.
-	if floor := kept * m.ground.speed.lo * leastShare; s.met.slope != m.last.met.slope || m.ramp.lo < 0.98 || !s.stays(sim.Walking) || slope > 2*measuredAt {
-		b.least = min(b.least, max(b.least*kept, min(floor, b.least)*kept)-slide)
-	} else {
-		b.least = min(b.least, m.level.least*(1-sine2*s.dt)) - slide*s.dt
+	if lands || s.met.slope != m.last.met.slope {
+		b.least, b.most = min(b.least, b.least*m.keptOnSlope(s))-slide, b.most*(1+rise*rise)
+	} else if s.wish == (geom.Vec3{}) || b.least < 0 {
+		b.least = min(b.least, b.least*(1-sine2)) - slide
 	}
-	b.most = b.most*(1+slope*slope) + slide
+	b.most += slide
 	b.aside += b.most*sine2 + slide
 }
