@@ -63,7 +63,7 @@ func (w *World) slide(s *State, dt float64) {
 }
 
 // fall keeps a walker on its floor, and moves a faller exactly.
-func (w *World) fall(s *State, dt float64) {
+func (w *World) fall(s *State, gravity, dt float64) {
 	if s.Grounded {
 		below := s.Pos
 		if s.Grounded = w.sweep(&below, vertical, -MaxStep-Skin); s.Grounded {
@@ -71,7 +71,7 @@ func (w *World) fall(s *State, dt float64) {
 		}
 		return
 	}
-	end := max(s.Vel.Z-w.gravity*dt, -TerminalSpeed)
+	end := max(s.Vel.Z-gravity*dt, -TerminalSpeed)
 	move := (s.Vel.Z + end) / 2 * dt
 	if s.Vel.Z = end; w.sweep(&s.Pos, vertical, move) {
 		if s.Grounded, s.Vel.Z = move < 0, min(0, end); s.Grounded {

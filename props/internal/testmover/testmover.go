@@ -1,5 +1,5 @@
-// Package testmover is a small box-shaped mover for tests, in levels of still boxes. It can take the conventions of other
-// families of games, and faults. It declares no handling, so the rules have to measure it.
+// Package testmover is a small mover for tests: a box among still boxes, or a capsule among triangles too. It can take the
+// conventions of other families of games, and faults. It declares no handling, so the rules have to measure it.
 package testmover
 
 import (
@@ -34,11 +34,28 @@ const (
 	// Blocks steps 20 times a second, moves vertically first, stores its velocity after drag, applies an impulse a tick
 	// late, jumps again while the key is held, and gains speed from a sprinting jump.
 	Blocks
+	// Eased closes a share of the gap to the wanted velocity in each second, and a third of that share in the air.
+	Eased
+	// Surf is like Arena on the ground. In the air it steers hard, but only up to a tenth of its speed along the input.
+	Surf
+	// Committed is like Instant on the ground, and has no control in the air.
+	Committed
 )
 
 // Options describes a mover.
 type Options struct {
 	Style Style
+	Jumping
+	// Capsule makes it one. That takes no steps, and is held to a floor that is up to Snap below it.
+	Capsule bool
+	Snap    float64
+	// OneSided lets a capsule through the backs of triangles.
+	OneSided bool
+	// TickHz is the fixed tick that it declares. InnerTick, in seconds, is one that it keeps to itself: it runs as many as
+	// each move has time for.
+	TickHz, InnerTick float64
+	// Float32 rounds its position and velocity after each step.
+	Float32 bool
 	// SpeedGrain, if set, is what stored velocities are rounded to.
 	SpeedGrain float64
 	// Fault, if set, runs after each step, and is given the state from before it.
@@ -49,8 +66,9 @@ type Options struct {
 
 // World is the level's boxes, and the setting "gravity".
 type World struct {
-	boxes   []geom.Bounds
-	gravity float64
+	boxes    []geom.Bounds
+	capsules *capsules
+	gravity  float64
 }
 
 // State is one pawn.
@@ -59,9 +77,10 @@ type State struct {
 	Grounded, Held bool
 	// Standing is for how many seconds it has been on the ground.
 	Standing float64
-	// Kicks are the impulses to apply in this step and the next, and Spare the part of a millisecond that is left over.
+	// Kicks are the impulses to apply in this step and the next, and Spare the time that no tick has used yet.
 	Kicks [2]geom.Vec3
 	Spare float64
+	JumpState
 }
 
 // Game returns the game that the options describe.
@@ -72,15 +91,20 @@ func Game(o Options) *sim.Game {
 		Traits:   o.traits,
 		NewWorld: func(level *sim.Level, s sim.Settings) (*World, error) {
 			w := &World{gravity: s["gravity"]}
+			if o.Capsule {
+				w.capsules = newCapsules(level, o.OneSided)
+			}
 			for _, box := range level.Boxes {
 				w.boxes = append(w.boxes, box.Bounds)
 			}
 			return w, nil
 		},
-		Spawn: func(w *World, p *sim.Player) State { return State{Pos: o.place(w, p.At)} },
+		Spawn: func(w *World, p *sim.Player) State {
+			return State{Pos: o.place(w, p.At), JumpState: JumpState{Jumps: 1}}
+		},
 		Step: func(w *World, s *State, m *sim.Move) {
 			before := *s
-			if o.step(w, s, m); o.Fault != nil {
+			if o.advance(w, s, m); o.Fault != nil {
 				o.Fault(&before, s, m)
 			}
 		},
@@ -106,7 +130,10 @@ func Game(o Options) *sim.Game {
 func (o *Options) traits(s sim.Settings) sim.Traits {
 	t := sim.Traits{
 		Shape: sim.Shape{Box: true, Radius: Radius, Height: Height}, MaxSpeed: Speed, Gravity: s["gravity"], JumpSpeed: JumpSpeed,
-		TerminalSpeed: TerminalSpeed, MaxStep: MaxStep, FloorGap: Skin, Skin: Skin,
+		TerminalSpeed: TerminalSpeed, MaxStep: MaxStep, FloorGap: Skin, Skin: Skin, TickHz: o.TickHz, OneSided: o.OneSided,
+	}
+	if o.Capsule {
+		t.Shape.Box, t.MaxStep, t.WalkableZ, t.Accepts = false, 0, WalkableZ, sim.Triangles|sim.OneSidedMeshes
 	}
 	if o.Style == Blocks {
 		t.TickHz, t.MaxSpeed = 20, Speed*Sprint
@@ -124,6 +151,9 @@ func (o *Options) impulse(_ *World, s *State, e sim.Event) {
 
 // place lifts a pawn onto whatever it is put inside.
 func (o *Options) place(w *World, pos geom.Vec3) geom.Vec3 {
+	if o.Capsule {
+		return w.capsules.place(pos)
+	}
 	for again := o.Style != Arena; again; {
 		again = false
 		for _, box := range w.boxes {
@@ -135,29 +165,47 @@ func (o *Options) place(w *World, pos geom.Vec3) geom.Vec3 {
 	return pos
 }
 
-func (o *Options) step(w *World, s *State, m *sim.Move) {
-	dt := m.Dt.Seconds()
-	if o.Style == Arena {
-		whole := math.Floor((dt + s.Spare) * 1000)
-		dt, s.Spare = whole/1000, dt+s.Spare-whole/1000
+// advance cuts a move into the steps of the game's own clock.
+func (o *Options) advance(w *World, s *State, m *sim.Move) {
+	switch dt := m.Dt.Seconds(); {
+	case o.InnerTick > 0:
+		for s.Spare += dt; s.Spare >= o.InnerTick; s.Spare -= o.InnerTick {
+			o.step(w, s, &m.Input, o.InnerTick)
+		}
+	case o.Style == Arena:
+		whole := math.Floor((dt+s.Spare)*1000) / 1000
+		s.Spare += dt - whole
+		o.step(w, s, &m.Input, whole)
+	default:
+		o.step(w, s, &m.Input, dt)
 	}
+}
+
+func toFloat32(v geom.Vec3) geom.Vec3 {
+	return geom.V(float64(float32(v.X)), float64(float32(v.Y)), float64(float32(v.Z)))
+}
+
+func (o *Options) step(w *World, s *State, in *sim.Input, dt float64) {
 	if dt == 0 {
 		return
 	}
 	s.Vel, s.Kicks = s.Vel.Add(s.Kicks[0]), [2]geom.Vec3{s.Kicks[1]}
 	grounded := s.Grounded
-	o.steer(s, &m.Input, dt)
-	if s.Grounded && m.Input.Jump && (!s.Held || o.Style == Blocks) {
-		if s.Vel.Z, s.Grounded = JumpSpeed, false; m.Input.Extra.On("sprint") {
-			s.Vel = s.Vel.AddScaled(m.Input.Wish(), Speed/2)
-		}
+	o.steer(s, in, dt)
+	if o.jump(s, in, o.Style == Blocks, dt) && in.Extra.On("sprint") {
+		s.Vel = s.Vel.AddScaled(in.Wish(), Speed/2)
 	}
-	s.Held = m.Input.Jump
-	if o.Style == Blocks {
+	switch gravity := w.gravity * o.gravityShare(s); {
+	case o.Capsule:
+		w.capsules.move(s, gravity, o.Snap, dt)
+	case o.Style == Blocks:
 		w.moveLikeBlocks(s, dt, grounded)
-	} else {
+	default:
 		w.slide(s, dt)
-		w.fall(s, dt)
+		w.fall(s, gravity, dt)
+	}
+	if o.Float32 {
+		s.Pos, s.Vel = toFloat32(s.Pos), toFloat32(s.Vel)
 	}
 	if grain := o.SpeedGrain; grain > 0 {
 		s.Vel = geom.V(math.Round(s.Vel.X/grain), math.Round(s.Vel.Y/grain), math.Round(s.Vel.Z/grain)).Scale(grain)
@@ -180,13 +228,22 @@ func (o *Options) steer(s *State, in *sim.Input, dt float64) {
 		level = wanted
 	case Steady:
 		level = level.Add(wanted.Sub(level).Limit(Acceleration * grip * dt))
-	case Arena:
+	case Eased:
+		level = level.Lerp(wanted, -math.Expm1(-9*max(grip, 1.0/3)*dt))
+	case Committed:
+		if s.Grounded {
+			level = wanted
+		}
+	case Arena, Surf:
 		const friction, stopSpeed, push = 6, 200, 10
 		if speed := level.Len(); s.Grounded && speed > 0 {
 			level = level.Scale(max(0, speed-max(speed, stopSpeed)*friction*dt) / speed)
 		}
-		way := wanted.Unit()
-		level = level.AddScaled(way, max(0, min(push*grip*wanted.Len()*dt, wanted.Len()-level.Dot(way))))
+		way, most := wanted.Unit(), wanted.Len()
+		if o.Style == Surf {
+			grip, most = 1, min(most, grip*Speed)
+		}
+		level = level.AddScaled(way, max(0, min(push*grip*wanted.Len()*dt, most-level.Dot(way))))
 	case Blocks:
 		if in.Extra.On("sprint") {
 			wanted = wanted.Scale(Sprint)
