@@ -36,8 +36,9 @@ type climbLimit struct {
 
 	// stood is the footing of the row before; it holds only if the pawn was standing.
 	stood footing
-	// ceiling is the highest that the feet may get without a new foothold.
+	// ceiling is the highest that the feet may get without a new foothold, but for the bonus.
 	ceiling float64
+	bonus   bonus
 	// edge is the height at which it last left the ground, and aloft the time since.
 	edge  float64
 	aloft time.Duration
@@ -54,6 +55,7 @@ func watchClimb(rr *ruleRun, t *track) watcher {
 		return rr.passOverAll("the game declares no Gravity")
 	}
 	w := &climbLimit{ruleRun: rr, track: t, tolerance: rr.values["tolerance"] + 2*t.slack, lateJump: rr.seconds("late_jump")}
+	w.lateJump = max(w.lateJump, time.Duration((t.conventions.CoyoteTime+t.clockGrain())*float64(time.Second)))
 	w.ownModes = rr.values[ownModes.Name]
 	return w.judge
 }
@@ -63,11 +65,14 @@ func (w *climbLimit) judge() {
 	if w.row.Mode == sim.Walking || !w.row.Has.All(sim.HasMode) {
 		stands = w.stance()
 	}
-	fault, reach, ceiling, alone := sim.Finding{}, math.Inf(1), w.ceiling, w.onItsOwn()
+	if w.travelled && !(stands.holds && w.stood.holds) {
+		w.earnBonus()
+	}
+	fault, reach, ceiling, alone := sim.Finding{}, math.Inf(1), w.highest(), w.onItsOwn()
 	switch {
 	case !alone:
 	case stands.holds:
-		reach = w.reach(w.ceiling)
+		reach = w.reach(ceiling)
 		fault = w.judgeStanding(stands)
 	default:
 		fault = w.judgeFlight()
@@ -119,7 +124,7 @@ func (w *climbLimit) mayFly() bool { return w.entity.flies && !w.row.Has.All(sim
 // startAfresh takes the row as it is, and allows what its velocity will bring, up to the most that it can have.
 func (w *climbLimit) startAfresh(stands footing, launch float64) {
 	z := w.row.Pos.Z
-	w.edge, w.aloft = z, 0
+	w.edge, w.aloft, w.bonus = z, 0, bonus{}
 	switch {
 	case w.hasVel:
 		launch = min(launch, w.row.Vel.Z) + w.surroundings.Speed
@@ -138,16 +143,18 @@ func (w *climbLimit) apex(speed float64) float64 {
 	if w.traits.TickHz > 0 {
 		step = 1 / w.traits.TickHz
 	}
-	speed += w.traits.Gravity * step / 2
-	return speed * speed / (2 * w.traits.Gravity)
+	speed += w.risingGravity * max(step, w.conventions.InnerTick) / 2
+	// A pawn that hangs at the top may have as little as a third of its gravity there.
+	hang := min(speed, w.conventions.HangSpeed)
+	return (speed*speed/2 + hang*hang) / w.risingGravity
 }
 
 func (w *climbLimit) judgeStanding(stands footing) (fault sim.Finding) {
 	z, from := w.row.Pos.Z, w.before.Pos.Z
-	ceiling := w.ceiling
+	ceiling := w.highest()
 	// Without a mode, a pawn that rises past a ledge seems to stand on it.
 	if w.edge, w.aloft = z, 0; w.row.Has.All(sim.HasMode) || z <= from {
-		w.ceiling = z
+		w.ceiling, w.bonus = z, bonus{}
 	}
 	w.ceiling = max(w.ceiling, z)
 	if z <= ceiling || !w.stood.holds && z <= ceiling+w.traits.FloorGap+w.tolerance {
@@ -248,11 +255,13 @@ func (w *climbLimit) judgeFlight() sim.Finding {
 	if w.stood.holds || z > w.ceiling || !w.fliesFreely() {
 		w.takeOff()
 	}
-	w.aloft += w.dt
-	if z <= w.ceiling+w.tolerance {
+	if w.aloft += w.dt; w.conventions.CoyoteTime > 0 && w.aloft <= w.lateJump && !w.mayJump() {
+		w.edge = max(w.edge, z) // a pawn that was thrown up has its late jump from where it has got to
+	}
+	if z <= w.highest()+w.tolerance {
 		return sim.Finding{}
 	}
-	return tooMuch("too high in the air", "it rose higher than it can from where it left the ground", "pos.z", w.ceiling+w.tolerance, z, centimetres)
+	return tooMuch("too high in the air", "it rose higher than it can from where it left the ground", "pos.z", w.highest()+w.tolerance, z, centimetres)
 }
 
 // fliesFreely reports whether gravity explains the change of velocity, so that the pawn can't have jumped anew.
@@ -264,7 +273,7 @@ func (w *climbLimit) fliesFreely() bool {
 // takeOff raises the ceiling for a pawn that left the ground in this tick, or may have touched it and left again.
 func (w *climbLimit) takeOff() {
 	peak := w.pathBounds().Max.Z
-	ground := w.highestFoothold(w.reach(w.ceiling)) + w.traits.FloorGap
+	ground := w.highestFoothold(w.reach(w.highest())) + w.traits.FloorGap
 	speed := 0.0
 	if w.stood.holds {
 		covered := w.groundCovered()

@@ -22,7 +22,7 @@ func (w *climbLimit) judgeLifted(stands footing, ceiling float64) {
 		launch = w.launchSpeed(ceiling)
 		w.judgeRise(from, max(from, ceiling), launch)
 		if w.before.Mode == sim.Falling && w.row.Mode == sim.Falling && w.before.Vel.Z > 0 && !w.surroundings.Water && !w.mayJump() {
-			launch -= min(w.before.Vel.Z, w.traits.Gravity*w.dt.Seconds())
+			launch -= min(w.before.Vel.Z, w.risingGravity*max(0, w.dt.Seconds()-w.clockGrain()))
 		}
 	case teleported && w.before != nil:
 		launch = w.launchSpeed(ceiling)
@@ -77,7 +77,7 @@ func (w *climbLimit) launchSpeed(ceiling float64) float64 {
 // mayBeDeflected reports whether a slope or a round shape may have turned level speed upward.
 func (w *climbLimit) mayBeDeflected() bool {
 	now := w.stance()
-	return len(w.row.Via) > 0 || w.gradient(w.stood) > 0 || w.gradient(now) > 0 || now.touches && w.row.Mode != sim.Walking || w.onNeighbour()
+	return len(w.row.Via) > 0 || w.metSlope() || w.gradient(w.stood) > 0 || w.gradient(now) > 0 || now.touches && w.row.Mode != sim.Walking || w.onNeighbour()
 }
 
 // leavesWater reports whether a swimmer may have hauled itself onto a bank, which is at most a step above its head.
@@ -98,7 +98,7 @@ func (w *climbLimit) judgeRise(from, ceiling, speed float64) {
 		ceiling = from
 	}
 	z := w.row.Pos.Z
-	limit := max(ceiling, from+speed*w.dt.Seconds()) + w.boxTravel() + w.tolerance
+	limit := max(ceiling, from+speed*(w.dt.Seconds()+w.clockGrain())) + w.boxTravel() + w.tolerance
 	if z <= limit {
 		return
 	}

@@ -2,8 +2,10 @@ package props
 
 import (
 	"math"
+	"slices"
 	"time"
 
+	"github.com/retick/retick/props/internal/oracle"
 	"github.com/retick/retick/props/profile"
 	"github.com/retick/retick/sim"
 	"github.com/retick/retick/sim/geom"
@@ -38,9 +40,16 @@ func (m *match) useProfile(p *Profile) error {
 	if declared.MaxSpeed > 0 {
 		t.MaxSpeed *= beyond(max(fastest, p.DiagonalSpeed*fastest/max(p.TopSpeed, 1)), declared.MaxSpeed)
 	}
+	// A game that falls faster than it rises may declare either gravity.
+	const clearlyLess, least = 0.9, 0.25
+	rising := declared.Gravity
+	if p.Has("rising_gravity") && p.RisingGravity < clearlyLess*rising {
+		rising = max(p.RisingGravity, least*rising)
+		m.risingGravity *= rising / declared.Gravity
+	}
 	// The rule on climbing already allows a fixed tick its half step of rise.
-	if speed := math.Sqrt(2 * declared.Gravity * p.JumpPeak); declared.JumpSpeed > 0 {
-		t.JumpSpeed *= beyond(speed-declared.Gravity/max(declared.TickHz, 60)/2, declared.JumpSpeed)
+	if speed := math.Sqrt(2 * rising * p.JumpPeak); declared.JumpSpeed > 0 {
+		t.JumpSpeed *= beyond(speed-rising/max(declared.TickHz, 60)/2, declared.JumpSpeed)
 	}
 	return nil
 }
@@ -56,9 +65,6 @@ func beyond(figure, limit float64) float64 {
 
 // lateness follows what a game's conventions let come late.
 type lateness struct {
-	// impulse may still act, for impulseSteps more steps.
-	impulse      float64
-	impulseSteps int
 	// unsupported counts the steps since the pawn last stood or was placed, and offSlope the time since it was on a slope.
 	unsupported int
 	offSlope    time.Duration
@@ -69,33 +75,9 @@ func (t *track) lateSteps(ticks float64) int {
 	if t.traits.TickHz > 0 {
 		return int(math.Ceil(ticks))
 	}
-	return int(math.Ceil(ticks * max(1, 1.0/60/max(t.dt.Seconds(), 1e-3))))
-}
-
-// deferImpulse keeps an impulse in force until a game that applies it late has done so. A client is handed one that is
-// still to come in a correction.
-func (t *track) deferImpulse() {
-	if t.conventions.ImpulseLate == 0 {
-		return
-	}
-	l, given := &t.late, t.impulse
-	if t.role == sim.Autonomous && t.row.Correction != nil {
-		for _, e := range t.scenario.Events {
-			if e.Kind == sim.Impulse && e.Entity == t.row.Entity && e.Time <= t.row.Time && t.row.Time-e.Time <= peakMemory {
-				given += e.Vector.Len()
-			}
-		}
-	}
-	if l.impulseSteps == 0 {
-		l.impulse = 0
-	}
-	if given > 0 {
-		l.impulse, l.impulseSteps = l.impulse+given, t.lateSteps(t.conventions.ImpulseLate)+1
-	}
-	if l.impulseSteps > 0 {
-		t.impulse, t.any = l.impulse, true
-		l.impulseSteps = max(0, l.impulseSteps-t.steps())
-	}
+	// A tick that the game keeps to itself may be a whole one away.
+	inner := t.conventions.InnerTick
+	return int(math.Ceil((ticks*max(inner, 1.0/60, t.dt.Seconds())+inner)/max(t.dt.Seconds(), 1e-3) - 1e-9))
 }
 
 // steps is how many moves the tick ran.
@@ -120,7 +102,7 @@ func (t *track) noteSupport() {
 		if t.row.Vel.Z <= 0 && t.before.Vel.Z <= 0 {
 			l.unsupported = 0 // it may land on a ledge and be past it within its next step
 		}
-	case t.steps() > 1 && t.row.Pos.Z != t.before.Pos.Z:
+	case t.steps() > 1 && t.row.Pos.Z != t.before.Pos.Z || t.impulse > 0 && t.before.Mode != sim.Walking:
 		l.unsupported = 1 // it may have stood on something between the two rows
 	case t.role != sim.Simulated || t.row.Pos != t.before.Pos:
 		l.unsupported += min(t.steps(), 1)
@@ -140,14 +122,41 @@ func (t *track) groundedIsLate() bool {
 
 // launchedByRamp reports whether a pawn left the ground where its slope changes, no faster than that slope explains.
 func (w *grounded) launchedByRamp() bool {
-	if !w.conventions.RampsLaunch {
+	if !w.conventions.RampsLaunch && !w.conventions.SlidesUp {
 		return false
+	}
+	if w.conventions.SlidesUp && w.metFace(func(z float64) bool { return z < w.walkableZ }) {
+		return true
 	}
 	const justLeft = 50 * time.Millisecond
 	floor, found := w.underCentre(w.row.Pos, w.traits.MaxStep+w.limits.hover+w.traits.Shape.Radius)
-	sloped := w.late.offSlope <= justLeft+w.dt || found && floor.Face.Up.Z < 1-slopeLatitude/100
-	return sloped && w.row.Vel.Z <= rise(w.walkableZ)*max(w.row.Vel.Flat().Len(), w.before.Vel.Flat().Len())
+	sloped := w.late.offSlope <= justLeft+w.dt || found && floor.Face.Up.Z < 1-slopeLatitude/100 || w.metSlope()
+	return w.conventions.RampsLaunch && sloped && w.row.Vel.Z <= rise(w.walkableZ)*max(w.row.Vel.Flat().Len(), w.before.Vel.Flat().Len())
 }
+
+// metSlope reports whether the pawn may have met something in this tick that, in this game, turns its speed upward.
+func (t *track) metSlope() bool {
+	c := &t.conventions
+	return (c.SlidesUp || c.RampsLaunch) && t.metFace(func(z float64) bool { return c.SlidesUp || z >= t.walkableZ })
+}
+
+// metFace looks within a stride for a sloping face, or an edge that a round foot rolls over, whose normal's Z passes a test.
+func (t *track) metFace(is func(z float64) bool) bool {
+	slopes := func(z float64) bool { return z > slopeLatitude && z < 1-slopeLatitude/100 && is(z) }
+	feet := t.pathBounds().Min.Z
+	return slices.ContainsFunc(t.site.AppendContacts(nil, t.hull, t.stride+t.touchReach()), func(c oracle.Contact) bool {
+		return c.Normal.Z > -slopeLatitude && slopes(c.Face.Up.Z) || !t.traits.Shape.Box && c.Point.Z > feet && slopes(c.Normal.Z)
+	})
+}
+
+// surfs reports whether a pawn is sliding along a steep face, in a game where its speed can hold it up there.
+func (t *track) surfs() bool {
+	const leastShare = 0.1
+	return t.conventions.SlidesUp && t.stance().bySteepFace && t.row.Pos.Sub(t.before.Pos).Flat().Len() > leastShare*t.topSpeed()*t.dt.Seconds()
+}
+
+// clockGrain is the most time by which the game's own clock may be ahead of the rows' dt.
+func (m *match) clockGrain() float64 { return max(m.conventions.ClockGrain, m.conventions.InnerTick) }
 
 // conventionalSpeed returns the horizontal speed that the game's conventions let a pawn reach in this tick, from the
 // velocity that it had and the most that input gives.
@@ -163,7 +172,7 @@ func (t *track) conventionalSpeed(input float64) float64 {
 	if t.before.Mode != sim.Walking || t.row.Mode != sim.Walking {
 		gain = max(gain, c.StrafeGain)
 	}
-	speed, push := vel.Len(), gain*t.boost*(t.dt.Seconds()+c.ClockGrain)
+	speed, push := vel.Len(), gain*t.boost*(t.dt.Seconds()+t.clockGrain())
 	// Steering adds speed only up to the top speed along its own direction.
 	if t.row.Has.All(sim.HasInput) && t.steps() <= 1 {
 		way := t.row.Input.Wish().Unit()

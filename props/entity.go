@@ -31,6 +31,8 @@ type entity struct {
 	topThrust float64
 	// pushed says that some event may give it speed, and flies that one lets it fly.
 	pushed, flies bool
+	// defersEvents says that the server has been seen to keep an event for the next move.
+	defersEvents bool
 	// whole says that the server's rows have run unbroken since it joined.
 	whole bool
 

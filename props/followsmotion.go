@@ -151,6 +151,9 @@ func (w *follows) teleportedLately(s *sighting) bool {
 
 // judgeTeleport asks that a copy isn't shown to glide along a teleport.
 func (w *follows) judgeTeleport(s *sighting, jump geom.Vec3, unsure float64) {
+	if w.entity.defersEvents {
+		return // the snapshot that told of the teleport still had the old place
+	}
 	way := w.entity.path.teleport
 	if most := s.offsetBefore.Len() + unsure + way.Len()/4; jump.Dist(way) < way.Len()/4 && s.offset.Len() > most {
 		w.fail(w.at(s.view), tooMuch("teleport smoothed", "it is shown to glide to where it was teleported", "shown", most, s.offset.Len(), centimetres))

@@ -54,7 +54,7 @@ func watchGrounded(rr *ruleRun, t *track) watcher {
 		return t.unmeasured(rr)
 	}
 	w := &grounded{ruleRun: rr, track: t, hang: rr.values["hang"] + t.slack}
-	if g := t.traits.Gravity; g > 0 {
+	if g := t.risingGravity; g > 0 {
 		// A free flight that peaks at the top of the band takes this long to rise through it and fall back.
 		free := 2 * math.Sqrt(4*w.hang/g)
 		// A slide on the gentlest face that is no floor takes longer, by the sine of its slope.
@@ -85,6 +85,8 @@ func (w *grounded) judge() {
 		}
 	case mode == sim.Walking:
 		w.judgeWalker(wrong)
+		// What acts on it in a tick with no move may take it off the ground in the next.
+		w.stood = w.stood && (w.dt > 0 || stood && w.travelled && !w.thrown())
 	case mode == sim.Falling:
 		w.judgeFaller(stood)
 	case w.travelled && w.traits.Accepts.Has(sim.Water):
@@ -198,7 +200,7 @@ const heldUp = 4
 
 func (w *grounded) judgeHang() {
 	jumped := w.mayJump() && !w.steady && w.row.Has.All(sim.HasInput)
-	if !w.travelled || w.thrown() || jumped && w.stance().touches || math.Abs(w.row.Pos.Z-w.level) > w.hang {
+	if !w.travelled || w.thrown() || jumped && w.stance().touches || w.dt > 0 && w.surfs() || math.Abs(w.row.Pos.Z-w.level) > w.hang {
 		w.level, w.hung = w.row.Pos.Z, 0
 		return
 	}

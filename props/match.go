@@ -28,6 +28,8 @@ type match struct {
 	// walkableZ is the trait or, in a level with no slopes, any value. It is zero if unknown.
 	walkableZ float64
 	limits    touchLimits
+	// risingGravity is the game's gravity, or less where its profile shows less on the way up.
+	risingGravity float64
 	// strict says that all rules apply, and with them the parts of the older rules that a game may break by design.
 	strict bool
 	// profile is the one given, if any, and conventions are its. measured is what the two-sided rules go by, once needed.
@@ -62,7 +64,7 @@ func newMatch(game *sim.Game, scenario *sim.Scenario, slack float64) (*match, er
 	if m.traits.OneSided {
 		m.world = m.world.OneSided()
 	}
-	m.walkableZ = m.traits.WalkableZ
+	m.walkableZ, m.risingGravity = m.traits.WalkableZ, m.traits.Gravity
 	if level := scenario.Level; level != nil {
 		m.boxesMove = slices.ContainsFunc(level.Boxes, func(b sim.Box) bool { return b.Kind == sim.SolidBox && b.Moves() })
 		m.hasBacks = m.traits.OneSided || slices.ContainsFunc(level.Meshes, func(mesh sim.Mesh) bool { return mesh.OneSided })

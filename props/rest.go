@@ -85,6 +85,9 @@ func (w *rest) judgePawn() {
 	w.judged++
 	step := w.ownStep()
 	w.allowForPawns(step)
+	if w.conventions.SlidesUp && w.solid && w.stance().bySteepFace && !w.asksNothing(&w.row.Input) && w.row.Mode == sim.Falling {
+		w.now.pushed += 2 * step.Len() // it runs up the face, slides back, and runs at it again
+	}
 	w.add(step)
 	if w.now.time >= w.window {
 		if w.then.time > 0 {

@@ -153,10 +153,13 @@ func (w *speedCap) walks() bool {
 	return w.row.Mode == sim.Walking || !w.row.Has.All(sim.HasMode) && w.solid && w.stance().holds
 }
 
-// slides reports whether the pawn is in the air by something that isn't flat or upright.
+// slides reports whether the pawn is in the air by something that isn't flat or upright, or has just landed on that.
 func (w *speedCap) slides() bool {
 	if w.row.Mode == sim.Walking {
-		return false
+		return w.before != nil && w.before.Mode == sim.Falling && w.solid && w.metSlope()
+	}
+	if w.solid && w.metSlope() {
+		return true
 	}
 	for i := range w.contacts {
 		if z := math.Abs(w.contacts[i].Normal.Z); z > slopeLatitude && z < 1-slopeLatitude {
@@ -281,7 +284,7 @@ func (w *speedCap) judgeDistance(limit, covered float64) {
 		}
 	}
 	w.lead = max(0, w.lead+excess-w.pushes.draw(excess, shove, max(w.dt, w.row.Time-w.before.Time)))
-	allowed := w.nudge + limit*w.conventions.ClockGrain
+	allowed := w.nudge + limit*w.clockGrain()
 	if !w.row.Has.All(sim.HasDt) {
 		// Moves reach a server in bursts, and the rows don't say how much time each tick ran.
 		allowed += limit * max(w.traits.ClockAllowance, longSilence).Seconds()

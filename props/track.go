@@ -60,6 +60,7 @@ type track struct {
 	motion      *motionWatch
 	motionKnown bool
 	late        lateness
+	deferred    deferred
 }
 
 // ruleWatcher is a rule's watcher on one track.
@@ -101,7 +102,7 @@ func (t *track) advance(row *sim.Row) {
 	}
 	t.hasVel = row.Has.All(sim.HasVel) && (t.hasVel || row.Vel != geom.Vec3{})
 	t.noteEvents()
-	t.deferImpulse()
+	t.deferEvents()
 	t.noteInput()
 	t.feel()
 	t.stride = t.longestStride()

@@ -1,9 +1,6 @@
 package profile
 
 import (
-	"cmp"
-	"math"
-
 	"github.com/retick/retick/sim"
 )
 
@@ -67,82 +64,6 @@ func (b *bench) fallTime() float64 {
 	return longest
 }
 
-// arc is one jump.
-type arc struct {
-	path
-	// floor is the height that it began at, and late the ticks from the press to the first rise.
-	floor, late float64
-}
-
-func (a arc) peak() float64 { return a.most(func(s sample) float64 { return s.pos.Z - a.floor }) }
-
-// leastRise, in centimetres, tells a jump from the play in a floor gap.
-const leastRise = 0.05
-
-// arcs cuts a path on a level floor into its jumps.
-func (p path) arcs() []arc {
-	pressed := func(s sample) bool { return s.input.Jump }
-	floor := p.until(pressed).last().pos.Z
-	var list []arc
-	for p = p.from(pressed); ; {
-		rest := p.from(func(s sample) bool { return s.pos.Z > floor+leastRise && s.speed.Z > 0 })
-		if len(rest) == 0 {
-			return list
-		}
-		// A pawn that jumps as it lands may never show at the floor.
-		end := len(rest.until(func(s sample) bool { return s.speed.Z < 0 }))
-		end += len(rest[end:].until(func(s sample) bool { return s.speed.Z > 0 || s.mode == sim.Walking || s.pos.Z <= floor+leastRise }))
-		list, p = append(list, arc{rest[:end], floor, float64(len(p) - len(rest))}), rest[end:]
-	}
-}
-
-// airTime returns a time that a jump won't outlast.
-func (b *bench) airTime() float64 {
-	if b.JumpTime > 0 {
-		return b.JumpTime + 2*b.tick()
-	}
-	return min(2.5*cmp.Or(b.traits.JumpSpeed, 500)/cmp.Or(b.Gravity, 980)+0.2, 10)
-}
-
-// landingTime is how long, in seconds, a pawn stands before it jumps, in case its spawn counts as a landing.
-const landingTime = 0.4
-
-// jumps runs a standing pawn through presses and releases of the key.
-func (b *bench) jumps(seconds, hz float64, times ...float64) []arc {
-	c := course{seconds: seconds, level: b.runway(0), hz: hz, wait: landingTime}
-	for i, time := range times {
-		c.cues = append(c.cues, cue{time, sim.Input{Jump: i%2 == 0}})
-	}
-	return b.run(c).arcs()
-}
-
-func firstPeak(arcs []arc) float64 {
-	if len(arcs) == 0 {
-		return 0
-	}
-	return arcs[0].peak()
-}
-
-func (b *bench) measureJump() {
-	b.RisingGravity = b.Gravity
-	// Some games wait half a second before a held key jumps again.
-	held := b.jumps(b.airTime()+0.3, 0, 0)
-	if len(held) == 0 {
-		return
-	}
-	first := held[0]
-	b.JumpPeak, b.JumpTime, b.JumpRepeats = first.peak(), first.seconds()+b.tick()/2, len(held) > 1
-	if b.JumpLate = first.late; first.late > mostLate {
-		b.suspect("late jump", "a jump starts %.0f ticks after its press", first.late)
-		b.JumpLate = 0
-	}
-	rising := first.until(func(s sample) bool { return s.speed.Z <= 0 })
-	if g, _ := rising.gravityOf(b.FallDrag, false); len(rising) > 2 && math.Abs(g-b.Gravity) > 0.02*b.Gravity {
-		b.RisingGravity = g
-	}
-	b.TapPeak = firstPeak(b.jumps(b.JumpTime, 0, 0, b.tick()))
-}
-
 // ledge runs the pawn off an edge after a distance, and lets go of the input some time after that.
 func (b *bench) ledge(distance, release, seconds float64) (p path, edge float64) {
 	edge = b.snap(distance)
@@ -200,26 +121,5 @@ func (b *bench) checkDrop() {
 	if after := b.dropSpeed(p); after > b.DropSpeed+margin || b.DropSpeed > most {
 		b.suspect("gravity builds up", "after %d s on the ground, it walks off a ledge already falling at %.0f cm/s", wait, after)
 		b.DropSpeed = 0
-	}
-}
-
-// checkJumps presses again in the air, and just after a landing.
-func (b *bench) checkJumps() {
-	if b.JumpPeak == 0 {
-		return
-	}
-	tick := b.tick()
-	tap := b.jumps(b.JumpTime, 0, 0, tick)
-	if len(tap) == 0 {
-		return
-	}
-	apex := tap[0].until(func(s sample) bool { return s.speed.Z <= 0 }).last().time
-	twice := b.jumps(apex+b.JumpTime/2, 0, 0, tick, apex+tick, apex+2*tick)
-	if len(twice) > 0 && max(twice[0].peak(), twice[len(twice)-1].peak()) > 1.1*b.JumpPeak {
-		b.suspect("jump in the air", "a second press in the air jumps again; if that is meant, give it an impulse notice")
-	}
-	landed := tap[0].last().time + 2*tick
-	if again := b.jumps(landed+b.JumpTime/2, 0, 0, tick, landed, landed+tick); len(again) < 2 {
-		b.suspect("jump lost on landing", "a fresh press just after a landing starts no jump")
 	}
 }

@@ -8,9 +8,44 @@ import (
 	"github.com/retick/retick/sim/geom"
 )
 
+// longestInnerTick, in seconds, is slower than any game moves.
+const longestInnerTick = 0.1
+
+// measureInnerTick runs at a rate that no game has. One with a tick of its own then goes a whole number of ticks in each
+// frame, so that its steps have just two lengths, one tick apart.
+func (b *bench) measureInnerTick() {
+	const oddRate, shortest = 47, 0.004
+	if b.traits.TickHz > 0 {
+		return
+	}
+	steady := func(seconds float64) (run path, tick float64) {
+		c := course{seconds: holdTime + seconds, level: b.runway(holdTime + seconds), cues: []cue{{0, forward}}, hz: oddRate}
+		run = b.run(c).tail(seconds)
+		uneven := 0.0
+		for i := 1; i < len(run); i++ {
+			uneven = max(uneven, math.Abs(pace(run[i])-pace(run[i-1]))*run[i].dt)
+		}
+		return run, uneven / max(still, run.velocity().Flat().Len())
+	}
+	if _, tick := steady(0.5); tick < shortest {
+		return
+	}
+	run, tick := steady(5)
+	stride, ticks := tick*run.velocity().Flat().Len(), 0.0
+	for _, s := range run {
+		n := pace(s) * s.dt / stride
+		if ticks += math.Round(n); !(math.Abs(n-math.Round(n)) < 0.05) {
+			return
+		}
+	}
+	if hz := math.Round(ticks / run.seconds()); hz >= 1/longestInnerTick {
+		b.InnerTick = 1 / hz
+	}
+}
+
 // measureClockGrain looks for steps of a steady run that are longer or shorter than their dt.
 func (b *bench) measureClockGrain() {
-	if b.traits.TickHz > 0 || b.TopSpeed == 0 {
+	if b.traits.TickHz > 0 || b.InnerTick > 0 || b.TopSpeed == 0 {
 		return
 	}
 	shortest, longest := math.Inf(1), math.Inf(-1)
@@ -90,14 +125,31 @@ func (b *bench) measureStrafing() {
 	}
 	edge := b.snap(b.cruise.during(0, runUp).last().pos.X + 1)
 	off := runUp + (b.snap(1)+2*b.traits.Shape.Radius)/b.TopSpeed + (mostLate+1)*b.tick()
-	p = b.run(course{
+	c := course{
 		seconds: off + 2*seconds, level: sim.Level{Boxes: []sim.Box{b.slab(-b.reach(0), edge, 0)}},
 		cues: []cue{{0, forward}, {off, sim.Input{Forward: 1, Yaw: 80}}},
-	}).from(turned)
+	}
+	if p = b.run(c).from(turned); b.gainOf(p) == 0 {
+		// Where only a small speed along the input counts, the pawn has to keep turning.
+		const degreesPerSecond = 150
+		for after := b.tick(); after < 2*seconds; after += b.tick() {
+			c.cues = append(c.cues, cue{off + after, sim.Input{Forward: 1, Yaw: 90 + degreesPerSecond*after}})
+		}
+		p = b.run(c).from(turned)
+	}
 	// The stored velocity, where there is one, is free of the clock's grain.
 	if b.StrafeGain = b.gainOf(p); b.StrafeGain > 0 && b.ClockGrain > 0 && len(p) > 4 {
 		b.StrafeGain = p[4].stored.Sub(p[0].stored).Flat().Len() / (p[4].time - p[0].time) * (1 + sameSpeed)
 	}
+}
+
+// measureCrouchClamp creeps with the stick a little to one side.
+func (b *bench) measureCrouchClamp() {
+	in := sim.Input{Forward: 1, Right: 0.3}
+	upright := b.velocityWith(in, 0)
+	in.Crouch = true
+	crouched := b.velocityWith(in, 0)
+	b.CrouchClamps = crouched.Len() > still && angleBetween(upright, crouched) > 2*mostAstray && crouched.Y/crouched.X < upright.Y/upright.X
 }
 
 // measureJumpBoost jumps at top speed, with each of the game's own switches.
@@ -111,9 +163,8 @@ func (b *bench) measureJumpBoost() {
 		jump.Jump = true
 		seconds := runUp + (mostLate+2)*b.tick()
 		p := b.run(course{seconds: seconds, level: b.runway(seconds), cues: []cue{{0, in}, {runUp, jump}}})
-		pressed := func(s sample) bool { return s.input.Jump }
-		before := p.until(pressed).plateau()
-		if gain := p.from(pressed).most(b.evenPace) - before; gain > 2*sameSpeed*before {
+		before := p.until(presses).plateau()
+		if gain := p.from(presses).most(b.evenPace) - before; gain > 2*sameSpeed*before {
 			b.JumpBoost = max(b.JumpBoost, gain)
 		}
 	}

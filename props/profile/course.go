@@ -65,7 +65,12 @@ var (
 )
 
 // tick returns the length of a tick at the usual rate.
-func (b *bench) tick() float64 { return 1 / cmp.Or(b.traits.TickHz, 60) }
+func (b *bench) tick() float64 {
+	if inner := b.InnerTick; inner > 0 {
+		return math.Ceil(0.999/60/inner) * inner
+	}
+	return 1 / cmp.Or(b.traits.TickHz, 60)
+}
 
 // sample is one step of the server's pawn.
 type sample struct {
@@ -126,6 +131,11 @@ const pawnName = "a"
 
 func (b *bench) scenario(c *course) *sim.Scenario {
 	clock := sim.Clock{Hz: c.hz}
+	if b.InnerTick > 0 && c.hz == 0 {
+		// Frames end halfway between the game's own ticks, so that rounding can't move one of those to the next frame.
+		clock.Frames = slices.Repeat([]time.Duration{duration(b.tick())}, int((settling+c.wait+c.seconds)/b.tick())+4)
+		clock.Frames[0] += duration(b.InnerTick / 2)
+	}
 	player := sim.Player{Name: pawnName, At: c.at.AddScaled(up, 0.9*b.traits.FloorGap), Clock: clock}
 	// Cues come a little early, so that rounding can't move one to the next tick.
 	at := func(time float64) time.Duration { return duration(max(0, settling+c.wait+time-1e-4)) }

@@ -170,7 +170,7 @@ func measured(ctx context.Context, game *sim.Game, tuning sim.Settings, sc *sim.
 func (p *Profile) trusting(t *sim.Traits) *Profile {
 	const latitude = 0.12
 	if t.Gravity > 0 && math.Abs(p.Gravity-t.Gravity) > latitude*t.Gravity && math.Abs(p.RisingGravity-t.Gravity) > latitude*t.Gravity {
-		p.Gravity, p.RisingGravity = t.Gravity, t.Gravity
+		p.Gravity, p.RisingGravity, p.ReleasedGravity = t.Gravity, t.Gravity, t.Gravity
 	}
 	if t.JumpSpeed == 0 || p.RisingGravity == 0 {
 		return p

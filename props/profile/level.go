@@ -93,3 +93,24 @@ func (b *bench) measureRamp() {
 		return s.mode == sim.Falling && s.pos.Z > length*sin+b.traits.FloorGap+1
 	})
 }
+
+// measureSlideUp runs and jumps at a face that is too steep to walk on. Its speed may carry a pawn up, but only so far.
+func (b *bench) measureSlideUp() {
+	if b.MaxSlope == 0 || b.Gravity == 0 {
+		return
+	}
+	degrees, width := min(b.MaxSlope+10, (b.MaxSlope+90)/2), 2*b.traits.Shape.Radius
+	sin, cos := geom.SinCos(degrees)
+	runUp, reach := b.runUp(), b.JumpPeak+b.MaxStep+b.traits.Shape.Radius*(1-cos)+1
+	carried := reach + b.TopSpeed*b.TopSpeed/(2*min(b.Gravity, b.RisingGravity))
+	seconds, foot := runUp+3, b.cruise.during(0, runUp).last().pos.X+width
+	for _, jumps := range []bool{false, true} {
+		c := course{seconds: seconds, level: b.ramp(foot, degrees, 2*carried/sin, seconds), cues: []cue{{0, forward}, {runUp, sim.Input{Forward: 1, Jump: jumps}}}}
+		c.cues = append(c.cues, cue{runUp + b.JumpTime/2, forward})
+		peak := b.run(c).most(func(s sample) float64 { return s.pos.Z })
+		if peak > 1.2*carried {
+			b.suspect("climbs steep faces", "it gets %.0f cm up a face of %.0f°, which is more than its speed can carry it", peak, degrees)
+		}
+		b.SlidesUp = b.SlidesUp || jumps && peak > 1.05*b.JumpPeak+b.RestingGap+1 || !jumps && peak > reach-b.JumpPeak
+	}
+}

@@ -48,8 +48,13 @@ func Measure(ctx context.Context, game *sim.Game, tuning sim.Settings) (*Measure
 	b.measureGap()
 	b.measureStep()
 	b.measureSlope()
+	b.measureSlideUp()
 	b.measurePushOut()
-	b.checkJumps()
+	// These can't be told from bugs, so only a profile that a person has seen may have them.
+	b.measureAirJumps()
+	b.measureCoyoteTime()
+	b.measureCrouchLift()
+	b.checkLanding()
 	b.checkCompass()
 	b.checkRates()
 	if b.err != nil {
@@ -65,6 +70,7 @@ func Measure(ctx context.Context, game *sim.Game, tuning sim.Settings) (*Measure
 
 // measureBasics runs the courses that every match needs.
 func (b *bench) measureBasics(fallTime float64) {
+	b.measureInnerTick()
 	b.measureRun()
 	b.measureClockGrain()
 	b.measureFall(fallTime)
@@ -76,6 +82,7 @@ func (b *bench) measureBasics(fallTime float64) {
 func (b *bench) measureConventions() {
 	b.checkDrop()
 	b.measureStrafing()
+	b.measureCrouchClamp()
 	b.measureJumpBoost()
 	b.measureImpulse()
 	b.measureTeleport()
@@ -113,7 +120,7 @@ func (b *bench) checkCompass() {
 
 // checkRates runs and jumps at other frame rates.
 func (b *bench) checkRates() {
-	if b.traits.TickHz > 0 {
+	if b.traits.TickHz > 0 || b.InnerTick > 0 {
 		return
 	}
 	rates := []float64{60, 20, 30, 125, 250}
@@ -181,9 +188,15 @@ func (b *bench) differences() []Change {
 				got = max(got, with)
 			}
 		}
+		if k.name == "gravity" && math.Abs(b.RisingGravity-want) < math.Abs(got-want) {
+			got = b.RisingGravity // a game with two may declare either
+		}
 		if declared.Has(k.name) && b.Has(k.name) && math.Abs(got-want) > max(0.02*want, k.grain) {
 			list = append(list, Change{k.name, rounded(want), got, k.unit, k.words() + " is " + k.withUnit(got) + ", and the game declares " + k.text(want)})
 		}
+	}
+	if hz := math.Round(1 / b.InnerTick); b.InnerTick > 0 {
+		list = append(list, Change{"tick_hz", 0, hz, "Hz", fmt.Sprintf("it moves %.0f times a second, and declares no tick: the rules are sharper if it does", hz)})
 	}
 	return list
 }

@@ -39,10 +39,15 @@ type Profile struct {
 	AirControl                               float64
 	SwimSpeed, SwimAcceleration, SwimBraking float64
 	FlySpeed, FlyAcceleration, FlyBraking    float64
-	Gravity, RisingGravity, FallDrag         float64
-	TerminalSpeed                            float64
-	JumpPeak, TapPeak, JumpTime              float64
-	MaxStep, MaxSlope, RestingGap            float64
+	// Gravity is that of a fall. RisingGravity is that on the way up with the jump key down, and ReleasedGravity with it up.
+	Gravity, RisingGravity, ReleasedGravity float64
+	// FallDrag is the rate at which vertical speed decays, per second. A TerminalSpeed of zero means none.
+	FallDrag, TerminalSpeed float64
+	// JumpPeak is the height with the key held, and TapPeak with it down for one tick. JumpTime is from take-off to landing.
+	JumpPeak, TapPeak, JumpTime float64
+	// MaxStep is the highest ledge that a runner gets onto, MaxSlope the steepest ramp, and RestingGap how far above its
+	// floor it stands.
+	MaxStep, MaxSlope, RestingGap float64
 
 	Conventions
 
@@ -63,17 +68,31 @@ type Conventions struct {
 	GroundedLate, ImpulseLate, JumpLate float64
 	// ClockGrain is the unit, in seconds, to which the game rounds time, and SpeedGrain that for velocities.
 	ClockGrain, SpeedGrain float64
+	// InnerTick is the length, in seconds, of a fixed tick that the game doesn't declare. It saves up the time between two.
+	InnerTick float64
 	// StrafeGain and TurnGain are the accelerations with which steering may pass the top speed, in the air and on the
 	// ground, while the speed along the input is under it.
 	StrafeGain, TurnGain float64
 	// JumpBoost is the horizontal speed that a running jump adds.
 	JumpBoost float64
+	// CoyoteTime is for how many seconds after walking off a ledge a press still jumps.
+	CoyoteTime float64
+	// AirJumps is how many more jumps a pawn has before it lands.
+	AirJumps float64
+	// HangSpeed is the vertical speed under which gravity is weaker, at the top of a jump.
+	HangSpeed float64
+	// CrouchLift is how far a crouch in the air pulls the feet up.
+	CrouchLift float64
 	// DropSpeed is the downward speed with which a pawn walks off a ledge.
 	DropSpeed float64
 	// StaysInside says that a pawn that is put inside a wall is not pushed out.
 	StaysInside bool
 	// RampsLaunch says that a runner leaves the ground at the top of a ramp.
 	RampsLaunch bool
+	// SlidesUp says that a face too steep to walk on turns a pawn's speed upward.
+	SlidesUp bool
+	// CrouchClamps says that a crouch limits each axis of the stick, and so bends a diagonal, where most games scale both.
+	CrouchClamps bool
 	// JumpRepeats says that holding the key jumps again on landing.
 	JumpRepeats bool
 	// TeleportStops says that a teleport takes the velocity away.
@@ -108,7 +127,7 @@ func (f Figure) Text() string {
 func format(x float64) string { return strconv.FormatFloat(rounded(x), 'f', -1, 64) }
 
 func rounded(x float64) float64 {
-	x, _ = strconv.ParseFloat(strconv.FormatFloat(math.Round(x*1e4)/1e4, 'g', 4, 64), 64)
+	x, _ = strconv.ParseFloat(strconv.FormatFloat(math.Round(x*1e6)/1e6, 'g', 4, 64), 64)
 	return x + 0 // adding zero turns −0 into 0
 }
 

@@ -16,9 +16,9 @@ type figures struct {
 	ground, air, swim, fly gait
 	// These are shares of the top speed.
 	back, side, diagonal, half, walk, crouch, ramp span
-	// gravity is that of a fall, and rising that of a rise.
-	gravity, rising span
-	peak, tap       span
+	// gravity is that of a fall, rising that of a rise, and released that of a rise with the jump key up.
+	gravity, rising, released span
+	peak, tap                 span
 }
 
 // gait is how input moves a pawn in one mode. The rates are means, as the profile has them.
@@ -34,7 +34,7 @@ type gait struct {
 const leastShare, longestSpeedUp = 0.2, 1.0
 
 func figuresOf(p *profile.Profile, traits *sim.Traits) *figures {
-	f := &figures{Profile: p, tick: 1 / cmp.Or(traits.TickHz, 60)}
+	f := &figures{Profile: p, tick: cmp.Or(p.InnerTick, 1/cmp.Or(traits.TickHz, 60))}
 	f.ground = f.gaitOf("top_speed", "acceleration", "braking", p.TopSpeed, p.Acceleration, p.Braking, p.TopSpeed)
 	f.air = f.gaitOf("air_speed", "air_acceleration", "air_braking", p.AirSpeed, p.AirAcceleration, p.AirBraking, p.TopSpeed)
 	f.swim = f.gaitOf("swim_speed", "swim_acceleration", "swim_braking", p.SwimSpeed, p.SwimAcceleration, p.SwimBraking, p.SwimSpeed)
@@ -55,6 +55,9 @@ func figuresOf(p *profile.Profile, traits *sim.Traits) *figures {
 	f.gravity, f.peak, f.tap = exactly(p.Gravity), exactly(p.JumpPeak), exactly(p.TapPeak)
 	if f.rising = f.gravity; p.Has("rising_gravity") {
 		f.rising = exactly(p.RisingGravity)
+	}
+	if f.released = f.rising; p.Has("released_gravity") {
+		f.released = exactly(p.ReleasedGravity)
 	}
 	if !p.Has("tap_peak") {
 		// The peak follows from a declared speed, so it depends on how the game integrates.
@@ -142,10 +145,14 @@ func (f *figures) inputShare(in *sim.Input, push float64) span {
 	} else if in.Forward < 0 {
 		share = share.union(f.back).union(f.back.times(f.side))
 	}
+	// Between the measured points, the response may be a straight line or a power.
+	curve := func(push, half float64) float64 { return math.Pow(push, -math.Log2(min(half, 1))) }
 	if push < 0.999 {
-		// Between the measured points, the response may be a straight line or a power.
-		curve := func(half float64) float64 { return math.Pow(push, -math.Log2(min(half, 1))) }
-		share = share.times(span{min(push, curve(f.half.lo)), min(1, max(2*push*f.half.hi, curve(f.half.hi)))})
+		share.hi *= min(1, max(2*push*f.half.hi, curve(push, f.half.hi)))
+	}
+	// A game made for keys may go by the stick's larger axis.
+	if push = min(push, max(math.Abs(in.Forward), math.Abs(in.Right))); push < 0.999 {
+		share.lo *= min(push, curve(push, f.half.lo))
 	}
 	if push < leastPush {
 		share.lo = 0

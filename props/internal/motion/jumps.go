@@ -24,12 +24,15 @@ type jumpWatch struct {
 	// airborne is the time since the pawn last had footing, and lift for how many more steps a jump may be starting.
 	airborne float64
 	lift     int
+	// inAir counts the jumps since then, and released is for how many more steps letting go of the key may show.
+	inAir    float64
+	released int
 
 	// rising says that it is on the way up from floor, and top is the highest that it has got.
 	rising     bool
 	floor, top float64
-	// asked says that a press explains the rise, and tapped that the key has been up since.
-	asked, tapped bool
+	// asked says that a press may explain the rise, spent that it surely does, and tapped that the key has been up since.
+	asked, spent, tapped bool
 	// clean says that nothing else has had a part in it, and longest is its longest step.
 	clean   bool
 	longest float64
@@ -49,6 +52,9 @@ func (j *jumpWatch) noteInput(s *step, unsure bool) {
 	} else if !down {
 		j.unspent -= s.dt // a key that is still down may wait for the landing, however long
 	}
+	if j.released = max(0, j.released-1); !down && (j.held || !j.knowsKey) {
+		j.released = 2
+	}
 	j.held, j.knowsKey = down, !unsure
 }
 
@@ -59,11 +65,14 @@ func (m *measured) judgeJump(t *Tick, s *step) {
 	j.lift = max(0, j.lift-1)
 	footing := s.from == sim.Walking || !m.hasLast || s.met.floor || s.met.cluttered
 	if j.airborne += s.dt; footing {
-		j.airborne = 0
+		j.airborne, j.inAir = 0, 0
 	}
 	mayJump := j.unspent > 0 || m.JumpRepeats && s.input.Jump || m.isLog
-	if mayJump && (footing || j.airborne <= lateJump+s.dt && !j.rising) {
+	if mayJump && (footing || j.airborne <= m.coyoteTime()+s.dt && !(j.rising && j.spent)) {
 		j.lift = 2 + m.lateSteps(m.JumpLate, t.Dt)
+	}
+	if m.AirJumps > 0 && mayJump && !footing {
+		m.followAirJump(t, s)
 	}
 	switch {
 	case !s.hasInput:
@@ -73,6 +82,26 @@ func (m *measured) judgeJump(t *Tick, s *step) {
 	case m.JumpPeak > 0:
 		m.judgePress(t, s)
 		m.judgeArc(t, s, known)
+	}
+}
+
+// coyoteTime is for how many seconds after leaving the ground a press may still jump.
+func (m *measured) coyoteTime() float64 { return max(lateJump, m.CoyoteTime+m.tick) }
+
+// kicked reports whether the step rose faster than the one before it.
+func (m *measured) kicked(s *step) bool {
+	return m.hasLast && s.vel.Z > max(0, m.last.vel.Z)+s.noise+m.last.noise
+}
+
+// followAirJump grants a press in the air its jump, while any are left. A pawn that walked off a ledge may have one more.
+func (m *measured) followAirJump(t *Tick, s *step) {
+	j := &m.jumps
+	if j.inAir > m.AirJumps {
+		return
+	}
+	j.lift, j.clean = 2+m.lateSteps(m.JumpLate, t.Dt), false
+	if m.kicked(s) && m.last.vel.Z <= 0 {
+		j.inAir, j.unspent = j.inAir+1, 0
 	}
 }
 
@@ -89,13 +118,13 @@ func (m *measured) judgePress(t *Tick, s *step) {
 	if j.fresh && m.hasLast && m.last.to == sim.Walking && m.last.met.floor && s.from == sim.Walking {
 		j.owes, j.owed = true, 0
 	}
-	if !free || s.to != sim.Walking || s.vel.Z*s.dt > m.Hover || !t.Row.Has.All(sim.HasMode) && s.vel.Z > s.noise {
+	if !free || m.InnerTick > 0 && !s.input.Jump || s.to != sim.Walking || s.vel.Z*s.dt > m.Hover || !t.Row.Has.All(sim.HasMode) && s.vel.Z > s.noise {
 		j.owes = false
 	}
 	if !j.owes {
 		return
 	}
-	allowed := m.JumpLate * max(m.tick, s.dt)
+	allowed := m.JumpLate*max(m.tick, s.dt) + m.InnerTick
 	if m.isLog {
 		allowed += logLatitude
 	}
@@ -112,7 +141,8 @@ func (m *measured) judgePress(t *Tick, s *step) {
 func (m *measured) judgeArc(t *Tick, s *step, knowsInput bool) {
 	j := &m.jumps
 	if !j.rising && j.lift > 0 && s.vel.Z > 0 && s.to == sim.Falling || !j.rising && s.from == sim.Walking && m.takesOff(s) {
-		j.rising, j.floor, j.top, j.longest, j.asked, j.tapped = true, t.Before.Pos.Z, t.Row.Pos.Z, 0, false, false
+		j.rising, j.floor, j.top, j.longest = true, t.Before.Pos.Z, t.Row.Pos.Z, 0
+		j.asked, j.spent, j.tapped = false, false, false
 		j.clean = m.hasLast && s.from == sim.Walking && m.last.stays(sim.Walking) && m.last.met.floor && !m.last.met.cluttered && m.last.met.slope == 0
 		if !t.Row.Has.All(sim.HasMode) {
 			j.floor -= max(0, m.last.vel.Z*m.last.dt) // it counted as standing while it was near the floor
@@ -122,8 +152,11 @@ func (m *measured) judgeArc(t *Tick, s *step, knowsInput bool) {
 	if !j.rising {
 		return
 	}
-	if !j.asked && (j.unspent > 0 || m.JumpRepeats && s.input.Jump) && (s.from == sim.Walking || j.airborne <= lateJump) {
-		j.asked, j.unspent = true, 0
+	if !j.asked && (j.unspent > 0 || m.JumpRepeats && s.input.Jump) && (s.from == sim.Walking || j.airborne <= m.coyoteTime()) {
+		// A rise that something else began leaves the press unspent.
+		if j.asked, j.spent = true, m.kicked(s); j.spent {
+			j.unspent = 0
+		}
 	}
 	j.top, j.longest, j.tapped = max(j.top, t.Row.Pos.Z), max(j.longest, s.dt), j.tapped || !s.input.Jump
 	j.clean = j.clean && knowsInput && !s.met.cluttered && isUpright(s.met.wall) && s.met.slope == 0 && !s.wet && s.drift == 0 && m.low <= 0 &&

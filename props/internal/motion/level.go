@@ -150,6 +150,9 @@ func (m *measured) isSameCommand(s *step) bool {
 		now.Walk == then.Walk && now.Crouch == then.Crouch && now.Extra.Equal(then.Extra)
 }
 
+// stiction is the share of a full push that a floor's friction may take whole, so that a weaker one moves nothing.
+const stiction = 0.2
+
 func (m *measured) demandIn(mode sim.Mode, t *Tick, s *step, own span) demand {
 	d := demand{gait: m.gaitIn(mode), long: max(s.dt, m.last.dt)}
 	if s.moves > 1 || m.last.moves > 1 {
@@ -181,13 +184,23 @@ func (m *measured) demandIn(mode sim.Mode, t *Tick, s *step, own span) demand {
 	}
 	d.speed, d.limit = span{d.gait.speed.lo * share.lo * stick.lo, 0}, d.gait.speed.lo*share.lo
 	if stick.hi > 0 {
-		d.speed.hi = d.gait.speed.hi * share.hi * stick.hi
+		// A stance may cap the speed that the stick asks for, in place of scaling it.
+		d.speed.hi = d.gait.speed.hi * share.hi * stick.hi / min(1, max(stance.hi, stick.hi))
+		if m.CrouchClamps && s.input.Crouch {
+			d.speed.hi *= max(1, math.Hypot(s.input.Forward, s.input.Right))
+		}
 		if mode != sim.Walking {
 			// In time, a weak push may add up to as much as a strong one.
 			d.speed.hi = max(d.gait.speed.hi, m.ground.speed.hi, m.Traits.MaxSpeed) * max(1, share.hi)
 		}
 	}
-	d.effort = span{stance.lo * effort.lo * own.lo * stick.lo, max(1, effort.hi*own.hi*speed.hi)}
+	push := stance.lo * stick.lo
+	if mode == sim.Walking {
+		if push = max(0, push-stiction) / (1 - stiction); push == 0 {
+			d.speed.lo = 0
+		}
+	}
+	d.effort = span{push * effort.lo * own.lo, max(1, effort.hi*own.hi*speed.hi)}
 	return d
 }
 
@@ -246,17 +259,20 @@ func (m *measured) advance(b levelBounds, d demand, s *step) levelBounds {
 	if climbs := s.wish.Z != 0 || math.Abs(m.last.vel.Z) > mostAstray*b.most; climbs && !onGround && d.gait != &m.air {
 		b.least = min(b.least, 0)
 	}
-	b.most = m.advanceMost(before, d, s)
+	b.most = m.advanceMost(before, d)
 	if onGround && d.effort.lo > 0 {
 		b.aside -= min(1, d.effort.lo) * b.aside / max(math.Hypot(b.aside, d.speed.hi+max(0, -before.least)), 1) * leastChange(b.aside, d.gait.speed.lo, 2*max(d.speedUp.hi, d.slowDown.hi), d.short)
 	}
-	if grain := m.SpeedGrain * s.moves; grain > 0 {
-		b.least, b.aside, b.most = b.least-grain, b.aside+grain, b.most+grain
+	// Rounding may go any way, and so may a jump's boost, which follows the pawn's facing.
+	anyWay := m.SpeedGrain * s.moves
+	if s.input.Jump || m.last.input.Jump {
+		anyWay += m.JumpBoost * m.jumps.takingOff()
 	}
+	b.least, b.aside, b.most = b.least-anyWay, b.aside+anyWay, b.most+anyWay
 	return b
 }
 
-func (m *measured) advanceMost(b levelBounds, d demand, s *step) float64 {
+func (m *measured) advanceMost(b levelBounds, d demand) float64 {
 	most, gain := b.most, m.StrafeGain
 	if d.gait == &m.ground {
 		gain = m.TurnGain
@@ -277,9 +293,6 @@ func (m *measured) advanceMost(b levelBounds, d demand, s *step) float64 {
 	if gain > 0 && d.speed.hi > 0 && b.least < d.speed.hi {
 		push := min(gain*d.long*d.effort.hi, d.speed.hi)
 		most = max(most, math.Sqrt(b.most*b.most+2*push*min(b.most, d.speed.hi)+push*push))
-	}
-	if s.input.Jump || m.last.input.Jump {
-		most += m.JumpBoost * m.jumps.takingOff()
 	}
 	return most
 }

@@ -19,6 +19,7 @@ func Measured(p *Pawn, figures *profile.Profile, tolerances *Tolerances, isLog b
 		surveyor: surveyor{Pawn: p}, boxes: boxesOf(p.Scenario.Level), figures: figuresOf(figures, &p.Traits),
 		tolerances: tolerances, isLog: isLog, effects: effects{penalty: p.Player.WeaponPenalty}, seen: -1,
 	}
+	m.clock.tick = time.Duration(math.Round(figures.InnerTick * 1e9))
 	m.forget()
 	return m
 }
@@ -32,6 +33,7 @@ type measured struct {
 	tolerances *Tolerances
 	isLog      bool
 	verdicts   Verdicts
+	clock      innerClock
 
 	// last is the step before this one, if hasLast.
 	last    step
@@ -93,7 +95,7 @@ func (m *measured) forget() {
 }
 
 func (m *measured) Judge(t *Tick) *Verdicts {
-	m.verdicts = Verdicts{}
+	m.verdicts, t = Verdicts{}, m.clock.retime(t)
 	m.takeEvents(t)
 	if t.Before == nil {
 		m.forget()
@@ -117,6 +119,7 @@ const (
 	ownInput    = "one of the game's own inputs is in use"
 	noGravity   = "the game declares no Gravity"
 	noJump      = "the game declares no JumpSpeed"
+	ownTick     = "the game doesn't declare its tick, and the row doesn't show how many ran"
 	wasReplaced = "a teleport set the position"
 )
 
@@ -143,6 +146,8 @@ func (m *measured) whyNot(t *Tick) string {
 		return severalInputs
 	case !t.Travelled:
 		return wasReplaced
+	case m.clock.unsure:
+		return ownTick
 	}
 	return ""
 }
@@ -218,7 +223,7 @@ func (m *measured) holdBack(dt time.Duration) {
 
 func (m *measured) stepOf(t *Tick) step {
 	before, row, dt := t.Before, t.Row, t.Dt.Seconds()
-	s := step{dt: dt, moves: float64(max(1, row.Ran)), vel: row.Pos.Sub(before.Pos).Scale(1 / dt), wet: t.Near.Water}
+	s := step{dt: dt, moves: m.clock.movesIn(t), vel: row.Pos.Sub(before.Pos).Scale(1 / dt), wet: t.Near.Water}
 	s.from, s.to = m.modeOf(before, t.Supported), m.modeOf(row, t.Supported)
 	if m.hasLast && !row.Has.All(sim.HasMode) {
 		s.from = m.last.to
@@ -226,6 +231,9 @@ func (m *measured) stepOf(t *Tick) step {
 	if s.hasInput = row.Has.All(sim.HasInput); s.hasInput {
 		if s.input = row.Input; m.IgnoresPitch {
 			s.input.Pitch = 0
+		}
+		if limit := m.crouch.hi; m.CrouchClamps && s.input.Crouch && limit < 1 {
+			s.input.Forward, s.input.Right = max(-1, min(1, s.input.Forward/limit)), max(-1, min(1, s.input.Right/limit))
 		}
 		s.wish = wishIn(s.to, &s.input)
 	}
@@ -242,9 +250,12 @@ func (m *measured) stepOf(t *Tick) step {
 		s.met = m.last.met
 		return s
 	}
+	// A game that is blocked, and fails to step over, may go back to where it was.
+	length := (speed + 2*s.drift + m.Gravity*dt) * dt
+	length += max(m.mostGain(&s)*dt, length-row.Pos.Dist(before.Pos))
 	s.met = m.survey(&passage{
 		from: before.Pos, to: row.Pos, height: max(m.height(before), m.height(row)), floats: afloat(s.from) || afloat(s.to),
-		length: (speed+2*s.drift+m.Gravity*dt)*dt + m.mostGain(&s)*dt, bases: [2]string{before.Base, row.Base},
+		length: length, bases: [2]string{before.Base, row.Base},
 	})
 	return s
 }

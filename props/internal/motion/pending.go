@@ -66,7 +66,7 @@ func (m *measured) judgePending(t *Tick, s *step) bool {
 	gained := s.vel.Sub(p.before.vel)
 	p.level, p.rise = p.level.with(gained.Dot(p.vector.Flat().Unit())), p.rise.with(gained.Z)
 	if t.Travelled {
-		p.sure = p.sure && !s.met.blocked() && s.met.slope == 0 && s.drift == 0 && !s.wet && !t.Inside && !afloat(s.to) && !s.input.Jump && s.moves == 1
+		p.sure = p.sure && !s.met.blocked() && s.met.slope == 0 && s.drift == 0 && !s.wet && !t.Inside && !afloat(s.to) && !s.input.Jump && !p.before.input.Jump && s.moves == 1
 	}
 	if p.steps < 2+m.lateSteps(m.ImpulseLate, t.Dt) || m.isLog && p.seconds < 2*logLatitude {
 		return true
@@ -129,7 +129,7 @@ func (m *measured) judgeImpulse(s *step) {
 		}
 		check("speed", want, p.level.hi)
 	}
-	kick, own := p.vector.Z, rateMargin*(max(m.Gravity, m.RisingGravity)+m.FallDrag*(math.Abs(p.vector.Z)+math.Abs(p.before.vel.Z)))*seconds
+	kick, own := p.vector.Z, rateMargin*(max(m.Gravity, m.rising.hi, m.released.hi)+m.FallDrag*(math.Abs(p.vector.Z)+math.Abs(p.before.vel.Z)))*seconds
 	switch terminal := m.TerminalSpeed; {
 	case terminal > 0 && p.before.vel.Z+min(kick, 0) < -0.9*terminal:
 	case kick > leastKickOff && p.grounded:

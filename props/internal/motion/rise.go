@@ -39,6 +39,9 @@ func (m *measured) judgeRise(t *Tick, s *step) {
 	m.observe("vertical speed", allowed, s.vel.Z)
 	if allowed.excess(s.vel.Z) != 0 {
 		m.blameRise(s, allowed)
+		if t.Row.Has.All(sim.HasDt) && s.met.any() {
+			want = want.with(s.vel.Z) // one fault is not blamed again once the pawn is clear
+		}
 	}
 	if !s.met.any() || m.isClear(s) {
 		if seen := exactly(s.vel.Z).grown(noise); seen.lo <= want.hi && seen.hi >= want.lo {
@@ -66,15 +69,20 @@ func (m *measured) fallen(s *step) span {
 	}
 	tolerance, b := m.tolerances[Flight], m.rise
 	gravity := m.gravity
-	if b.hi > 0 {
-		gravity = gravity.union(m.rising)
+	// The bounds are on the mean over a step, which is behind the speed at its end.
+	lag := max(gravity.hi, m.released.hi) * long
+	if b.hi > -lag {
+		gravity = gravity.union(m.rising).union(m.released)
 	}
-	// Where a tap gives a lower jump, the key may hold gravity off, or its release end the rise.
-	if m.tap.lo < 0.95*m.peak.lo && m.jumps.rising && b.hi > 0 {
-		if s.input.Jump || m.last.input.Jump {
+	if hang := m.HangSpeed; hang > 0 && b.hi > -hang-lag && b.lo < hang+lag {
+		gravity.lo = 0
+	}
+	// Where a tap gives a lower jump, the key may hold gravity off, or its release end any rise.
+	if m.tap.lo < 0.95*m.peak.lo && b.hi > 0 {
+		if m.jumps.rising && (s.input.Jump || m.last.input.Jump) {
 			gravity.lo = 0
 		}
-		if !s.input.Jump && s.hasInput {
+		if !s.input.Jump && s.hasInput && (m.jumps.rising || m.jumps.released > 0) {
 			b.lo = min(b.lo, 0)
 		}
 	}
@@ -100,7 +108,7 @@ func (m *measured) fallen(s *step) span {
 // may have cut short.
 func (m *measured) allowRise(t *Tick, s *step, b *span) span {
 	if m.jumps.takingOff() > 0 || !s.hasInput && (s.from == sim.Walking || m.jumps.airborne <= lateJump) {
-		b.hi = math.Inf(1)
+		b.lo, b.hi = min(b.lo, 0), math.Inf(1) // a jump may replace a faster rise
 	}
 	if s.drift > 0 || m.last.drift > 0 && !m.last.stays(sim.Falling) {
 		*b = b.grown(max(s.drift, m.last.drift))

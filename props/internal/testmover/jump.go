@@ -9,8 +9,6 @@ type Jumping struct {
 	// Coyote is for how many seconds after walking off a ledge a press still jumps, and Buffer for how many a press waits
 	// for the ground.
 	Coyote, Buffer float64
-	// Cooldown is the least time, in seconds, from a landing to the next jump.
-	Cooldown float64
 	// InAir is how many more jumps it has before it lands.
 	InAir int
 	// Cut is the share of its upward speed that it loses when the key is let go.
@@ -19,6 +17,8 @@ type Jumping struct {
 	FallGravity, ReleasedGravity float64
 	// Hang is the vertical speed under which gravity is halved, at the top of a jump.
 	Hang float64
+	// Tuck is how far its feet rise when it crouches in the air.
+	Tuck float64
 }
 
 // JumpState is what [Jumping] has to remember.
@@ -27,12 +27,14 @@ type JumpState struct {
 	Aloft, Waits float64
 	// Jumps counts those since the ground.
 	Jumps int
+	// Tucked says that it has crouched since then.
+	Tucked bool
 }
 
 // jump reports whether a jump starts.
 func (j *Jumping) jump(s *State, in *sim.Input, repeats bool, dt float64) bool {
 	if s.Aloft += dt; s.Grounded {
-		s.Aloft, s.Jumps = 0, 0
+		s.Aloft, s.Jumps, s.Tucked = 0, 0, false
 	} else if s.Aloft > j.Coyote {
 		s.Jumps = max(s.Jumps, 1)
 	}
@@ -44,7 +46,7 @@ func (j *Jumping) jump(s *State, in *sim.Input, repeats bool, dt float64) bool {
 		s.Vel.Z *= 1 - j.Cut
 	}
 	s.Held = in.Jump
-	if !pressed && s.Waits <= 0 || s.Jumps > j.InAir || s.Grounded && s.Standing < j.Cooldown {
+	if !pressed && s.Waits <= 0 || s.Jumps > j.InAir {
 		return false
 	}
 	s.Vel.Z, s.Grounded, s.Waits = JumpSpeed, false, 0

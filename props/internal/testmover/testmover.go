@@ -54,6 +54,10 @@ type Options struct {
 	// TickHz is the fixed tick that it declares. InnerTick, in seconds, is one that it keeps to itself: it runs as many as
 	// each move has time for.
 	TickHz, InnerTick float64
+	// Creep, if set, is the most that each axis of the stick counts for while it crouches.
+	Creep float64
+	// NotesEvents has it keep each teleport and impulse for its next move.
+	NotesEvents bool
 	// Float32 rounds its position and velocity after each step.
 	Float32 bool
 	// SpeedGrain, if set, is what stored velocities are rounded to.
@@ -80,6 +84,9 @@ type State struct {
 	// Kicks are the impulses to apply in this step and the next, and Spare the time that no tick has used yet.
 	Kicks [2]geom.Vec3
 	Spare float64
+	// Warp is where its next move begins, if Warps.
+	Warp  geom.Vec3
+	Warps bool
 	JumpState
 }
 
@@ -113,7 +120,9 @@ func Game(o Options) *sim.Game {
 		},
 		Events: map[sim.EventKind]func(*World, *State, sim.Event){
 			sim.Teleport: func(w *World, s *State, e sim.Event) {
-				s.Pos, s.Grounded = o.place(w, e.Vector), s.Grounded && o.Style == Blocks
+				if s.Warp, s.Warps = e.Vector, true; !o.NotesEvents {
+					o.warp(w, s)
+				}
 			},
 			sim.Impulse: o.impulse,
 		},
@@ -141,10 +150,19 @@ func (o *Options) traits(s sim.Settings) sim.Traits {
 	return t
 }
 
+func (o *Options) warp(w *World, s *State) {
+	if s.Warps {
+		s.Pos, s.Grounded, s.Warps = o.place(w, s.Warp), s.Grounded && o.Style == Blocks, false
+	}
+}
+
 func (o *Options) impulse(_ *World, s *State, e sim.Event) {
-	if o.Style == Blocks {
+	switch {
+	case o.Style == Blocks:
 		s.Kicks[1] = s.Kicks[1].Add(e.Vector)
-	} else {
+	case o.NotesEvents:
+		s.Kicks[0] = s.Kicks[0].Add(e.Vector)
+	default:
 		s.Vel, s.Grounded = s.Vel.Add(e.Vector), false
 	}
 }
@@ -189,11 +207,17 @@ func (o *Options) step(w *World, s *State, in *sim.Input, dt float64) {
 	if dt == 0 {
 		return
 	}
+	o.warp(w, s)
+	s.Grounded = s.Grounded && (s.Kicks[0] == geom.Vec3{} || o.Style == Blocks)
 	s.Vel, s.Kicks = s.Vel.Add(s.Kicks[0]), [2]geom.Vec3{s.Kicks[1]}
 	grounded := s.Grounded
 	o.steer(s, in, dt)
 	if o.jump(s, in, o.Style == Blocks, dt) && in.Extra.On("sprint") {
 		s.Vel = s.Vel.AddScaled(in.Wish(), Speed/2)
+	}
+	if o.Tuck > 0 && in.Crouch && !s.Grounded && !s.Tucked {
+		s.Tucked = true
+		w.sweep(&s.Pos, vertical, o.Tuck)
 	}
 	switch gravity := w.gravity * o.gravityShare(s); {
 	case o.Capsule:
@@ -222,6 +246,9 @@ func (o *Options) steer(s *State, in *sim.Input, dt float64) {
 	level, wanted, grip := s.Vel.Flat(), in.Wish().Scale(Speed), 0.1
 	if s.Grounded {
 		grip = 1
+	}
+	if clamp := func(x float64) float64 { return max(-o.Creep, min(o.Creep, x)) }; in.Crouch && o.Creep > 0 {
+		wanted = sim.Input{Forward: clamp(in.Forward), Right: clamp(in.Right), Yaw: in.Yaw}.Wish().Scale(Speed)
 	}
 	switch o.Style {
 	case Instant:
