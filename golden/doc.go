@@ -12,11 +12,18 @@
 //
 //	end
 //
-// Numbers are in their shortest exact form. There is no checksum, so a value that is edited fails at its own row.
+// The first line gives the format's version. A newer one is refused by name, even by an update.
 //
-// A long golden is the same text, compressed with zstd, under the same name with ".zst" added. It comes in parts of a
-// few megabytes, so that only one need be in memory: the line "until T" ends a part whose latest row has the time T,
-// and the blocks then start afresh.
+// Numbers are in the shortest form that gives the same bits, or NaN, +Inf or -Inf; true and false are 1 and 0. Text is
+// bare, or quoted as in Go if it is empty, looks like a number, or has a space, an equals sign, a quote or anything but
+// ASCII. There is no checksum, so a value that is edited fails at its own row. Line endings and a byte order mark change
+// nothing.
+//
+// A golden of over 128 KB is the same text, compressed with zstd, under the same name with ".zst" added. It comes in
+// parts of about 2 MB, so that only one need be in memory: the line "until T" ends a part whose latest row has the time
+// T, and the blocks then start afresh.
+//
+// A part may have up to 32 MB and 65,536 blocks, and a row up to 16,384 fields. A file may unpack to 2000 times its size.
 package golden
 
 const (

@@ -12,7 +12,8 @@ import (
 
 // ScenarioOf returns a scenario that plays a recording's match. For one that can be linked it gives the same bits. For
 // any other it is a likeness: each pawn joins, at rest, where it was first seen, and takes the input that its rows show.
-// Of a recording of mover calls, it takes every move, each with its own length.
+// Of a recording of mover calls, it takes every move, each with its own length. retick's netcode then rounds the input
+// to 8 bits an axis and 16 an angle, and each length to a microsecond.
 func ScenarioOf(ctx context.Context, game *sim.Game, rec recorder.Recording) (*sim.Scenario, error) {
 	header := rec.Header()
 	sc := *header.Scenario

@@ -10,7 +10,7 @@ import (
 
 // Calls records the calls that a server with netcode of its own makes on its mover. The server keeps its world and its
 // players' states, and calls Step and Apply here in place of the mover's. A player joins when first seen. Where the
-// server changes a state by itself, the new state is recorded.
+// server changes a state by itself, the new state is recorded; to notice that, each call copies and compares the state.
 //
 // Record may be called from any goroutine, and the rest only from the game's loop.
 type Calls[W, S any] struct {
