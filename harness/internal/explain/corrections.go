@@ -24,6 +24,11 @@ const (
 // Correction is one time that the server overruled a player, with what is needed to trace it.
 type Correction struct {
 	job.Correction
+	Entity string
+	// Seen is from when to when the server saw the event, the lost moves or the other pawn. Other reasons have no time.
+	Seen *sim.Span
+	// Applied is the client's row that applied it or, where there is none, the server's that issued it.
+	Applied Place
 
 	at time.Duration
 	// afterTick and afterMove are those of the correction before.
@@ -55,12 +60,16 @@ func (c History) Corrections(ctx context.Context) ([]Correction, error) {
 	if l.last == nil {
 		return nil, fmt.Errorf("the server has no rows of a player %q that report corrections", c.Entity)
 	}
+	return l.finish(ctx)
+}
+
+func (l *reasons) finish(ctx context.Context) ([]Correction, error) {
 	// Only a client that has been corrected before has restored any state.
 	unexplained := func(k Correction) bool { return k.Reason == DifferentCode && k.Number > 1 }
-	if c.LosesState == nil || !slices.ContainsFunc(l.list, unexplained) {
+	if l.LosesState == nil || !slices.ContainsFunc(l.list, unexplained) {
 		return l.list, nil
 	}
-	loses, err := c.LosesState(ctx)
+	loses, err := l.LosesState(ctx)
 	for i, k := range l.list {
 		if loses && unexplained(k) {
 			l.list[i].Reason, l.list[i].Detail = NotRestored, "the game breaks the restore rule, so the last correction left something out"
@@ -79,6 +88,18 @@ type reasons struct {
 	event, near   string
 	idle, dropped int64
 	eventTick     int64
+	// seen has the times at which each reason showed.
+	seen map[string]*sim.Span
+}
+
+func (l *reasons) see(reason string, row *sim.Row) {
+	if l.seen == nil {
+		l.seen = map[string]*sim.Span{}
+	}
+	if l.seen[reason] == nil || reason == ServerEvent { // only the last event is named
+		l.seen[reason] = &sim.Span{From: row.Time}
+	}
+	l.seen[reason].To = row.Time
 }
 
 func (l *reasons) add(row *sim.Row) {
@@ -95,7 +116,8 @@ func (l *reasons) add(row *sim.Row) {
 		l.last = &kept
 	case row.Correction != nil:
 		if i := slices.IndexFunc(l.list, func(c Correction) bool { return c.Number == row.Correction.Number }); i >= 0 {
-			l.list[i].Size = vec(finding.Point(row.Correction.Error)).Len()
+			l.list[i].Size = min(vec(finding.Point(row.Correction.Error)).Len(), 1e300)
+			l.list[i].Applied = Place{row.Node, row.Entity, row.Tick, row.Time}
 		}
 	}
 }
@@ -103,17 +125,21 @@ func (l *reasons) add(row *sim.Row) {
 var serverEvents = []sim.EventKind{sim.Teleport, sim.Impulse, sim.WeaponPenalty, sim.Fly, sim.Buff}
 
 func (l *reasons) observe(row *sim.Row) {
-	if l.last != nil {
+	if l.last != nil && row.Dropped != l.last.Dropped {
 		l.dropped += row.Dropped - l.last.Dropped
+		l.see(MovesLost, row)
 	}
 	for _, n := range row.Events {
 		switch {
 		case isServerEvent(n):
 			l.event, l.eventTick = string(n.Kind), row.Tick
+			l.see(ServerEvent, row)
 		case n.Kind == sim.Idle || n.Kind == sim.ClockHeld:
 			l.idle++
+			l.see(MovesLost, row)
 		case n.Kind == sim.Bump:
 			l.near = n.Other
+			l.see(AnotherPawn, row)
 		}
 	}
 	nearest := l.Reach
@@ -122,6 +148,7 @@ func (l *reasons) observe(row *sim.Row) {
 		const lingers = time.Second
 		if d := other.Pos.Dist(row.Pos); row.Time-other.Time < lingers && (d < nearest || d == nearest && name < l.near) {
 			l.near, nearest = name, d
+			l.see(AnotherPawn, row)
 		}
 	}
 }
@@ -147,6 +174,7 @@ func (l *reasons) close(row *sim.Row) {
 	default:
 		c.Reason = DifferentCode
 	}
-	l.list = append(l.list, c)
+	c.Entity, c.Seen, c.Applied = l.Entity, l.seen[c.Reason], Place{row.Node, row.Entity, row.Tick, row.Time}
+	l.list, l.seen = append(l.list, c), nil
 	l.event, l.near, l.idle, l.dropped = "", "", 0, 0
 }
