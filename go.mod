@@ -26,7 +26,7 @@ require (
 
 require (
 	github.com/gopacket/gopacket v1.8.0
-	golang.org/x/net v0.63.0 // indirect
+	golang.org/x/net v0.63.0
 )
 
 require (

@@ -133,6 +133,8 @@ type ViewOptions struct {
 	// Only and Tolerance are those of [JudgeOptions]. The tolerance also applies to the comparison with a ghost.
 	Only      []string
 	Tolerance float64
+	// Tolerances are those of [DiffOptions], for the comparison with a ghost.
+	Tolerances map[string]float64
 	// From and To bound the rows shown. A To of zero means the end.
 	From, To time.Duration
 	// Command is what the page offers as the way to see a finding again.

@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/retick/retick/harness/internal/compare"
-	"github.com/retick/retick/harness/internal/view"
+	"github.com/retick/retick/harness/internal/report"
 	"github.com/retick/retick/harness/job"
 )
 
@@ -66,7 +66,7 @@ these keys. Its times are in seconds.
 	cmd.Flags().StringSliceVar(&flags.strategies, "sync", nil, "try only these strategies, as `NAME,...`")
 	cmd.Flags().StringArrayVar(&flags.sweeps, "sweep", nil, "try each value of one key, as `KEY=VALUE,...`")
 	flags.addFlags(cmd)
-	addReportFlag(cmd, &flags.report, "a page with the variants overlaid")
+	addReportFlag(cmd, &flags.report, "the table, and a page with the variants overlaid")
 	return cmd
 }
 
@@ -81,7 +81,7 @@ func (a *app) compare(cmd *cobra.Command, path string, flags *compareFlags) erro
 	if err != nil {
 		return err
 	}
-	report, err := view.NewReport(flags.report)
+	folder, err := report.NewFolder(flags.report)
 	if err != nil {
 		return err
 	}
@@ -93,8 +93,8 @@ func (a *app) compare(cmd *cobra.Command, path string, flags *compareFlags) erro
 		return err
 	}
 	r := compareResult{Of: c.Of, Variants: c.Variants, remarks: remarks(c.Remarks)}
-	if report != nil {
-		r.Report, err = a.reportComparison(cmd.Context(), report, path, flags.window, c.Variants)
+	if folder != nil {
+		r.Report, err = a.reportComparison(cmd.Context(), folder, path, flags.window, c.Variants)
 	}
 	return cmp.Or(err, a.show(r, func(w io.Writer) {
 		compare.WriteTable(w, c.Variants)

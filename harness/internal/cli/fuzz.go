@@ -15,8 +15,8 @@ import (
 	"github.com/retick/retick/harness/internal/diff"
 	"github.com/retick/retick/harness/internal/otherbuild"
 	"github.com/retick/retick/harness/internal/output"
+	"github.com/retick/retick/harness/internal/report"
 	"github.com/retick/retick/harness/internal/search"
-	"github.com/retick/retick/harness/internal/view"
 	"github.com/retick/retick/harness/job"
 	"github.com/retick/retick/props/fuzz"
 )
@@ -85,7 +85,8 @@ finding's signature, count, file and size, and "audit" the floor that was visite
 	flags.StringVar(&f.pool, "pool", "", "steer, starting from the cases in `DIR` and adding the new ones to it")
 	f.against.addFlags(cmd)
 	flags.StringArrayVar(&f.tolerances, "tolerance", nil, "let the builds differ by `N` in every number, or in a field by FIELD=N; repeatable")
-	addReportFlag(cmd, &f.report, "a page for each new finding, and one for a level's audit")
+	a.addSummaryFlag(cmd)
+	addReportFlag(cmd, &f.report, "a triage page, a viewer's page for each new finding, and one for a level's audit")
 	return cmd
 }
 
@@ -163,7 +164,7 @@ func (a *app) fuzz(ctx context.Context, f *fuzzFlags) (err error) {
 }
 
 func (a *app) runCampaign(ctx context.Context, f *fuzzFlags) error {
-	report, err := view.NewReport(f.report)
+	folder, err := report.NewFolder(f.report)
 	if err != nil {
 		return err
 	}
@@ -183,13 +184,10 @@ func (a *app) runCampaign(ctx context.Context, f *fuzzFlags) error {
 	search.ExplainDifferences(ctx, a.opener(), f.other, found, f.forMerge())
 	r, saveErr := a.fuzzResult(f, found, true)
 	r.Error = messageOf(cmp.Or(runErr, saveErr, search.WhyNoPass(&f.Options, found)))
-	if report != nil {
-		// What was found before Ctrl-C is kept, so it is reported too.
-		r.Report, err = a.reportFuzz(context.WithoutCancel(ctx), report, r, f.level, f.Audit, found)
-		r.Error = cmp.Or(r.Error, messageOf(err))
-	}
+	// What was found before Ctrl-C is kept, so it is reported too.
+	a.reportFuzz(context.WithoutCancel(ctx), folder, f, r.Result, found.Audit)
 	r.Error = cmp.Or(r.Error, messageOf(keep(r.Result)))
-	return f.status(r, failure(r.Error, a.show(r, r.Print)))
+	return f.status(r, a.publish(f.job(r.Result), r, r.Print))
 }
 
 // status applies --exit-zero, under which a search that was stopped fails whatever it had found.

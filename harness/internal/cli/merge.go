@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -10,11 +11,16 @@ import (
 
 	"github.com/retick/retick/harness/internal/finding"
 	"github.com/retick/retick/harness/internal/output"
+	"github.com/retick/retick/harness/internal/report"
 	"github.com/retick/retick/harness/internal/search"
 	"github.com/retick/retick/harness/internal/shards"
+	"github.com/retick/retick/harness/internal/suite"
 )
 
-type mergeFlags struct{ junit, out string }
+type mergeFlags struct {
+	junit, out, report string
+	against            againstFlags
+}
 
 func mergeCommand(a *app) *cobra.Command {
 	var f mergeFlags
@@ -29,7 +35,7 @@ A shard of fuzz that was retried is counted once, from whichever of its results 
 		Example: a.examples("test corpus --shard 1/2 --json > 1.json", "test corpus --shard 2/2 --json > 2.json", "merge 1.json 2.json",
 			"merge results/*.json --out findings"),
 		Args: cobra.MinimumNArgs(1),
-		RunE: func(_ *cobra.Command, files []string) error {
+		RunE: func(cmd *cobra.Command, files []string) error {
 			if err := output.JUnit.Check("--junit", f.junit, files...); err != nil {
 				return err
 			}
@@ -37,18 +43,28 @@ A shard of fuzz that was retried is counted once, from whichever of its results 
 			if err != nil {
 				return err
 			}
-			if job.Whole().Command == "fuzz" {
-				return a.mergeFuzz(job, f)
+			if len(f.against.args()) > 0 && (f.report == "" || job.Whole().Command != "fuzz") {
+				return errors.New("merge takes another build only to draw it in the --report of fuzz")
 			}
-			return a.mergeTests(job, f)
+			folder, err := report.NewFolder(f.report)
+			if err != nil {
+				return err
+			}
+			if job.Whole().Command == "fuzz" {
+				return a.mergeFuzz(cmd.Context(), job, folder, f)
+			}
+			return a.mergeTests(cmd.Context(), job, folder, f)
 		},
 	}
 	cmd.Flags().StringVar(&f.junit, "junit", "", "also write the cases of test to `FILE` as JUnit XML")
 	cmd.Flags().StringVar(&f.out, "out", "", "save the scenario of each finding of fuzz in `DIR`")
+	a.addSummaryFlag(cmd)
+	addReportFlag(cmd, &f.report, "a triage page, and a viewer's page for each finding, which plays its case again")
+	f.against.addFlags(cmd)
 	return cmd
 }
 
-func (a *app) mergeFuzz(job *shards.Job, f mergeFlags) error {
+func (a *app) mergeFuzz(ctx context.Context, job *shards.Job, folder *report.Folder, f mergeFlags) error {
 	if f.junit != "" {
 		return errors.New("--junit needs the results of test, not of fuzz")
 	}
@@ -59,20 +75,31 @@ func (a *app) mergeFuzz(job *shards.Job, f mergeFlags) error {
 	if f.out != "" {
 		r.Error = cmp.Or(r.Error, messageOf(r.SaveGroups(f.out)))
 	}
-	return failure(r.Error, a.show(fuzzResult{r}, func(w io.Writer) {
+	other, err := a.otherBuild(ctx, &f.against)
+	if err != nil {
+		return err
+	}
+	defer other.Close()
+	j := report.OfSearch("fuzz, in "+count(r.Shards, "shard"), r)
+	r.Report = writeReport(ctx, folder, j, report.Generated(a.opener(), other, nil))
+	r.Error = j.Error
+	return a.publish(j, fuzzResult{r}, func(w io.Writer) {
 		r.Print(w)
 		for _, g := range r.Groups {
 			printMergedGroup(w, g.Count, g.Signature, g.Files)
 		}
 		printMerged(w, "fuzz", r.Shards-len(r.Missing), int64(r.Cases), len(r.Groups), int64(r.Known))
-	}))
+	})
 }
 
-type mergedTests struct{ *shards.Merged }
+type mergedTests struct {
+	*shards.Merged
+	reported
+}
 
 func (m mergedTests) failed() bool { return len(m.Findings) > 0 }
 
-func (a *app) mergeTests(job *shards.Job, f mergeFlags) error {
+func (a *app) mergeTests(ctx context.Context, job *shards.Job, folder *report.Folder, f mergeFlags) error {
 	if f.out != "" {
 		return errors.New("--out needs the results of fuzz")
 	}
@@ -80,14 +107,19 @@ func (a *app) mergeTests(job *shards.Job, f mergeFlags) error {
 	if err != nil {
 		return err
 	}
-	return cmp.Or(a.writeJUnit(f.junit, m.Results), failure(m.Error, a.show(mergedTests{m}, func(w io.Writer) {
+	j := report.OfTest("test, in "+count(m.Shards, "shard"), m.Results)
+	j.Notes, j.Error = (&suite.Corpus{Orphans: m.Orphans, Ignored: m.Notes}).Notes(), m.Error
+	r := mergedTests{m, reported{writeReport(ctx, folder, j, report.InCorpus(a.runner(".", false)))}}
+	m.Error = j.Error
+	return cmp.Or(a.writeJUnit(f.junit, m.Results), a.publish(j, r, func(w io.Writer) {
 		printNotes(w, m.Orphans, m.Notes)
 		m.Results.Print(w)
 		for _, g := range m.Groups {
 			printMergedGroup(w, g.Count, g.Signature, g.Cases)
 		}
 		printMerged(w, m.Command, m.Shards, m.Cases, len(m.Groups), m.Known)
-	})))
+		r.printReport(w)
+	}))
 }
 
 func printMergedGroup(w io.Writer, n int, signature string, files []string) {

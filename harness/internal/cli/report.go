@@ -5,17 +5,16 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/retick/retick/harness/internal/finding"
-	"github.com/retick/retick/harness/internal/source"
-	"github.com/retick/retick/harness/internal/suite"
+	"github.com/retick/retick/harness/internal/report"
+	"github.com/retick/retick/harness/internal/search"
 	"github.com/retick/retick/harness/internal/view"
 	"github.com/retick/retick/harness/job"
 	"github.com/retick/retick/props/fuzz"
-	"github.com/retick/retick/sim"
 )
 
 // reported is the part of a result that --report adds.
@@ -31,7 +30,7 @@ func (r reported) printReport(w io.Writer) {
 }
 
 func addReportFlag(cmd *cobra.Command, dir *string, pages string) {
-	cmd.Flags().StringVar(dir, "report", "", "write to `DIR` an HTML index and "+pages)
+	cmd.Flags().StringVar(dir, "report", "", "write to `DIR` "+pages)
 }
 
 func messageOf(err error) string {
@@ -41,51 +40,36 @@ func messageOf(err error) string {
 	return err.Error()
 }
 
-// finishReport writes the index even if a page failed.
-func finishReport(report *view.Report, failed error) (string, error) {
-	index, err := report.Finish()
-	if err != nil {
-		return "", err
+// writeReport does nothing without a folder. A failure becomes the job's error, unless it has one.
+func writeReport(ctx context.Context, folder *report.Folder, j *report.Job, cases report.Cases) (index string) {
+	if folder == nil {
+		return ""
 	}
-	return index, failed
+	index, err := folder.Write(ctx, j, cases)
+	j.Error = cmp.Or(j.Error, messageOf(err))
+	return index
 }
 
-func reportCases(ctx context.Context, report *view.Report, runner *suite.Runner, root string, cases []suite.Case, results suite.Results) (string, error) {
-	report.Title, report.Summary = "test "+root, results.Totals()
-	var failed error
-	for i, r := range results {
-		entry := view.Entry{Name: r.Case, Status: string(r.Status), Failed: true, Notes: slices.Concat(r.Warnings, r.Notes), Findings: r.Findings}
-		switch r.Status {
-		case suite.Failed:
-			failed = cmp.Or(failed, report.AddSource(ctx, entry, func() (*source.Source, error) { return runner.Open(ctx, cases[i]) }))
-		case suite.Broken:
-			entry.Notes = []string{r.Error}
-			report.Entries = append(report.Entries, entry)
-		}
-	}
-	return finishReport(report, failed)
+func (f *fuzzFlags) job(r *search.Result) *report.Job {
+	return report.OfSearch(strings.TrimSpace("fuzz "+f.level), r)
 }
 
-func (a *app) reportFuzz(ctx context.Context, report *view.Report, r fuzzResult, path string, level *sim.Scenario, found *fuzz.Result) (string, error) {
-	report.Title = "fuzz " + path
-	report.Summary = fmt.Sprintf("%s, %s. Again: %s", count(r.Cases, "case"), count(len(r.Groups), "new finding"), r.Again)
-	var failed error
-	if audit := found.Audit; audit != nil {
-		status := fmt.Sprintf("%.1f%% of the floor visited; %s failed", 100*audit.Share(), count(len(audit.Failures), "place"))
-		failed = report.AddPage(ctx, view.Entry{Name: "audit", Status: status, Failed: len(audit.Failures) > 0},
-			&view.Page{Title: "audit of " + path, Game: a.Game, Scenario: level, Audit: audit})
+func (a *app) reportFuzz(ctx context.Context, folder *report.Folder, f *fuzzFlags, r *search.Result, audit *fuzz.Audit) {
+	if folder != nil && audit != nil {
+		about := fmt.Sprintf("%.1f%% of the floor visited; %s failed", 100*audit.Share(), count(len(audit.Failures), "place"))
+		page := &view.Page{Title: "audit of " + f.level, Game: a.Game, Scenario: f.Audit, Audit: audit}
+		r.Error = cmp.Or(r.Error, messageOf(folder.AddPage(ctx, "audit", about, page)))
 	}
-	for i, g := range found.Groups {
-		entry := view.Entry{Name: g.Finding.Signature(), Status: "in " + count(g.Count, "case"), Failed: true, Findings: r.Findings[i : i+1]}
-		src := a.opener().With(nil).FromScenario(r.Groups[i].File, g.Scenario)
-		failed = cmp.Or(failed, report.AddSource(ctx, entry, func() (*source.Source, error) { return src, nil }))
-	}
-	return finishReport(report, failed)
+	j := f.job(r)
+	r.Report = writeReport(ctx, folder, j, report.Generated(a.opener(), f.other, f.Tolerances))
+	r.Error = j.Error
 }
 
-func (a *app) reportComparison(ctx context.Context, report *view.Report, path string, w window, results []job.Variant) (string, error) {
+func (a *app) reportComparison(ctx context.Context, folder *report.Folder, path string, w window, results []job.Variant) (string, error) {
 	page := view.Overlay(a.Game, path, results)
 	page.Narrow(w.From, w.To)
-	report.Title, report.Summary, report.Table = "compare "+path, count(len(results), "variant"), page.Table
-	return finishReport(report, report.AddPage(ctx, view.Entry{Name: path, Status: "paths and plots, overlaid"}, page))
+	failed := folder.AddPage(ctx, path, "paths and plots, overlaid", page)
+	j := &report.Job{Title: "compare " + path, Totals: count(len(results), "variant"), Unjudged: true, Impact: []report.Table{{Lines: page.Table}}}
+	index, err := folder.Write(ctx, j, report.Cases{})
+	return index, cmp.Or(err, failed)
 }

@@ -13,8 +13,8 @@ import (
 
 	"github.com/retick/retick/harness/internal/finding"
 	"github.com/retick/retick/harness/internal/output"
+	"github.com/retick/retick/harness/internal/report"
 	"github.com/retick/retick/harness/internal/suite"
-	"github.com/retick/retick/harness/internal/view"
 	"github.com/retick/retick/internal/atomicfile"
 )
 
@@ -71,7 +71,7 @@ a known failure is skipped, and a job that can't run is an error.`,
 	cmd.Flags().Var(&flags.shard, "shard", "run only the I-th of N parts of the cases, counting from 1")
 	cmd.Flags().StringVar(&flags.junit, "junit", "", "also write the results to `FILE` as JUnit XML")
 	a.addSummaryFlag(cmd)
-	addReportFlag(cmd, &flags.report, "a page for each case that fails")
+	addReportFlag(cmd, &flags.report, "a triage page, and a viewer's page for each case that fails")
 	return cmd
 }
 
@@ -100,7 +100,7 @@ func (a *app) test(ctx context.Context, root string, flags testFlags) (*testResu
 			cases = append(cases, c)
 		}
 	}
-	report, err := view.NewReport(flags.report)
+	folder, err := report.NewFolder(flags.report)
 	if err != nil {
 		return nil, err
 	}
@@ -118,9 +118,9 @@ func (a *app) test(ctx context.Context, root string, flags testFlags) (*testResu
 		Cases: len(cases), Rows: results.Rows(), Results: results, Orphans: corpus.Orphans,
 		Notes: slices.Concat(corpus.Ignored, runner.RulesHint(corpus.Cases, "give --all-rules")), Error: messageOf(results.Err()),
 	}
-	if report != nil && ctx.Err() == nil {
-		r.Report, err = reportCases(ctx, report, runner, root, cases, results[:len(cases)])
-		r.Error = cmp.Or(r.Error, messageOf(err))
+	if j := a.testJob(r, root, flags); ctx.Err() == nil {
+		r.Report = writeReport(ctx, folder, j, report.InCorpus(runner))
+		r.Error = j.Error
 	}
 	return r, ctx.Err()
 }

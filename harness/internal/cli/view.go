@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/retick/retick/harness/internal/explain"
 	"github.com/retick/retick/harness/internal/finding"
 	"github.com/retick/retick/harness/internal/output"
 	"github.com/retick/retick/harness/internal/source"
@@ -21,6 +22,7 @@ type viewFlags struct {
 	window      window
 	out, replay string
 	with        []string
+	against     againstFlags
 }
 
 type viewResult struct {
@@ -40,10 +42,11 @@ func viewCommand(a *app) *cobra.Command {
 		Use:   "view SOURCE [SOURCE] --out FILE",
 		Short: "Write a match as one HTML page, to look at it in 3D",
 		Long: `Judge the source, and write a page that opens from disk at the first finding: the level and every copy of each
-entity, a timeline, plots, and the state and steps of each tick.
+entity, a timeline, plots, every correction with its cause, and the state and steps of each tick.
 
-A second source, which may be a golden, is drawn as a ghost. Without one, the ghost is the case's own golden if that
-differs. A recording is shown as it was recorded, unless --replay is given.
+A second source, which may be a golden, is drawn as a ghost, as is the match on another build with --against. Without
+either, the ghost is the case's own golden if that differs. A recording is shown as it was recorded, unless --replay is
+given.
 
 The two are compared as by diff, and the first difference is a finding of the rule "diff". The exit status is 1 if the
 page has findings. --from and --to keep a window, but the whole match is still judged.
@@ -69,6 +72,7 @@ is the ghost. Logs without --scenario are shown with no level, and no rule is ch
 	cmd.Flags().Lookup("replay").NoOptDefVal = string(job.AsTested)
 	cmd.Flags().StringArrayVar(&flags.with, "with", nil, "read `ROWS` too, as another machine's log of the first source's match; repeatable")
 	flags.window.addFlags(cmd)
+	flags.against.addFlags(cmd)
 	flags.addFlags(cmd)
 	return cmd
 }
@@ -76,6 +80,9 @@ is the ghost. Logs without --scenario are shown with no level, and no rule is ch
 func (f *viewFlags) check(names []string) error {
 	if f.out == "" {
 		return errors.New("name the page to write with --out, such as --out report.html")
+	}
+	if len(names) > 1 && len(f.against.args()) > 0 {
+		return errors.New("a page has one ghost: give a second source or another build, not both")
 	}
 	for _, name := range names[1:] {
 		if how := job.Replay(name); job.Replay(f.replay) == job.AsTested && (how == job.Linked || how == job.Isolated) {
@@ -94,6 +101,16 @@ func (a *app) view(ctx context.Context, names []string, flags *viewFlags) (*view
 	defer ghost.Close()
 	if err := output.Page.Check("--out", flags.out, slices.Concat(src.Files(), ghost.Files(), []string{flags.logs.file})...); err != nil {
 		return nil, err
+	}
+	if other, err := a.otherBuild(ctx, &flags.against); err != nil {
+		return nil, err
+	} else if other != nil {
+		defer other.Close()
+		var release func()
+		if ghost, release, err = explain.PlayedBy(ctx, src, other); err != nil {
+			return nil, err
+		}
+		defer release()
 	}
 	page, err := view.Inspect(ctx, src, ghost, job.ViewOptions{
 		Only: flags.rules, Tolerance: flags.tolerance, From: flags.window.From, To: flags.window.To, Command: a.command(flags.args(names)...),
@@ -116,7 +133,7 @@ func (f *viewFlags) args(names []string) []string {
 	if f.replay != "" {
 		args = append(args, "--replay="+f.replay)
 	}
-	return slices.Concat(args, f.window.args(), []string{"--out", f.out})
+	return slices.Concat(args, f.against.args(), f.window.args(), []string{"--out", f.out})
 }
 
 // openViewed opens the source, and the ghost if one is named.

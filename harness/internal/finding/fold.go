@@ -70,5 +70,5 @@ func (l List) foldedText() string {
 		waiver.When = slices.DeleteFunc(waiver.When, func(word string) bool { return !slices.Contains(words, word) })
 	}
 	line := fmt.Sprintf("and %d more of %s: %s, up to %s, when %s", len(l), l[0].Rule, l[0].Kind, Size(l[0].Size, l[0].Unit), Some(circumstances))
-	return Printable(line) + "\n" + waiverText(waiver)
+	return Printable(line) + "\n" + labelled("waive", waiverText(waiver))
 }

@@ -23,12 +23,10 @@ func (f Finding) Text() string {
 		want, got := Contrast(f.Want, f.Got)
 		fmt.Fprintf(&b, "    %s   want %s   got %s\n", Printable(f.Field), Printable(want), Printable(got))
 	}
-	for _, line := range [][2]string{{"when", f.Circumstance}, {"size", f.size()}, {"cause", f.Cause}, {"then", f.Then}, {"see it", f.Command}, {"accept", f.Accept}} {
+	for _, line := range [][2]string{{"when", f.Circumstance}, {"size", f.Excess()}, {"cause", f.Cause}, {"then", f.Then}, {"see it", f.Command}, {"accept", f.Accept}} {
 		b.WriteString(labelled(line[0], line[1]))
 	}
-	if f.waivable() {
-		b.WriteString(waiverText(f.Waiver()))
-	}
+	b.WriteString(labelled("waive", f.WaiverText()))
 	return b.String()
 }
 
@@ -40,7 +38,8 @@ func labelled(label, text string) string {
 	return fmt.Sprintf("  %-8s %s\n", label, strings.ReplaceAll(Printable(strings.TrimSpace(text)), "\n", "\n           "))
 }
 
-func (f Finding) size() string {
+// Excess says how far past its limit the finding got, or is "" if it has no size.
+func (f Finding) Excess() string {
 	if f.Unit == "" {
 		return ""
 	}

@@ -3,6 +3,7 @@ package finding
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/retick/retick/props"
 	"github.com/retick/retick/sim"
@@ -35,10 +36,18 @@ type WaiverUse struct {
 // waivable is true of the findings of invariants, crashes apart. Only those have a circumstance.
 func (f Finding) waivable() bool { return f.Circumstance != "" }
 
+// WaiverText returns the narrowest waiver that covers the finding, or "" if it can't be waived.
+func (f Finding) WaiverText() string {
+	if !f.waivable() {
+		return ""
+	}
+	return waiverText(f.Waiver())
+}
+
 // waiverText gives a waiver as a table to paste into a scenario or a profile.
 func waiverText(w sim.Waiver) string {
 	w.Reason = "TODO: why this is by design"
-	return labelled("waive", string(scenario.MarshalWaivers([]sim.Waiver{w})))
+	return strings.TrimSpace(string(scenario.MarshalWaivers([]sim.Waiver{w}))) + "\n"
 }
 
 // Waived has a line for each waiver that covered something.

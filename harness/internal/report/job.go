@@ -7,13 +7,15 @@ import (
 	"strings"
 
 	"github.com/retick/retick/harness/internal/finding"
-	"github.com/retick/retick/props/fuzz"
+	"github.com/retick/retick/harness/internal/search"
 )
 
 // Job is the result of one command, in the form that all reports are made from.
 type Job struct {
 	// Title is the command and what it ran on, and Totals a line on how much that was.
 	Title, Totals string
+	// Unjudged marks a job that only measures, and so has no verdict.
+	Unjudged bool
 	// Error says why the job is no pass, whatever it found.
 	Error    string
 	Failures []Failure
@@ -23,7 +25,7 @@ type Job struct {
 	Impact []Table
 	// Rules and Reach say how much was looked at.
 	Rules finding.Rules
-	Reach []Reach
+	Reach []search.Reach
 	// Again is the command that runs the same cases.
 	Again           string
 	Warnings, Notes []string
@@ -50,22 +52,6 @@ func (f Failure) Extent() string {
 		parts = append(parts, fmt.Sprint("in ", finding.Count(f.Cases, "case")))
 	}
 	return strings.Join(parts, ", ")
-}
-
-// Reach is one group of the states that a search can get to.
-type Reach struct {
-	Group  string
-	States []fuzz.Reached
-}
-
-// Never names the states that no case got to.
-func (r Reach) Never() (names []string) {
-	for _, s := range r.States {
-		if s.Cases == 0 {
-			names = append(names, s.State)
-		}
-	}
-	return names
 }
 
 // BrokenCase is one that could not be run.

@@ -159,7 +159,7 @@ func (j *Job) coverage() string {
 	}
 	for _, group := range j.Reach {
 		if never := group.Never(); len(never) > 0 {
-			lines = append(lines, prose(group.Group+" never reached: "+finding.Some(never)))
+			lines = append(lines, prose(group[0].Group+" never reached: "+finding.Some(never)))
 		}
 	}
 	return list("Not covered", lines, "more line")

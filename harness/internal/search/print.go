@@ -21,25 +21,17 @@ func (r *Result) Print(w io.Writer) {
 		fmt.Fprint(w, r.Findings[i].Text())
 		g.print(w)
 	}
-	word, ending := "ok  ", ""
+	word := "ok  "
 	if len(r.Findings) > 0 || r.Error != "" {
 		word = "    "
 	}
-	if r.Interrupted {
-		ending = ", until interrupted"
-	}
-	fmt.Fprintf(w, "%s %s, %s checked%s; %s\n", word, finding.Count(r.Cases, "case"), finding.Count(r.Rows, "row"), ending,
-		finding.Count(len(r.Groups), "new finding"))
+	fmt.Fprintln(w, word, r.Totals())
 	for _, signature := range slices.Sorted(maps.Keys(r.KnownCases)) {
 		printLine(w, "known", "%s, in %s", signature, finding.Count(r.KnownCases[signature], "case"))
 	}
 	r.Rules.Print(w)
 	for _, use := range r.Waivers {
-		covered := "covered nothing in any case"
-		if use.Rows > 0 {
-			covered = fmt.Sprintf("covered %s, up to %.3f", finding.Count(use.Rows, "row"), use.Largest)
-		}
-		printLine(w, "waiver", "%s (%s) %s", use.Rule, use.Reason, covered)
+		printLine(w, "waiver", "%s (%s) %s", use.Rule, use.Reason, use.Covered())
 	}
 	if r.Audit != nil { // what an audit can reach is up to its level
 		r.Audit.print(w)
@@ -61,6 +53,24 @@ func (r *Result) Print(w io.Writer) {
 	if r.Against != nil {
 		r.Against.print(w, r.Played())
 	}
+}
+
+// Totals is one line on how much was checked and found.
+func (r *Result) Totals() string {
+	ending := ""
+	if r.Interrupted {
+		ending = ", until interrupted"
+	}
+	return fmt.Sprintf("%s, %s checked%s; %s", finding.Count(r.Cases, "case"), finding.Count(r.Rows, "row"), ending,
+		finding.Count(len(r.Groups), "new finding"))
+}
+
+// Covered says how much the waiver did.
+func (w WaiverUse) Covered() string {
+	if w.Rows == 0 {
+		return "covered nothing in any case"
+	}
+	return fmt.Sprintf("covered %s, up to %.3f", finding.Count(w.Rows, "row"), w.Largest)
 }
 
 func (g *Group) print(w io.Writer) {

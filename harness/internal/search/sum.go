@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/retick/retick/harness/internal/finding"
-	"github.com/retick/retick/props"
 )
 
 // sum adds each item to the one in a list that is the same, or else appends it.
@@ -28,7 +27,7 @@ func (r *Result) add(shard *Result) {
 		r.KnownCases[signature] += n
 	}
 	r.Notes = sum(r.Notes, shard.Notes, func(a, b *string) bool { return *a == *b }, func(_, _ *string) {})
-	r.Rules = sum(r.Rules, shard.Rules, func(a, b *finding.Rule) bool { return a.Rule == b.Rule }, addRule)
+	r.Rules = finding.SumRules(r.Rules, shard.Rules)
 	r.Waivers = sum(r.Waivers, shard.Waivers, func(a, b *WaiverUse) bool { return a.Rule == b.Rule && a.Reason == b.Reason },
 		func(to, w *WaiverUse) { to.Rows, to.Largest = to.Rows+w.Rows, max(to.Largest, w.Largest) })
 	r.Reach = r.Reach.add(shard.Reach)
@@ -44,15 +43,6 @@ func (r *Result) add(shard *Result) {
 		r.Audit = cmp.Or(r.Audit, &Audit{Square: shard.Audit.Square, Squares: shard.Audit.Squares, Failures: []AuditFailure{}, Visited: [][3]float64{}})
 		r.Audit.add(shard.Audit)
 	}
-}
-
-func addRule(to, rule *finding.Rule) {
-	strength := []props.Status{props.Off, props.Waived, props.NotChecked, props.Passed, props.Failed}
-	if to.Rows += rule.Rows; slices.Index(strength, rule.Status) > slices.Index(strength, to.Status) {
-		to.Status, to.Reason = rule.Status, rule.Reason
-	}
-	to.PassedOver = sum(to.PassedOver, rule.PassedOver, func(a, b *finding.PassedOver) bool { return a.Reason == b.Reason },
-		func(to, p *finding.PassedOver) { to.Rows += p.Rows })
 }
 
 // add keeps the states of a group together.

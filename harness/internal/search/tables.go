@@ -31,28 +31,39 @@ func reachOf(states []fuzz.Reached) Reach {
 	return r
 }
 
-// print gives each group a line, with the states that no case got to, or else the rarest.
-func (r Reach) print(w io.Writer) {
-	label := "reached"
+// Groups divides the states by their group.
+func (r Reach) Groups() (groups []Reach) {
 	for len(r) > 0 {
 		n := slices.IndexFunc(r, func(s Reached) bool { return s.Group != r[0].Group })
 		if n < 0 {
 			n = len(r)
 		}
-		group := r[:n]
-		var never []string
-		for _, s := range group {
-			if s.Cases == 0 {
-				never = append(never, s.State)
-			}
+		groups, r = append(groups, r[:n]), r[n:]
+	}
+	return groups
+}
+
+// Never names the states that no case got to.
+func (r Reach) Never() (names []string) {
+	for _, s := range r {
+		if s.Cases == 0 {
+			names = append(names, s.State)
 		}
-		rarest := slices.MinFunc(group, func(a, b Reached) int { return a.Cases - b.Cases })
+	}
+	return names
+}
+
+// print gives each group a line, with the states that no case got to, or else the rarest.
+func (r Reach) print(w io.Writer) {
+	label := "reached"
+	for _, group := range r.Groups() {
+		never, rarest := group.Never(), slices.MinFunc(group, func(a, b Reached) int { return a.Cases - b.Cases })
 		detail := fmt.Sprintf("the rarest is %s, in %s", rarest.State, finding.Count(rarest.Cases, "case"))
 		if len(never) > 0 {
 			detail = "never " + finding.Some(never)
 		}
-		printLine(w, label, "%s: %d of %d; %s", rarest.Group, n-len(never), n, detail)
-		r, label = r[n:], ""
+		printLine(w, label, "%s: %d of %d; %s", rarest.Group, len(group)-len(never), len(group), detail)
+		label = ""
 	}
 }
 

@@ -18,7 +18,8 @@ import (
 //go:embed _web/*.js _web/*.css _web/*.html
 var web embed.FS
 
-func asset(name string) string {
+// Asset returns a file of _web.
+func Asset(name string) string {
 	text, err := web.ReadFile("_web/" + name)
 	if err != nil {
 		panic(err) // the names are our own, and the files are in the program
@@ -40,37 +41,33 @@ func script(name string, done map[string]bool) string {
 	}
 	done[name] = true
 	var all strings.Builder
-	text := asset(name)
+	text := Asset(name)
 	for _, match := range importLine.FindAllStringSubmatch(text, -1) {
 		all.WriteString(script(match[1], done))
 	}
 	return all.String() + exportWord.ReplaceAllString(importLine.ReplaceAllString(text, ""), "")
 }
 
-// policy lets a page use its own style and script, and nothing else from anywhere.
+// policy lets a page use its own style, script and pictures, and nothing else from anywhere.
 func policy(style, script string) string {
 	allow := func(text string) string {
-		if text == "" {
-			return "'none'"
-		}
 		sum := sha256.Sum256([]byte(text))
 		return "'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'"
 	}
-	return fmt.Sprintf("default-src 'none'; base-uri 'none'; form-action 'none'; style-src %s; script-src %s", allow(style), allow(script))
+	return fmt.Sprintf("default-src 'none'; base-uri 'none'; form-action 'none'; img-src data:; style-src %s; script-src %s", allow(style), allow(script))
 }
 
-// document puts a body in a page. The body must be safe HTML already.
-func document(title, body, script string) string {
-	style := asset("style.css")
-	if script != "" {
-		body += `<script type="module">` + script + "</script>\n"
-	}
+// Document puts a body in a page, with a style sheet and a script's module from _web. The body must be safe HTML already.
+func Document(title, body, sheet, module string) string {
+	style, script := Asset("base.css")+Asset(sheet), script(module, map[string]bool{})
+	body += `<script type="module">` + script + "</script>\n"
 	return fmt.Sprintf(`<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
 <meta http-equiv="Content-Security-Policy" content="%s">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <title>%s · retick</title>
+<link rel="icon" href="data:,">
 <style>%s</style>
 %s</html>
 `, policy(style, script), html.EscapeString(title), style, body)
@@ -82,8 +79,8 @@ func writeHTML(w io.Writer, m *manifest, level, rows []byte) (int64, error) {
 	if err != nil {
 		return 0, err
 	}
-	body := asset("viewer.html") + part("manifest", compress(text)) + part("level", level) + part("rows", rows)
-	n, err := io.WriteString(w, document(m.Title, body, script("main.js", map[string]bool{})))
+	body := Asset("viewer.html") + part("manifest", compress(text)) + part("level", level) + part("rows", rows)
+	n, err := io.WriteString(w, Document(m.Title, body, "viewer.css", "main.js"))
 	return int64(n), err
 }
 

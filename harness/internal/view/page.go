@@ -10,6 +10,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net/url"
 	"slices"
 	"time"
 
@@ -38,10 +39,25 @@ type Page struct {
 	// Table has a line of headings, then a line for each variant.
 	Table [][]string
 	Audit *fuzz.Audit
+	// Index is the address of the report that the page is part of, if any.
+	Index string
+
+	verdict     *verdict
+	corrections []correction
+	skipped     []*skipped
+	expected    map[place]*expected
 
 	// budget replaces the usual one in tests.
 	budget *budget
 }
+
+// place tells a finding from the others of its match.
+type place struct {
+	rule, kind, node, entity string
+	time                     time.Duration
+}
+
+func placeOf(f sim.Finding) place { return place{f.Rule, f.Kind, f.Node, f.Entity, f.Time} }
 
 // Part is what a run is to the page.
 type Part string
@@ -65,23 +81,30 @@ type Run struct {
 
 // manifest is the page's JSON. The types in data.js describe it to the script.
 type manifest struct {
-	Title    string         `json:"title"`
-	Notes    []string       `json:"notes,omitempty"`
-	Findings []shownFinding `json:"findings,omitempty"`
-	Table    [][]string     `json:"table,omitempty"`
-	Stage    *stage         `json:"stage"`
-	Runs     []Run          `json:"runs,omitempty"`
-	Tracks   []*track       `json:"tracks,omitempty"`
-	Strings  []string       `json:"strings,omitempty"`
-	Links    []*linkSeries  `json:"links,omitempty"`
-	Steps    []tickSteps    `json:"steps,omitempty"`
+	Title       string         `json:"title"`
+	Index       string         `json:"index,omitempty"`
+	Verdict     *verdict       `json:"verdict,omitempty"`
+	Warnings    []string       `json:"warnings,omitempty"`
+	Notes       []string       `json:"notes,omitempty"`
+	Corrections []correction   `json:"corrections,omitempty"`
+	Skipped     []*skipped     `json:"skipped,omitempty"`
+	Findings    []shownFinding `json:"findings,omitempty"`
+	Table       [][]string     `json:"table,omitempty"`
+	Stage       *stage         `json:"stage"`
+	Runs        []Run          `json:"runs,omitempty"`
+	Tracks      []*track       `json:"tracks,omitempty"`
+	Strings     []string       `json:"strings,omitempty"`
+	Links       []*linkSeries  `json:"links,omitempty"`
+	Steps       []tickSteps    `json:"steps,omitempty"`
 }
 
 // shownFinding has a finding's values as the terminal prints them.
 type shownFinding struct {
-	Finding finding.Finding `json:"finding"`
-	Want    string          `json:"want"`
-	Got     string          `json:"got"`
+	Finding  finding.Finding `json:"finding"`
+	Want     string          `json:"want"`
+	Got      string          `json:"got"`
+	Excess   string          `json:"excess,omitempty"`
+	Expected *expected       `json:"expected,omitempty"`
 }
 
 // Save writes the page to a file, all or nothing.
@@ -99,10 +122,10 @@ func (p *Page) Write(ctx context.Context, w io.Writer) (*job.Page, error) {
 	if err != nil {
 		return nil, err
 	}
-	m := &manifest{Title: p.Title, Table: p.Table, Runs: p.Runs}
+	m := &manifest{Title: p.Title, Index: p.Index, Verdict: p.verdict, Corrections: p.corrections, Skipped: p.skipped, Table: p.Table, Runs: p.Runs}
 	for _, f := range p.Findings {
 		want, got := finding.Contrast(f.Want, f.Got)
-		m.Findings = append(m.Findings, shownFinding{f, want, got})
+		m.Findings = append(m.Findings, shownFinding{f, want, got, f.Excess(), p.expected[placeOf(f.Finding)]})
 	}
 	var level []byte
 	m.Stage, level = p.stage(traits)
@@ -119,7 +142,7 @@ func (p *Page) Write(ctx context.Context, w io.Writer) (*job.Page, error) {
 	}
 	m.Tracks, m.Strings, m.Links = c.tracks, c.strings, c.links
 	notes := slices.Concat(p.Notes, m.Stage.notes, c.notes())
-	m.Notes = slices.Concat(p.Warnings, notes)
+	m.Warnings, m.Notes = p.Warnings, notes
 	size, err := writeHTML(w, m, level, c.packed)
 	summary := &job.Page{Bytes: size, Rows: c.rows, Kept: c.kept, Remarks: job.Remarks{Warnings: p.Warnings, Notes: notes}}
 	for _, f := range p.Findings {
@@ -150,6 +173,28 @@ func (p *Page) Narrow(from, to time.Duration) {
 	if left := all - len(p.Findings); left > 0 {
 		p.Notes = append(p.Notes, fmt.Sprintf("Left out: %s at other times.", finding.Count(left, "finding")))
 	}
+}
+
+// Include makes sure that the page shows a finding that a job made of the same match, even one that didn't show a second
+// time. Where it did, the job may know more of its cause.
+func (p *Page) Include(f finding.Finding) {
+	i := slices.IndexFunc(p.Findings, func(own finding.Finding) bool {
+		return own.Rule == f.Rule && own.Node == f.Node && own.Entity == f.Entity && own.Tick == f.Tick && (own.Kind == f.Kind || f.Rule == ruleDiff)
+	})
+	if i >= 0 {
+		p.Findings[i] = f
+		return
+	}
+	p.Findings, p.verdict.Word = slices.Insert(p.Findings, 0, f), "FAIL"
+	p.Notes = append(p.Notes, "The finding of "+f.Rule+" is the job's: the match as played here doesn't show it.")
+}
+
+// Fragment returns the end of an address at which a page opens at a finding. address.js reads it.
+func Fragment(f sim.Finding) string {
+	if f.Node == "" {
+		return ""
+	}
+	return "#" + url.Values{"tick": {fmt.Sprint(f.Tick)}, "entity": {f.Entity}, "node": {f.Node}, "finding": {f.Signature()}}.Encode()
 }
 
 // survive lets a run end in a crash: the rows until then are what there is to see.

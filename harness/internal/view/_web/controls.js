@@ -1,6 +1,7 @@
 // Keys, buttons and the pointer.
 
-import { button, byId, element } from "./dom.js";
+import { button, byId, element, showDialog } from "./dom.js";
+import { lanesOf } from "./series.js";
 import { clamp, finite } from "./vec.js";
 
 /** @import { Plots } from "./plots.js" */
@@ -31,11 +32,28 @@ function visitFinding(state, direction) {
   else if (findings.length) state.visitFinding(neighbour(findings, state.finding, direction));
 }
 
+/**
+ * Returns what comes after the item last gone to, if the time is still its, so that none is missed of several at one
+ * time. Otherwise it is the nearest in that direction.
+ * @type {<T>(list: T[], timeOf: (item: T) => number, last: T | undefined, now: number, direction: number) => T | undefined}
+ */
+function nextInTime(list, timeOf, last, now, direction) {
+  if (last && timeOf(last) === now) return neighbour(list, last, direction);
+  return direction > 0 ? (list.find((item) => timeOf(item) >= now) ?? list[0]) : (list.findLast((item) => timeOf(item) <= now) ?? list.at(-1));
+}
+
 /** @type {Command["run"]} */
 function visitJump(state, direction) {
   const jumps = state.match.marks.filter(({ kind, track }) => kind !== "mode" && !track.hidden);
-  const next = direction > 0 ? jumps.find(({ time }) => time > state.time) : jumps.findLast(({ time }) => time < state.time);
+  const next = nextInTime(jumps, ({ time }) => time, state.jump, state.time, direction);
   if (next) state.visitJump(next);
+}
+
+/** @type {Command["run"]} */
+function visitCorrection(state, direction, shift) {
+  const next = nextInTime(state.match.corrections, ({ shown }) => shown, state.correction, state.time, direction);
+  if (next) state.visitCorrection(next);
+  else visitJump(state, direction, shift);
 }
 
 /** @type {(state: State) => void} */
@@ -67,11 +85,16 @@ const COMMANDS = [
   { keys: ["Home", "End"], help: "go to the start or the end", run: (s, way) => s.step(way * Infinity) },
   { keys: [",", "."], help: "play slower or faster", run: (s, way) => (s.rate = clamp(s.rate * 2 ** way, 1 / 32, 16)) },
   { keys: ["p", "n"], hint: "finding", help: "go to the previous or next finding", run: visitFinding },
-  { keys: ["C", "c"], hint: "correction", help: "go to the previous or next correction or snap", run: visitJump },
+  { keys: ["C", "c"], hint: "correction", help: "go to the previous or next correction, of any player", run: visitCorrection },
+  { keys: ["J", "j"], help: "go to the previous or next jump of any copy: a correction or a snap", run: visitJump },
   { keys: ["ArrowUp", "ArrowDown"], hint: "copy", help: "choose another copy", run: (s, way) => s.choose(neighbour(s.copies, s.track, way)) },
   { keys: ["E", "e"], hint: "entity", help: "choose another entity", run: nextEntity },
   { keys: ["-", "+"], hint: "zoom time", help: "zoom the timeline out or in", run: (s, way) => s.zoomSpan(2 ** -way) },
   { keys: ["0"], help: "show the whole timeline", run: (s) => s.showSpan(s.match.start, Infinity) },
+  { keys: ["L", "l"], help: "make another plot tall", run: (s, way) => (s.lane = neighbour(lanesOf(s).map(({ id }) => id), s.lane, way)) },
+  { keys: ["O", "o"], help: "turn the camera left or right", run: (s, way) => s.camera.orbit(40 * way, 0) },
+  { keys: ["T", "t"], help: "tilt it up or down", run: (s, way) => s.camera.orbit(0, 25 * way) },
+  { keys: ["Z", "z"], help: "zoom the scene out or in", run: (s, way) => s.camera.zoom(1.3 ** -way) },
   { keys: ["1"], help: "orbit view", run: (s) => setView(s, "orbit") },
   { keys: ["2"], help: "top view", run: (s) => setView(s, "top") },
   { keys: ["3"], help: "side view: a section through the entity", run: (s) => setView(s, "side") },
@@ -79,9 +102,11 @@ const COMMANDS = [
   { keys: ["r"], help: "bring the camera back to it", run: (s) => s.frame() },
   { keys: ["a"], help: "show the whole level", run: (s) => s.frameAll() },
   { keys: ["x"], help: "cut away what is overhead, or put it back", run: (s) => (s.cut = !s.cut) },
-  { keys: ["[", "]"], hint: "cut height", help: "lower or raise that cut", run: (s, way) => ([s.cut, s.cutHeight] = [true, s.cutHeight + way * Math.max(25, s.camera.range / 60)]) },
+  { keys: ["[", "]"], help: "lower or raise that cut", run: (s, way) => ([s.cut, s.cutHeight] = [true, s.cutHeight + way * Math.max(25, s.camera.range / 60)]) },
+  { keys: ["U", "u"], help: "show the storey of an audit below, or above", run: (s, way) => s.showStorey(s.storey + way) },
+  { keys: ["v"], help: "show what each rule judged and passed over", run: () => showDialog("rules") },
   { keys: ["s"], help: "show or hide sweeps and normals", run: (s) => (s.showSweeps = !s.showSweeps) },
-  { keys: ["?"], hint: "all keys", help: "show this help", run: () => /** @type {HTMLDialogElement} */ (byId("help")).showModal() },
+  { keys: ["?"], hint: "all keys", help: "show this help", run: () => showDialog("help") },
 ];
 
 const GESTURES = [
@@ -129,7 +154,7 @@ export class Controls {
     });
     addEventListener("keydown", (event) => this.#onKey(event));
     // A button that kept the focus after a click would take the space bar.
-    addEventListener("click", (event) => event.detail && document.activeElement instanceof HTMLButtonElement && document.activeElement.blur());
+    addEventListener("click", (event) => event.detail && /** @type {HTMLElement | null} */ (document.querySelector(":is(button, input):focus"))?.blur());
     this.#watchScene(byId("overlay"));
     this.#watchPlots(byId("cursor"), plots);
     fillHelp();
@@ -153,7 +178,7 @@ export class Controls {
   /** @type {(event: KeyboardEvent) => void} */
   #onKey(event) {
     const key = event.key === "=" ? "+" : event.key;
-    const taken = event.target instanceof HTMLSelectElement || (key === " " && event.target instanceof HTMLButtonElement);
+    const taken = event.target instanceof Element && event.target.closest(key === " " ? "dialog, select, button, input" : "dialog, select");
     if (taken || event.ctrlKey || event.metaKey || event.altKey || !commandOf(key)) return;
     event.preventDefault();
     this.press(key, event.shiftKey);
@@ -204,9 +229,9 @@ export class Controls {
 
   /** @type {(x: number, y: number) => void} */
   #pick(x, y) {
-    const { match, camera, time } = this.state;
-    const near = match.listed.flatMap((track) => {
-      const at = track.hidden ? undefined : camera.project(track.solid(track.rowAt(time)).centre);
+    const { inScene, camera, time } = this.state;
+    const near = inScene.flatMap((track) => {
+      const at = camera.project(track.solid(track.rowAt(time)).centre);
       const gap = at ? Math.hypot(at[0] - x, at[1] - y) : Infinity;
       return gap < Math.max(20, track.shape.half[2] * camera.magnification) ? [{ track, gap }] : [];
     });
@@ -243,9 +268,8 @@ const helpLine = (what, help) => element("tr", "", element("td", "", ...what), e
 
 function fillHelp() {
   const lines = [...COMMANDS.map((command) => helpLine(keycaps(command), command.help)), ...GESTURES.map(([what, help]) => helpLine([what], help))];
-  const help = /** @type {HTMLDialogElement} */ (byId("help"));
-  help.replaceChildren(element("h2", "", "Keys"), element("table", "", ...lines));
-  help.addEventListener("click", () => help.close());
+  byId("help").replaceChildren(element("h2", "", "Keys"), element("table", "", ...lines));
+  for (const dialog of document.querySelectorAll("dialog")) dialog.addEventListener("click", () => dialog.close());
   const hints = COMMANDS.flatMap((command) => (command.hint ? [element("span", "", ...keycaps(command), ` ${command.hint}`)] : []));
   byId("hints").replaceChildren(...hints, element("span", "", "drag to orbit · Shift-drag to pan · wheel to zoom"));
 }

@@ -15,8 +15,27 @@
 /** @typedef {{from: Vec, to: Vec, end: Vec, shape?: string, point: Vec, normal: Vec}} Sweep */
 /** @typedef {{step: string, text: string, values?: string, repeat?: boolean, sweep?: Sweep}} Step */
 /** @typedef {{node: string, entity: string, tick: number, lines: Step[], more?: number}} TickSteps */
+/** @typedef {{time: number, low?: number, high?: number, got?: number}} BandSample */
+/** @typedef {{band?: BandSample[], arc?: {time: number, pos: Vec}[]}} Expected */
+/** @typedef {{rule: string, status: string, reason?: string, rows: number, passed_over?: {reason: string, rows: number}[]}} Rule */
+/** @typedef {{node: string, entity: string, rule: string, reason: string, stretches: number[][]}} Skipped */
+/**
+ * @typedef {object} Correction
+ * @property {string} entity
+ * @property {number} number
+ * @property {number} tick the server's, as are the time and the move
+ * @property {number} time
+ * @property {number} move
+ * @property {number} size
+ * @property {string} reason
+ * @property {string} [detail]
+ * @property {number[]} [seen] from when to when the server saw the reason
+ * @property {string} node the one that shows it best
+ * @property {number} shown the time at which it does
+ */
 /**
  * @typedef {object} Finding
+ * @property {string} signature
  * @property {string} rule
  * @property {string} message
  * @property {string} node
@@ -29,13 +48,22 @@
  * @property {string} got
  * @property {string} [cause]
  * @property {string} [then]
+ * @property {string} [circumstance]
+ * @property {string} [unit]
+ * @property {string} [excess]
+ * @property {Expected} [expected]
  */
 /**
  * @typedef {object} Manifest
  * @property {string} title
  * @property {Stage} stage
  * @property {string[]} [notes]
- * @property {{finding: Finding, want: string, got: string}[]} [findings]
+ * @property {string[]} [warnings]
+ * @property {string} [index]
+ * @property {{word: string, basis: string, rules: Rule[]}} [verdict]
+ * @property {{finding: Finding, want: string, got: string, excess?: string, expected?: Expected}[]} [findings]
+ * @property {Correction[]} [corrections]
+ * @property {Skipped[]} [skipped]
  * @property {string[][]} [table]
  * @property {Run[]} [runs]
  * @property {TrackData[]} [tracks]

@@ -30,11 +30,31 @@ export function button(className, onClick, ...children) {
 export function menu(name, options, chosen, onChange) {
   const made = element("select", "", ...options.map((text) => element("option", "", text)));
   [made.ariaLabel, made.selectedIndex] = [name, chosen];
+  let pointed = false;
+  made.addEventListener("pointerdown", () => (pointed = true));
   made.addEventListener("change", () => {
     onChange(made.selectedIndex);
-    made.blur();
+    // After a click, the arrow keys should go back to stepping.
+    if (pointed) made.blur();
   });
   return made;
+}
+
+/**
+ * Replaces an element's children. If one of its controls had the focus, the one in its place gets it.
+ * @type {(parent: HTMLElement, ...children: Node[]) => void}
+ */
+export function refill(parent, ...children) {
+  const controls = () => [.../** @type {NodeListOf<HTMLElement>} */ (parent.querySelectorAll("button, input, select"))];
+  const focused = controls().findIndex((control) => control === document.activeElement);
+  parent.replaceChildren(...children);
+  controls()[focused]?.focus();
+}
+
+/** @type {(id: string) => void} */
+export function showDialog(id) {
+  const dialog = /** @type {HTMLDialogElement} */ (byId(id));
+  if (dialog.childElementCount) dialog.showModal();
 }
 
 /** @type {(colour: string) => HTMLElement} */

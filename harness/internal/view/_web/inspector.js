@@ -1,6 +1,6 @@
 // The state and the steps of the chosen copy at this tick, beside another copy's.
 
-import { byId, element, menu, swatch } from "./dom.js";
+import { byId, element, menu, refill, swatch } from "./dom.js";
 import { pairedByMove } from "./match.js";
 import { brief } from "./theme.js";
 
@@ -38,6 +38,7 @@ function contrast(values, exact) {
 export class Inspector {
   #body = element("tbody");
   #note = element("p", "dim");
+  #skipped = element("div", "skipped");
   #version = -1;
   #shown = "";
 
@@ -61,6 +62,8 @@ export class Inspector {
     const sameMove = other && pairedByMove(track, other) ? other.rowOfMove(track.numbers("move")[row]) : -1;
     this.#drawFields(track, other, sameMove >= 0 ? sameMove : (other?.rowAt(time) ?? -1), sameMove >= 0);
     this.#note.textContent = other ? `Compared ${sameMove >= 0 ? "after the same move" : other.node === track.node ? "at the same tick" : "at the same time, to three decimals"}.` : "";
+    const skipped = match.skippedOf(track).filter(({ stretches }) => stretches.some(([from, to]) => from <= track.times[row] && track.times[row] <= to));
+    this.#skipped.replaceChildren(...skipped.map(({ rules, reason }) => element("p", "", `Passed over by ${rules.join(", ")}: ${reason}.`)));
     this.#drawSteps(track, row);
   }
 
@@ -75,7 +78,7 @@ export class Inspector {
     };
     if (other) head.append(element("th", "", menu("Compare with", options.map((t) => t.label), options.indexOf(other), choose)));
     const table = element("table", "", element("thead", "", head), this.#body);
-    byId("inspector").replaceChildren(element("h2", "", "Input and state"), table, this.#note);
+    refill(byId("inspector"), element("h2", "", "Input and state"), this.#skipped, table, this.#note);
   }
 
   /** @type {(track: Track, other: Track | undefined, otherRow: number, sameMove: boolean) => void} */

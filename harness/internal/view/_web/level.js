@@ -65,14 +65,14 @@ export function section(corners, point, normal) {
 /** @type {(corners: Vec[], first: number) => Vec} */
 export const normalOf = (corners, first) => unit(cross(sub(corners[first + 1], corners[first]), sub(corners[first + 2], corners[first])));
 
-/** @type {(points: Vec[]) => {centre: Vec, radius: number, top: number}} */
+/** @type {(points: Vec[]) => {centre: Vec, radius: number}} */
 export function extentOf(points) {
   /** @type {[Vec, Vec]} */
   const [low, high] = points.length ? [[...points[0]], [...points[0]]] : [[-500, -500, 0], [500, 500, 0]];
   for (const point of points) {
     for (let k = 0; k < 3; k++) [low[k], high[k]] = [Math.min(low[k], point[k]), Math.max(high[k], point[k])];
   }
-  return { centre: lerp(low, high, 0.5), radius: Math.hypot(...sub(high, low)) / 2, top: high[2] };
+  return { centre: lerp(low, high, 0.5), radius: Math.hypot(...sub(high, low)) / 2 };
 }
 
 /**

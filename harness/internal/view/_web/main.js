@@ -2,6 +2,7 @@
 
 import { fragmentOf, visitFragment } from "./address.js";
 import { Controls } from "./controls.js";
+import { Corrections } from "./corrections.js";
 import { byId, canvasById, fitCanvas, freshContext } from "./dom.js";
 import { Inspector } from "./inspector.js";
 import { Match } from "./match.js";
@@ -27,7 +28,7 @@ class Viewer {
     const changed = () => this.changed();
     this.state = state;
     this.plots = new Plots(canvasById("plots"), canvasById("cursor"), state);
-    this.parts = [new Panels(state, changed), new Inspector(state, changed), new Controls(state, this.plots, changed)];
+    this.parts = [new Panels(state, changed), new Corrections(state, changed), new Inspector(state, changed), new Controls(state, this.plots, changed)];
     this.#makeScene();
     byId("scene").addEventListener("webglcontextlost", (event) => event.preventDefault());
     byId("scene").addEventListener("webglcontextrestored", () => (this.#makeScene(), changed()));

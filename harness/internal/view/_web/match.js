@@ -1,22 +1,19 @@
 // Everything on the page, and how its parts relate.
 
 import { MARK, readPart, readPoints } from "./data.js";
-import { COLOUR, VARIANT_COLOURS } from "./theme.js";
+import { ghostLook, variantLook } from "./look.js";
+import { storeysOf } from "./storeys.js";
 import { Track } from "./track.js";
 import { distance, norm } from "./vec.js";
 
-/** @import { Finding, Manifest, Run, TickSteps } from "./data.js" */
+/** @import { Correction, Finding, Manifest, TickSteps } from "./data.js" */
 
 /** @typedef {{track: Track, row: number, time: number, kind: "correction" | "snap" | "mode"}} Mark */
 
 const ROLE_ORDER = ["authority", "autonomous", "simulated"];
 
-/** @type {(run: Run, index: number, role: string) => string} */
-function colourOf(run, index, role) {
-  if (run.part === "ghost") return COLOUR.ghost;
-  if (role === "authority" || role === "autonomous") return COLOUR[role];
-  return run.part === "variant" ? VARIANT_COLOURS[index % VARIANT_COLOURS.length] : COLOUR.simulated;
-}
+/** @type {(a: Track, b: Track) => boolean} */
+const goTogether = (a, b) => a.rows === b.rows && a.times.every((_, row) => distance(a.seen(row), b.seen(row)) === 0);
 
 export class Match {
   static async read() {
@@ -36,20 +33,22 @@ export class Match {
     this.runs = runs;
     this.links = manifest.links ?? [];
     /** @type {Finding[]} */
-    this.findings = (manifest.findings ?? []).map(({ finding, want, got }) => Object.assign(finding, { want, got }));
+    this.findings = (manifest.findings ?? []).map(({ finding, ...shown }) => Object.assign(finding, shown));
+    this.corrections = manifest.corrections ?? [];
     this.corners = readPoints(level, stage.corners);
     this.visited = stage.audit ? readPoints(level, stage.audit.visited) : [];
     this.unvisited = stage.audit ? readPoints(level, stage.audit.unvisited) : [];
+    this.storeys = storeysOf(this.visited, this.unvisited, 2 * stage.pawn.half[2]);
     this.tracks = (manifest.tracks ?? [])
       .filter((data) => data.rows > 0)
       .toSorted((a, b) => a.run - b.run || ROLE_ORDER.indexOf(a.role) - ROLE_ORDER.indexOf(b.role))
       .map((data) => {
         const run = runs[data.run];
         const shape = stage.bodies?.find((body) => body.name === data.entity) ?? stage.pawn;
-        return new Track(data, { run, shape, colour: colourOf(run, data.run, data.role), rows, strings });
+        return new Track(data, { run, shape, rows, strings });
       });
-    // Variants differ in what their clients make of the others. The rest would only be drawn over itself.
-    this.listed = this.tracks.filter((t) => t.run.part !== "variant" || t.run === runs[0] || t.role === "simulated");
+    this.listed = this.tracks.filter((t) => t.run === runs[0] || !this.#isCommon(t));
+    this.#giveLooks();
     this.entities = [...new Set(this.tracks.map((t) => t.entity))];
     const ends = [...this.tracks.flatMap((t) => [t.times[0], t.times[t.rows - 1]]), ...this.findings.filter((f) => f.node).map((f) => f.time)];
     this.start = ends.length ? Math.min(...ends) : 0;
@@ -58,12 +57,46 @@ export class Match {
     this.steps = new Map(manifest.steps?.map((s) => [JSON.stringify([s.node, s.entity, s.tick]), s]));
   }
 
+  /**
+   * Says whether a variant's copy is the same in all of them, as the server's is when only the clients' code differs. It
+   * would only be drawn over itself.
+   * @type {(track: Track) => boolean}
+   */
+  #isCommon(track) {
+    if (track.run.part !== "variant" || track.role === "simulated") return false;
+    return this.tracks.every((t) => t.entity !== track.entity || t.node !== track.node || goTogether(t, track));
+  }
+
+  #giveLooks() {
+    const others = this.listed.filter((t) => t.run.part !== "main" && !this.#isCommon(t));
+    others.forEach((track, at) => {
+      const index = others.slice(0, at).filter((t) => t.entity === track.entity && t.run === track.run).length;
+      track.look = track.run.part === "ghost" ? ghostLook(index) : variantLook(this.runs.indexOf(track.run), index);
+      track.label = `${track.run.part === "ghost" ? "ghost" : track.run.name} on ${track.node}`;
+    });
+  }
+
+  /**
+   * Returns the rows of a copy that were passed over, with the rules that share them and a reason together.
+   * @type {(track: Track) => {rules: string[], reason: string, stretches: number[][]}[]}
+   */
+  skippedOf(track) {
+    const own = (this.manifest.skipped ?? []).filter((s) => track.run === this.runs[0] && s.node === track.node && s.entity === track.entity);
+    /** @type {Map<string, {rules: string[], reason: string, stretches: number[][]}>} */
+    const alike = new Map();
+    for (const { rule, reason, stretches } of own) {
+      const key = reason + stretches;
+      alike.set(key, { rules: [...(alike.get(key)?.rules ?? []), rule], reason, stretches });
+    }
+    return [...alike.values()];
+  }
+
   /** @type {(entity: string) => Track[]} */
   copiesOf(entity) {
     return this.listed.filter((t) => t.entity === entity);
   }
 
-  /** @type {(finding: Finding) => Track | undefined} */
+  /** @type {(place: {node: string, entity: string}) => Track | undefined} */
   trackOf({ node, entity }) {
     return this.tracks.find((t) => t.node === node && (!entity || t.entity === entity)) ?? this.tracks.find((t) => t.entity === entity);
   }
@@ -138,3 +171,6 @@ export function pairedByMove(a, b) {
  * @type {(finding: Finding) => string}
  */
 export const headline = ({ rule, message }) => (message.startsWith("differs from") ? message : `${rule}: ${message}`);
+
+/** @type {(correction: Correction) => string} */
+export const causeOf = ({ reason, detail }) => (detail ? `${reason}: ${detail}` : reason);

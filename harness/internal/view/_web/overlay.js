@@ -2,7 +2,8 @@
 
 import { JUMPS, MARK } from "./data.js";
 import { section, trianglesNear } from "./level.js";
-import { headline, jumpSize } from "./match.js";
+import { ARC_LOOK } from "./look.js";
+import { causeOf, headline, jumpSize } from "./match.js";
 import { reachAlong } from "./scene.js";
 import { brief, COLOUR } from "./theme.js";
 import { add, DEGREE, distance, finite, lerp, rotate, UP } from "./vec.js";
@@ -19,19 +20,21 @@ export function drawOverlay(pen, state) {
   if (state.camera.view === "side") drawSection(pen, state);
   drawPlaces(pen, state);
   if (!track) return;
-  const others = match.listed.filter((t) => t.entity !== track.entity && !t.hidden && t.rowAt(time) >= 0);
+  const others = state.inScene.filter((t) => t.entity !== track.entity && t.rowAt(time) >= 0);
   for (const other of others.filter((t) => t.role === "authority").slice(0, 24)) {
     pen.lines(pathOf(other, time - 1, time), { colour: other.colour, width: 1, alpha: 0.5 });
     if (other.run === match.runs[0]) pen.label(topOf(other, other.rowAt(time)), other.entity, COLOUR.dim);
   }
   for (const copy of copies) drawTrail(pen, copy, time, copy === track);
+  copies.forEach((copy, index) => drawMarkers(pen, copy, time, index / copies.length));
+  drawArc(pen, state);
   const present = copies.filter((copy) => copy.rowAt(time) >= 0);
   for (const copy of present) {
     drawHeading(pen, copy, copy.rowAt(time));
-    if (copy.shape.box) pen.lines(edgesOf(copy.solid(copy.rowAt(time))), { colour: copy.colour, width: copy === track ? 2 : 1 });
+    if (copy.shape.box) pen.lines(edgesOf(copy.solid(copy.rowAt(time))), { ...copy.look, width: copy === track ? 2 : 1 });
   }
   if (state.showSweeps) drawSweeps(pen, state);
-  drawJumps(pen, track, row);
+  drawJumps(pen, state, track);
   drawDepth(pen, track, row);
   drawNames(pen, present.toSorted((a, b) => Number(b === track) - Number(a === track)), time);
   for (const finding of state.findings) pen.label(topOf(track, row), headline(finding), COLOUR.fault, { loud: true, lift: 44 });
@@ -78,13 +81,37 @@ function pathOf(track, from, to) {
 
 /** @type {(pen: Pen, track: Track, time: number, chosen: boolean) => void} */
 function drawTrail(pen, track, time, chosen) {
-  const { colour } = track;
-  const dashed = track.run.part === "ghost";
-  pen.lines(pathOf(track, time, time + 3), { colour, width: 1, alpha: 0.45, dashed });
-  pen.lines(pathOf(track, time - 6, time - 1.5), { colour, width: 1.5, alpha: 0.5, dashed });
+  const { look } = track;
+  pen.lines(pathOf(track, time, time + 3), { ...look, width: 1, alpha: 0.45 });
+  pen.lines(pathOf(track, time - 6, time - 1.5), { ...look, width: 1.5, alpha: 0.5 });
   const recent = pathOf(track, time - 1.5, time);
-  pen.lines(recent, { colour, width: chosen ? 2 : 1.5, dashed });
-  if (chosen) pen.dots(recent.flat().slice(-120), 2, { colour });
+  pen.lines(recent, { ...look, width: chosen ? 2 : 1.5 });
+  if (chosen) pen.dots(recent.flat().slice(-120), 2, { colour: look.colour });
+}
+
+/**
+ * Marks a copy and its trail, from a phase of its own, so that trails which coincide show all their markers.
+ * @type {(pen: Pen, track: Track, time: number, phase: number) => void}
+ */
+function drawMarkers(pen, track, time, phase) {
+  const every = 0.4;
+  if (!track.look.marker || track.rowAt(time) < 0) return;
+  const latest = (Math.floor(time / every - phase) + phase) * every;
+  const trail = [0, 1, 2, 3].map((i) => track.seen(track.nearestRow(latest - i * every)));
+  const { centre, half } = track.solid(track.rowAt(time));
+  pen.markers([...trail, add(centre, UP, half[2] * (0.8 - 1.2 * phase))], track.look);
+}
+
+/**
+ * Draws the flight that the chosen finding's rule expected.
+ * @type {(pen: Pen, state: State) => void}
+ */
+function drawArc(pen, { chosenFinding }) {
+  const arc = chosenFinding?.expected?.arc?.map(({ pos }) => pos);
+  if (!arc) return;
+  pen.lines([arc], { ...ARC_LOOK, width: 2 });
+  const inSight = arc.filter((at) => distance(at, pen.camera.target) < pen.camera.range / 2.5);
+  pen.label(inSight[Math.floor(inSight.length * 0.8)] ?? arc[0], "expected", ARC_LOOK.colour);
 }
 
 /** @type {(box: Solid) => Vec[][]} */
@@ -107,17 +134,19 @@ function drawHeading(pen, track, row) {
 
 /**
  * Draws the corrections and snaps of the last second.
- * @type {(pen: Pen, track: Track, now: number) => void}
+ * @type {(pen: Pen, state: State, track: Track) => void}
  */
-function drawJumps(pen, track, now) {
+function drawJumps(pen, { match, row: now }, track) {
   const time = track.times[now];
+  const listed = match.corrections.find((c) => c.shown === time && match.trackOf(c) === track);
   for (let row = Math.max(1, track.nearestRow(time - 1)); row <= now; row++) {
     if (!(track.marks[row] & JUMPS)) continue;
     const kind = track.marks[row] & MARK.snap ? "snap" : "correction";
     const ends = [row - 1, row].map((at) => (row === now ? track.solid(at).centre : track.seen(at)));
     pen.arrow(ends[0], ends[1], { colour: COLOUR[kind], width: row === now ? 3.5 : 1.5 });
     if (row !== now) continue;
-    pen.label(lerp(ends[0], ends[1], 0.5), `${kind}: ${brief(jumpSize(track, row))} cm`, COLOUR[kind], { loud: true, lift: -34 });
+    const text = listed ? `corrected by ${brief(listed.size)} cm · ${causeOf(listed)}` : `${kind}: ${brief(jumpSize(track, row))} cm`;
+    pen.label(lerp(ends[0], ends[1], 0.5), text, COLOUR[kind], { loud: true, lift: -34 });
     if (distance(ends[0], ends[1]) > track.shape.half[0] * 2) pen.label(topOf(track, row - 1), "a tick ago", COLOUR[kind]);
   }
 }
@@ -145,7 +174,7 @@ function drawSweeps(pen, { match, track, row, camera }) {
     if (!sweep) return;
     pen.lines([[sweep.from, sweep.end]], { colour, width: 2, alpha: repeat ? 0.35 : 1 });
     if (!sweep.shape || repeat) return;
-    pen.lines([[sweep.end, sweep.to]], { colour, width: 1, dashed: true });
+    pen.lines([[sweep.end, sweep.to]], { colour, width: 1, dash: [4, 4] });
     const tip = add(sweep.point, sweep.normal, 44 / camera.magnification);
     pen.dots([sweep.point], 3, { colour });
     pen.arrow(sweep.point, tip, { colour });

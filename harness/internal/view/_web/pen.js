@@ -1,12 +1,14 @@
 // Draws lines and labels at points in the scene.
 
+import { drawMarker } from "./look.js";
 import { COLOUR } from "./theme.js";
 import { clamp, lerp } from "./vec.js";
 
 /** @import { Camera } from "./camera.js" */
+/** @import { Look } from "./look.js" */
 /** @import { Vec } from "./vec.js" */
 
-/** @typedef {{colour: string, width?: number, alpha?: number, dashed?: boolean}} Ink */
+/** @typedef {{colour: string, width?: number, alpha?: number, dash?: number[]}} Ink */
 
 export class Pen {
   /** @type {{x: number, y: number, width: number}[]} */
@@ -22,10 +24,10 @@ export class Pen {
   }
 
   /** @type {(ink: Ink) => CanvasRenderingContext2D} */
-  #begin({ colour, width = 1.5, alpha = 1, dashed = false }) {
+  #begin({ colour, width = 1.5, alpha = 1, dash = [] }) {
     const { context } = this;
     [context.strokeStyle, context.fillStyle, context.lineWidth, context.globalAlpha] = [colour, colour, width, alpha];
-    context.setLineDash(dashed ? [4, 4] : []);
+    context.setLineDash(dash);
     context.beginPath();
     return context;
   }
@@ -56,6 +58,11 @@ export class Pen {
       context.arc(...at, radius, 0, 2 * Math.PI);
     }
     context[filled ? "fill" : "stroke"]();
+  }
+
+  /** @type {(points: Vec[], look: Look) => void} */
+  markers(points, look) {
+    for (const at of points.map((point) => this.camera.project(point))) if (at) drawMarker(this.context, look, ...at);
   }
 
   /** @type {(from: Vec, to: Vec, ink: Ink) => void} */

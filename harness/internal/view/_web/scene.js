@@ -29,11 +29,10 @@ export class Scene {
     this.level = new Mesh(gl, corners, this.origin);
     this.cube = new Mesh(gl, cubeCorners());
     this.ball = new Mesh(gl, ballCorners(), [0, 0, 0], true);
-    const half = (stage.audit?.square ?? 0) * 0.44;
-    /** @type {(middle: Vec) => Vec[]} */
-    const square = (middle) => quad((u, v) => add(middle, [u * half, v * half, 4]));
-    this.visited = new Mesh(gl, visited.flatMap(square), this.origin);
-    this.unvisited = new Mesh(gl, unvisited.flatMap(square), this.origin);
+    /** @type {(middles: Vec[], half: number) => Mesh} */
+    const squares = (middles, half) => new Mesh(gl, middles.flatMap((middle) => quad((u, v) => add(middle, [u * half, v * half, 4]))), this.origin);
+    this.visited = squares(visited, (stage.audit?.square ?? 0) * 0.44);
+    this.unvisited = squares(unvisited, (stage.audit?.square ?? 0) * 0.3);
   }
 
   draw() {
@@ -107,7 +106,7 @@ export class Scene {
 
   #drawAudit() {
     const { gl } = this;
-    this.solidProgram.use({ ...this.#still(), colour: rgba(COLOUR.unvisited, 0.4) });
+    this.solidProgram.use({ ...this.#still(), colour: rgba(COLOUR.unvisited, 0.9) });
     this.unvisited.draw();
     this.solidProgram.use({ colour: rgba(COLOUR.visited, 0.7) });
     this.visited.draw();
@@ -127,11 +126,11 @@ export class Scene {
 
   /** @type {(strength: number) => void} */
   #drawEntities(strength) {
-    const { match, time, track: chosen } = this.state;
+    const { inScene, time, track: chosen } = this.state;
     // Where copies coincide, the last gives the colour, and it is these two that get the labels.
     const rank = (/** @type {typeof chosen} */ track) => (track === chosen ? 2 : Number(track?.role === "authority" && track.run.part !== "ghost"));
-    for (const track of match.listed.toSorted((a, b) => rank(a) - rank(b))) {
-      const row = track.hidden ? -1 : track.rowAt(time);
+    for (const track of inScene.toSorted((a, b) => rank(a) - rank(b))) {
+      const row = track.rowAt(time);
       if (row < 0 || !finite(track.seen(row))) continue;
       const opacity = track === chosen ? 0.6 : track.run.part === "ghost" ? 0.17 : track.entity === chosen?.entity ? 0.28 : 0.16;
       this.solidProgram.use({ rim: track.shape.box ? 0.05 : 1 });

@@ -1,10 +1,12 @@
 // Works out what the plots show.
 
+import { ARC_LOOK } from "./look.js";
 import { pairedByMove } from "./match.js";
 import { COLOUR } from "./theme.js";
 import { distance, norm, wrapAngle } from "./vec.js";
 
-/** @import { Link } from "./data.js" */
+/** @import { BandSample, Correction, Finding, Link } from "./data.js" */
+/** @import { Look } from "./look.js" */
 /** @import { Match } from "./match.js" */
 /** @import { State } from "./state.js" */
 /** @import { Track } from "./track.js" */
@@ -13,8 +15,9 @@ import { distance, norm, wrapAngle } from "./vec.js";
  * @typedef {object} Series
  * @property {ArrayLike<number>} times
  * @property {ArrayLike<number>} values NaN leaves a gap
- * @property {string} colour
- * @property {"line" | "dashes" | "loss"} style loss is in per cent, on a scale of its own
+ * @property {Look} look
+ * @property {boolean} [isLoss] whether it is the share of packets lost, in per cent, on a scale of its own
+ * @property {boolean} [isExpected] whether it is what a rule wanted
  * @property {boolean} [chosen]
  */
 /**
@@ -25,6 +28,11 @@ import { distance, norm, wrapAngle } from "./vec.js";
  * @property {Series[]} series
  * @property {boolean} [fromZero] whether its scale takes in zero
  * @property {boolean} [wraps] whether its values are angles
+ * @property {BandSample[]} [band] what a rule allowed, in rows that follow each other if within longestTick
+ * @property {number} [longestTick]
+ * @property {{time: number, value: number, limit?: number}} [fault] the value that was outside the band
+ * @property {{name: string, stretches: number[][]}[]} [strips] the rows that were passed over, by reason
+ * @property {number[]} [blamed] when the packets were sent whose loss led to the chosen correction
  */
 /** @typedef {{times: ArrayLike<number>, values: ArrayLike<number>}} Samples */
 /** @typedef {(track: Track, match: Match) => Samples | undefined} Measure */
@@ -101,45 +109,81 @@ function linkSeries({ start, width, buckets }, colour) {
   const used = buckets.map((bucket, i) => ({ bucket, time: start + (i + 0.5) * width })).filter(({ bucket }) => bucket[0] > 0);
   const times = used.map(({ time }) => time);
   return [
-    { times, colour, style: "line", values: used.map(({ bucket: [sent, lost, delay] }) => (lost < sent ? delay : NaN)) },
-    { times, colour: COLOUR.fault, style: "loss", values: used.map(({ bucket: [sent, lost] }) => (100 * lost) / sent) },
+    { times, look: { colour, dash: [] }, values: used.map(({ bucket: [sent, lost, delay] }) => (lost < sent ? delay : NaN)) },
+    { times, look: { colour: COLOUR.fault, dash: [] }, isLoss: true, values: used.map(({ bucket: [sent, lost] }) => (100 * lost) / sent) },
   ];
 }
 
 /**
- * Returns a lane for each direction of the link that the chosen copy depends on.
- * @type {(match: Match, track: Track) => Lane[]}
+ * Returns when the packets were sent that the server missed while it saw a correction's cause.
+ * @type {(link: Link, correction?: Correction) => number[] | undefined}
  */
-function linkLanes({ links }, track) {
+function blamedOn({ buckets, width }, correction) {
+  if (correction?.reason !== "moves lost" || !correction.seen) return undefined;
+  const longestDelay = Math.max(...buckets.map(([, , delay]) => delay)) / 1000;
+  return [correction.seen[0] - longestDelay - 2 * width, correction.seen[1]];
+}
+
+/**
+ * Returns a lane for each direction of the link that the chosen copy depends on.
+ * @type {(match: Match, track: Track, correction?: Correction) => Lane[]}
+ */
+function linkLanes({ links }, track, correction) {
   const player = [track.node, track.entity, ...links.map((link) => link.from)].find(
     (name) => name !== "server" && links.some((link) => link.from === name || link.to === name),
   );
-  return [links.find((link) => link.from === player), links.find((link) => link.to === player)].flatMap((link, i) =>
-    link ? [{ id: `link${i}`, title: `${link.from} → ${link.to}`, unit: "ms", fromZero: true, series: linkSeries(link, COLOUR.dim) }] : [],
-  );
+  return [links.find((link) => link.from === player), links.find((link) => link.to === player)].flatMap((link, i) => {
+    if (!link) return [];
+    const blamed = link.from === player ? blamedOn(link, correction) : undefined;
+    return [{ id: `link${i}`, title: `${link.from} → ${link.to}`, unit: "ms", fromZero: true, series: linkSeries(link, COLOUR.dim), blamed }];
+  });
+}
+
+/**
+ * Returns the value that a finding is about, in the band that its rule allowed.
+ * @type {(track: Track, finding?: Finding) => Lane[]}
+ */
+function bandLanes(track, finding) {
+  const band = finding?.expected?.band;
+  if (!finding || !band) return [];
+  const longestTick = 2.5 * (track.times[track.rows - 1] - track.times[0]) / track.rows;
+  const samples = band.flatMap((s, i) => (i && s.time - band[i - 1].time > longestTick ? [{ time: s.time, got: NaN }, s] : [s]));
+  const { got = NaN, low = -Infinity, high = Infinity } = band.find(({ time }) => time === finding.time) ?? {};
+  const series = [{ times: samples.map((s) => s.time), values: samples.map((s) => s.got ?? NaN), look: track.look, chosen: true }];
+  const fault = { time: finding.time, value: got, limit: got > high ? high : low };
+  return [{ id: "expected", title: finding.field, unit: finding.unit ?? "", series, band, longestTick, fault }];
+}
+
+/** @type {(match: Match, track: Track) => Lane[]} */
+function skippedLanes(match, track) {
+  const strips = match.skippedOf(track).map(({ rules, reason, stretches }) => ({ name: `${rules.join(", ")}: ${reason}`, stretches }));
+  return strips.length ? [{ id: "skipped", title: "passed over", unit: "", series: [], strips }] : [];
 }
 
 /** @type {(state: State) => Lane[]} */
-export function lanesOf({ match, track, copies }) {
+export function lanesOf({ match, track, copies, correction, chosenFinding }) {
   if (!track) return [];
   /** @type {(name: string) => Series[]} */
   const of = (name) =>
     copies.slice(0, 17).flatMap((copy) => {
       const samples = measure(name, copy, match);
-      const style = copy.run.part === "ghost" ? "dashes" : "line";
-      return samples ? [{ ...samples, colour: copy.colour, style, chosen: copy === track }] : [];
+      return samples ? [{ ...samples, look: copy.look, chosen: copy === track }] : [];
     });
   const cap = measure("cap", track, match);
   /** @type {Series[]} */
-  const limit = cap ? [{ ...cap, colour: COLOUR.dim, style: "dashes" }] : [];
+  const limit = cap ? [{ ...cap, look: { colour: COLOUR.dim, dash: [4, 3] } }] : [];
+  const points = chosenFinding?.expected?.arc;
+  /** @type {Series[]} */
+  const arc = points ? [{ times: points.map((p) => p.time), values: points.map((p) => p.pos[2]), look: ARC_LOOK, isExpected: true }] : [];
   /** @type {Lane[]} */
   const lanes = [
     { id: "speed", title: cap ? "speed, cap" : "speed", unit: "cm/s", fromZero: true, series: [...of("speed"), ...limit] },
-    { id: "height", title: "height", unit: "cm", series: of("height") },
+    { id: "height", title: "height", unit: "cm", series: [...of("height"), ...arc] },
     { id: "error", title: "position error", unit: "cm", fromZero: true, series: of("error") },
     { id: "depth", title: "inside the level", unit: "cm", fromZero: true, series: of("depth") },
     { id: "heading", title: "heading", unit: "°", wraps: true, series: of("heading") },
     { id: "turn", title: "heading error", unit: "°", fromZero: true, wraps: true, series: track.isBody ? of("turn") : [] },
   ];
-  return [...lanes, ...linkLanes(match, track)].filter((lane) => lane.series.length);
+  const plotted = [...lanes, ...linkLanes(match, track, correction)].filter((lane) => lane.series.length);
+  return [...bandLanes(track, chosenFinding), ...plotted, ...skippedLanes(match, track)];
 }

@@ -3,10 +3,11 @@
 import { Camera } from "./camera.js";
 import { JUMPS } from "./data.js";
 import { castRay, extentOf, trianglesNear } from "./level.js";
+import { highestOpen } from "./storeys.js";
 import { add, clamp, DEGREE, distance, finite, norm, scale, sub, UP } from "./vec.js";
 
-/** @import { Finding } from "./data.js" */
-/** @import { Match } from "./match.js" */
+/** @import { Correction, Finding } from "./data.js" */
+/** @import { Mark, Match } from "./match.js" */
 /** @import { Track } from "./track.js" */
 /** @import { Vec } from "./vec.js" */
 
@@ -28,6 +29,10 @@ export class State {
   other;
   /** @type {Finding | undefined} The finding that was last gone to. */
   finding;
+  /** @type {Correction | undefined} */
+  #correction;
+  /** @type {Mark | undefined} The jump that was last gone to. */
+  jump;
   playing = false;
   rate = 1;
   follow = true;
@@ -40,6 +45,8 @@ export class State {
   lane = "speed";
   /** The place of an audit that the camera went to. */
   place = -1;
+  /** The storey of an audit over which all is cut away. */
+  storey = -1;
   /** Counts the changes that the plots must be drawn again for. */
   version = 0;
 
@@ -59,6 +66,22 @@ export class State {
   /** The copies of the chosen entity that are not hidden. */
   get copies() {
     return this.match.copiesOf(this.track?.entity ?? "").filter((t) => !t.hidden);
+  }
+
+  /** The copies that are drawn: all of the chosen entity's, and of the others the server's and those on the same node. */
+  get inScene() {
+    const { track } = this;
+    return this.match.listed.filter((t) => !t.hidden && (t.entity === track?.entity || t.role === "authority" || t.node === track?.node));
+  }
+
+  /** The correction that was last gone to, for as long as its player stays chosen. */
+  get correction() {
+    return this.#correction?.entity === this.track?.entity ? this.#correction : undefined;
+  }
+
+  /** The finding that was last gone to, for as long as its copy stays chosen. */
+  get chosenFinding() {
+    return this.finding && this.match.trackOf(this.finding) === this.track ? this.finding : undefined;
   }
 
   /** The findings at this time, on the chosen copy. */
@@ -115,18 +138,36 @@ export class State {
     this.frame();
   }
 
-  /** @type {(jump: {track: Track, time: number}) => void} */
-  visitJump({ track, time }) {
-    this.lane = "error";
-    this.visit(track, time);
+  /** @type {(jump: Mark) => void} */
+  visitJump(jump) {
+    [this.jump, this.lane] = [jump, "error"];
+    this.visit(jump.track, jump.time);
+  }
+
+  /** @type {(correction: Correction) => void} */
+  visitCorrection(correction) {
+    [this.#correction, this.finding, this.lane] = [correction, undefined, "error"];
+    this.#closeIn(correction.seen?.[0] ?? correction.time, correction.shown);
+    this.visit(this.match.trackOf(correction), correction.shown);
+  }
+
+  /**
+   * Shows a stretch with some seconds around it, unless it is in sight and large enough as it is.
+   * @type {(from: number, to: number) => void}
+   */
+  #closeIn(from, to) {
+    const length = to - from + 4;
+    if (this.span[1] - this.span[0] > 1.5 * length || from < this.span[0] || to > this.span[1]) this.showSpan(from - 2, length);
   }
 
   /** @type {(finding: Finding) => void} */
   visitFinding(finding) {
-    this.finding = finding;
+    [this.finding, this.#correction] = [finding, undefined];
     if (!finding.node) return;
+    if (finding.expected?.band) this.#closeIn(finding.time, finding.time);
     const byField = finding.field.endsWith("z") ? "height" : /^(vel|speed)/.test(finding.field) ? "speed" : "error";
     this.lane = LANE_OF_RULE.get(finding.rule) ?? byField;
+    if ((finding.expected?.band?.length ?? 0) > 1) this.lane = "expected";
     this.visit(this.match.trackOf(finding), finding.time);
   }
 
@@ -134,7 +175,7 @@ export class State {
   visitPlace(index) {
     const failure = this.match.stage.audit?.failures?.[index];
     if (!failure) return;
-    [this.place, this.cutHeight, this.camera.target] = [index, 130, add(failure.pos, UP, this.match.stage.pawn.half[2])];
+    [this.place, this.storey, this.cutHeight, this.camera.target] = [index, -1, 130, add(failure.pos, UP, this.match.stage.pawn.half[2])];
     this.camera.fit(600);
   }
 
@@ -149,13 +190,25 @@ export class State {
   /** @type {Vec} */
   #roofless = [Infinity, 0, 0];
 
-  /** Shows the whole level, or the whole floor of an audit. */
+  /** Shows the whole level, or as much of an audit's floor as can be seen at once. */
   frameAll() {
-    const { corners, visited, stage } = this.match;
-    const extent = extentOf(visited.length ? visited : corners);
+    const { corners, visited, unvisited, storeys, stage } = this.match;
+    const extent = extentOf(storeys.length ? [...visited, ...unvisited] : corners);
     [this.follow, this.camera.target, this.camera.pitch, this.place] = [false, extent.centre, 55, -1];
     this.camera.fit(Math.max(extent.radius * 1.1, 500));
-    if (stage.audit) [this.cut, this.cutHeight] = [true, extent.top - extent.centre[2] + 2 * stage.pawn.half[2]];
+    if (stage.audit && storeys.length) this.showStorey(highestOpen(storeys, visited, stage.audit.square));
+  }
+
+  /**
+   * Cuts away all that is over one storey of an audit.
+   * @type {(index: number) => void}
+   */
+  showStorey(index) {
+    const { camera, match } = this;
+    const storey = match.storeys[clamp(index, 0, match.storeys.length - 1)];
+    if (!storey) return;
+    camera.target = [camera.target[0], camera.target[1], storey.floor];
+    [this.storey, this.cut, this.cutHeight] = [match.storeys.indexOf(storey), true, storey.ceiling - storey.floor];
   }
 
   /** Looks at the chosen copy from where what happens to it shows best. */
@@ -170,7 +223,8 @@ export class State {
     const size = norm(track.solid(row).half);
     const others = this.copies.map((t) => t.seen(t.nearestRow(this.time)));
     const jumped = track.marks[row] & JUMPS && row > 0;
-    const spread = (jumped ? [track.seen(row - 1), ...others] : others).map((at) => distance(at, track.seen(row))).filter((d) => d < 3000);
+    const arc = (this.findings[0]?.expected?.arc ?? []).map(({ pos }) => pos).filter((at) => distance(at, track.seen(row)) < 500);
+    const spread = [...(jumped ? [track.seen(row - 1)] : []), ...others, ...arc].map((at) => distance(at, track.seen(row))).filter((d) => d < 3000);
     const inside = track.numbers("depth")[row] > 0;
     camera.fit(Math.max(size * 2.1, inside ? 0 : 220, ...spread.map((d) => Math.min(d * 0.75 + size * 1.5, inside ? size * 5 : Infinity))));
     const { yaw, pitch, turns } = viewpoint(track, row);

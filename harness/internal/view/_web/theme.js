@@ -18,16 +18,17 @@ export const COLOUR = {
   water: "#3d8fd6",
   trigger: "#c9b84a",
   visited: "#3fc48d",
-  unvisited: "#9a86e0",
+  unvisited: "#b79cff",
   authority: "#62adff",
   autonomous: "#4fdca4",
   simulated: "#ffa94d",
-  ghost: "#d0b3ff",
+  cause: "#ff9f6b",
+  allowed: "#7fd6b0",
+  skipped: "#566275",
 };
 
-export const VARIANT_COLOURS = ["#ffa94d", "#4fdca4", "#ff8fe0", "#ffe066", "#6fe3f0", "#c2a0ff", "#b5e35c", "#ff8a7a"];
-
 export const FONT = "12px system-ui, 'Segoe UI', 'Liberation Sans', sans-serif";
+export const SMALL_FONT = FONT.replace("12px", "10px");
 
 /** @type {(colour: string, alpha: number) => number[]} */
 export const rgba = (colour, alpha) => [...[1, 3, 5].map((at) => parseInt(colour.slice(at, at + 2), 16) / 255), alpha];
@@ -41,3 +42,9 @@ export function brief(x) {
   if (size >= 1e9 || (size > 0 && size < 1e-3)) return x.toExponential(1);
   return String(size >= 100 ? Math.round(x) : Number(x.toPrecision(3)));
 }
+
+/** @type {(n: number) => string} */
+export const grouped = (n) => String(n).replace(/\B(?=(\d{3})+$)/g, ",");
+
+/** @type {(n: number, noun: string) => string} */
+export const counted = (n, noun) => `${grouped(n)} ${noun}${n === 1 ? "" : "s"}`;

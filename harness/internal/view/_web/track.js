@@ -1,6 +1,7 @@
 // One node's copy of one entity, and what can be read from its rows.
 
 import { readColumn } from "./data.js";
+import { roleLook } from "./look.js";
 import { add, clamp, DEGREE, finite, lastAtMost, lerp, rotate, UNTURNED, UP, wrapAngle } from "./vec.js";
 
 /** @import { Run, Shape, TrackData, Values } from "./data.js" */
@@ -14,7 +15,7 @@ export class Track {
 
   /**
    * @param {TrackData} data
-   * @param {{run: Run, shape: Shape, colour: string, rows: Uint8Array, strings: string[]}} context
+   * @param {{run: Run, shape: Shape, rows: Uint8Array, strings: string[]}} context
    */
   constructor(data, context) {
     this.node = data.node;
@@ -24,7 +25,9 @@ export class Track {
     this.columns = data.columns;
     this.run = context.run;
     this.shape = context.shape;
-    this.colour = context.colour;
+    this.look = roleLook(data.role);
+    /** Names it among the copies of its entity. */
+    this.label = data.node;
     this.context = context;
     this.isBody = Boolean(context.shape.name);
     this.hidden = false;
@@ -32,10 +35,8 @@ export class Track {
     this.marks = this.numbers("marks");
   }
 
-  /** Names it among the copies of its entity. */
-  get label() {
-    if (this.run.part === "main" || (this.run.part === "variant" && this.role === "authority")) return this.node;
-    return this.run.part === "ghost" ? `ghost on ${this.node}` : `${this.run.name} on ${this.node}`;
+  get colour() {
+    return this.look.colour;
   }
 
   /** @type {(name: string, text: boolean) => Values} */
