@@ -37,7 +37,7 @@ var drills = []drill{
 	{"crowd", 7, 35, accepts(sim.SolidPawns), (*match).crowd},
 	{"triggers", 7, 75, accepts(sim.Triggers), (*match).triggers},
 	// Only a game with moving boxes is sure to mean to push pawns out of things.
-	{"squeeze", 3, 20, accepts(sim.MovingBoxes), (*match).squeeze},
+	{"squeeze", 4, 20, accepts(sim.MovingBoxes), (*match).squeeze},
 	{"cheat", 2, 100, func(m *match) bool { return m.course.ClockAllowance > 0 }, (*match).cheat},
 	{"blackout", 2, 100, func(m *match) bool { return !m.course.AuthorityOnly }, (*match).blackout},
 	{"shots", 30, 90, func(m *match) bool { return m.shotKey() >= 0 }, (*match).shots},

@@ -147,17 +147,17 @@ func (m *match) squeeze() {
 		c.block(span{from, from + c.size(thick)}, c.lane(), span{0, c.up(c.tall())})
 	}
 	start, length := geom.Vec3{}, m.millis(1000, 600)
-	switch m.count(1, 4) {
-	case 1, 2:
-		depth := c.snap(c.scaled(c.radius, -0.9, 0.6))
-		c.block(span{depth, depth + c.up(c.scaled(c.height, 1, 5))}, c.lane(), span{0, c.up(pick(m.dice, c.tall(), float64(4*c.tall()), 60))})
+	switch m.count(1, 5) {
+	case 1, 2, 3:
+		depth := c.snap(c.scaled(c.radius, -0.9, 0.4))
+		c.block(span{depth, depth + c.up(c.scaled(c.height, 1, 5))}, c.lane(), span{0, c.up(pick(m.dice, c.tall(), float64(4*c.tall()), float64(4*c.tall()), 60))})
 		if m.percent(75) {
 			wall(c.snap(min(-c.radius-2, depth-c.scaled(c.radius, 1.1, 1.9))), pick(m.dice, 1.0, 0.1))
 		}
 		if len(m.handled(sim.Teleport)) > 0 && m.percent(50) {
 			start.X = -c.up(400)
 		}
-	case 3:
+	case 4:
 		wall(-c.up(c.radius+30)-c.up(20), 20)
 		from := c.up(c.radius + 20)
 		pusher := c.box(span{from, from + c.up(40)}, around(c.up(140)), span{0, c.up(c.height)})
