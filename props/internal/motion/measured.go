@@ -47,6 +47,8 @@ type measured struct {
 	rise    span
 	jumps   jumpWatch
 	effects effects
+	// dropLimit is the fastest that it can be falling, if it has only just left its floor.
+	dropLimit float64
 	// seen is the time of the latest event taken in, pending the impulse or teleport that has yet to show, and sinceEvent
 	// the move time since one that changed the pawn's speed.
 	seen       time.Duration
@@ -91,6 +93,7 @@ func (s *step) unseenMode() sim.Mode {
 // forget drops all that is known of the pawn's velocity.
 func (m *measured) forget() {
 	m.hasLast, m.rise, m.level = false, anything, unknownLevel
+	m.dropLimit = math.Inf(1)
 	m.jumps.disturb()
 }
 

@@ -18,7 +18,7 @@ func (m *measured) judgeRise(t *Tick, s *step) {
 		}
 		return
 	case afloat(s.from) || afloat(s.to) || s.wet:
-		m.rise = anything
+		m.rise, m.dropLimit = anything, math.Inf(1)
 		m.judgePitch(s)
 		return
 	case s.to == sim.Walking && t.Supported:
@@ -31,6 +31,7 @@ func (m *measured) judgeRise(t *Tick, s *step) {
 		if s.from == sim.Falling || s.stays(sim.Walking) && m.last.from == sim.Falling {
 			m.rise.lo = min(m.rise.lo, m.last.vel.Z-m.Gravity*(s.dt+m.last.dt)) // it may only have come near the floor
 		}
+		m.noteFooting(s, follows)
 		return
 	}
 	want := m.fallen(s)
@@ -51,6 +52,18 @@ func (m *measured) judgeRise(t *Tick, s *step) {
 		}
 	}
 	m.rise = want
+}
+
+// noteFooting bounds how fast a walker can start to fall. The edge that it leaves can turn its speed downward only once,
+// however many steps touch it, and a box's edge can't turn a box at all.
+func (m *measured) noteFooting(s *step, follows float64) {
+	m.dropLimit = m.DropSpeed + follows + m.Gravity*s.dt
+	if level := m.Scenario.Level; !m.Traits.Shape.Box || level == nil || len(level.Meshes)+len(level.Polygons) > 0 {
+		m.dropLimit += s.vel.Flat().Len() + m.mostGain(s)
+	}
+	if !m.hasLast || !s.stays(sim.Walking) || !m.last.stays(sim.Walking) || s.drift > 0 {
+		m.dropLimit = math.Inf(1)
+	}
 }
 
 // isClear reports whether nothing in reach can have changed the vertical speed.
@@ -133,6 +146,9 @@ func (m *measured) allowRise(t *Tick, s *step, b *span) span {
 		b.lo, b.hi = min(b.lo, -math.Hypot(min(0, m.last.vel.Z), level)-m.Gravity*(s.dt+m.last.dt)), math.Inf(1)
 	default:
 		b.lo, b.hi = min(b.lo, -s.met.slope*level), max(b.hi, s.met.slope*level+m.Hover/s.dt)
+	}
+	if m.dropLimit += 2 * m.Gravity * s.dt; m.jumps.airborne <= lateJump {
+		b.lo = min(max(b.lo, -m.dropLimit), b.hi)
 	}
 	allowed := *b
 	if s.from == sim.Walking {
