@@ -6,6 +6,7 @@ import (
 	"os/exec"
 	"path"
 	"path/filepath"
+	"slices"
 	"testing"
 )
 
@@ -28,10 +29,13 @@ func TestLongEveryPatchCompiles(t *testing.T) {
 }
 
 // watched are bugs that between them need most of the rules, so that quieting a false alarm can't blind one unnoticed.
-var watched = map[string]bool{
-	"cap-by-axis": true, "never-stops": true, "long-move-unswept": true, "skin-inside-out": true, "any-step": true,
-	"sticky-walls": true, "short-floor-sweep": true, "base-does-not-turn": true, "proxy-unswept": true, "counter-wrap": true,
-	"correction-loop": true, "replay-off-by-one": true, "no-clock-guard": true, "jump-key-not-saved": true,
+var watched = []string{
+	"pushout-through-wall", "air-clamps-knockback", "pitch-inverted", "teleport-forgets-triggers",
+	"others-take-my-height", "smoothing-wrong-sign", "guard-saves-up", "impulse-uses-wrong-mass", "never-stops",
+	"long-move-unswept", "any-step", "sticky-walls", "short-floor-sweep", "counter-wrap", "correction-loop",
+	"jump-key-not-saved", "jump-latch-cleared-each-move", "air-hit-keeps-rising-speed",
+	"turntable-turns-rider-backwards", "buff-counts-move-per-slice", "obstacle-not-updated-after-turn",
+	"proxy-staleness-reversed", "correction-sent-once", "target-aged-from-arrival",
 }
 
 func TestLongTheHuntFindsItsBugs(t *testing.T) {
@@ -43,7 +47,7 @@ func TestLongTheHuntFindsItsBugs(t *testing.T) {
 	}
 	hunted := 0
 	for _, bug := range bugs {
-		if !watched[bug.Name] {
+		if !slices.Contains(watched, bug.Name) {
 			continue
 		}
 		hunted++
