@@ -1,6 +1,7 @@
 package props_test
 
 import (
+	"slices"
 	"testing"
 	"time"
 
@@ -84,4 +85,25 @@ func TestRollingRidingAndSteering(t *testing.T) {
 			plant: func(from float64) func(*sim.Row) { return on(server, int64(from), end, shift(0, 0, 50)) },
 		},
 	})
+}
+
+func TestTheSurfaceEndsARise(t *testing.T) {
+	floating := field(0.5) + box(-900, -900, 0, 900, 900, 300) + "kind = \"water\"\n" + playerAt("a", 0, 0, 200, "{time = 0, forward = 1, pitch = 60}")
+	tryEdges(t, "response", []edge{
+		{name: "afloat", scenario: floating, kind: "pushes into a wall", inside: 0.019, past: 0.021, plant: lastRow(func(r *sim.Row, v float64) { r.Vel.Z = v })},
+	})
+}
+
+func TestAVisitIsAnnouncedOnce(t *testing.T) {
+	// The client has run through the pad by the time that it hears of the event, and replays the whole visit.
+	through := field(1) + box(250, -200, 0, 251, 200, 200) + "kind = \"trigger\"\n" + player(run) + "link = {delay_ms = 200}\n" + event(0.6, "weapon_penalty = 0")
+	tryEdges(t, "notices", []edge{{
+		name: "in a replay", scenario: through, kind: "announced twice", past: 1,
+		plant: whenever(on("a", 0, end, func(r *sim.Row) {
+			r.Events = slices.Clone(r.Events)
+			for i := range r.Events {
+				r.Events[i].Repeat = false
+			}
+		})),
+	}})
 }

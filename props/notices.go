@@ -13,7 +13,8 @@ import (
 // alternate, and agree with the overlap within one step. A path through a trigger raises both. Only a replay raises
 // repeats, and only of touches that were announced. It needs the field `events` and the trait `Shape`.
 //
-// Kinds: begun twice, ended twice, no begin, no end, passed through, touched from afar, repeat with no replay, never announced.
+// Kinds: begun twice, ended twice, no begin, no end, passed through, touched from afar, repeat with no replay, never announced,
+// announced twice.
 var noticesRule = Rule{
 	Name: "notices",
 	Doc:  "touches begin and end in turn, agree with the real overlap, and are announced once",
@@ -35,6 +36,8 @@ type trigger struct {
 	overdue int
 	// touchedAt is the count of moves when the notices last had the pawn inside.
 	touchedAt int64
+	// endedAfter is the count of moves before the tick in which a prediction last ended a touch, or −1.
+	endedAfter int64
 }
 
 type notices struct {
@@ -54,7 +57,7 @@ func watchNotices(rr *ruleRun, t *track) watcher {
 	w := &notices{ruleRun: rr, track: t, tolerance: rr.values["tolerance"] + t.slack}
 	for i := range level.Boxes {
 		if level.Boxes[i].Kind == sim.TriggerBox {
-			w.triggers = append(w.triggers, trigger{Box: &level.Boxes[i], name: level.BoxName(i)})
+			w.triggers = append(w.triggers, trigger{Box: &level.Boxes[i], name: level.BoxName(i), endedAfter: -1})
 		}
 	}
 	switch {
@@ -85,6 +88,7 @@ func (w *notices) judge() {
 		if row.Correction != nil && w.role == sim.Autonomous && w.traits.ReplayHidesTouches {
 			g.known = false
 		}
+		w.judgeSecondVisit(g)
 		if w.before == nil || row.Pos != w.before.Pos || row.Height != w.before.Height || len(row.Events) > 0 || g.Moves() {
 			w.judgeTouches(g)
 		}
@@ -112,7 +116,9 @@ func (w *notices) judgeTouches(g *trigger) {
 		default:
 			w.fail(w.row, mismatch("ended twice", fmt.Sprintf("a touch of %s ended, though none had begun", g.name)))
 		}
-		g.touchedAt = w.row.Move
+		if g.touchedAt = w.row.Move; !begins && w.row.Correction == nil && w.row.Has.All(sim.HasMove|sim.HasRan) {
+			g.endedAfter = w.row.Move - w.row.Ran
+		}
 		g.inside, g.known, began = begins, w.row.Correction == nil || !w.traits.ReplayHidesTouches, began || begins
 	}
 	gapBefore := g.gap
@@ -141,6 +147,20 @@ func (w *notices) judgeRepeats(g *trigger) {
 	if c := row.Correction; c != nil && g.touchedAt < c.Move && row.Has.All(sim.HasMove) &&
 		slices.Contains(row.Events, sim.Notice{Kind: sim.BeginTouch, Other: g.name, Repeat: true}) {
 		w.fail(row, mismatch("never announced", "a replay touched "+g.name+" for the first time, and marked that as a repeat"))
+	}
+}
+
+// judgeSecondVisit asks that a replay doesn't announce again a visit that had ended in one of the moves replayed.
+func (w *notices) judgeSecondVisit(g *trigger) {
+	row := w.row
+	if row.Correction == nil || w.role != sim.Autonomous || !g.known || g.inside || g.endedAfter < row.Correction.Move {
+		return
+	}
+	touches := slices.DeleteFunc(slices.Clone(row.Events), func(n sim.Notice) bool { return n.Other != g.name })
+	visit := []sim.Notice{{Kind: sim.BeginTouch, Other: g.name}, {Kind: sim.EndTouch, Other: g.name}}
+	// The tick's own moves may rightly have gone through it once more.
+	if slices.Equal(touches, visit) && w.gapTo(g, row.Pos, w.height(row)) > w.stride+w.traits.MaxStep {
+		w.fail(row, mismatch("announced twice", "a replay announced a visit to "+g.name+" that the prediction had announced"))
 	}
 }
 

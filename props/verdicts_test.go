@@ -22,7 +22,7 @@ func TestPlainFaultsInLogsAreFound(t *testing.T) {
 		"teleport-near-a-pawn": "speed-cap/too-far/authority",
 		"inside-a-wall":        "no-penetration/left-inside/authority",
 		"dead-stop-on-a-ramp":  "response/too-slow/authority",
-		"proxy-stutters":       "proxy-follows/stutter/simulated",
+		"proxy-stutters":       "proxy-follows/bad-smoothing/simulated",
 		"rider-drifts":         "rest/creeping/authority",
 	} {
 		t.Run(name, func(t *testing.T) {

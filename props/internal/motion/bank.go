@@ -15,6 +15,19 @@ type haul struct {
 	lasted, allowed time.Duration
 }
 
+// judgeSurface asks that the surface of water, which has held a swimmer all through a tick, has ended its rise.
+func (d *declared) judgeSurface(t *Tick, s *start) {
+	row := t.Row
+	if row.Vel.Z <= speedRounding || s.mode != sim.Swimming || row.Mode != sim.Swimming || s.event != "" || t.Dt == 0 ||
+		row.Pos.Z != t.Before.Pos.Z || row.Height != t.Before.Height || len(t.Contacts)+d.Neighbours() > 0 {
+		return
+	}
+	if d.immersion(row.Pos.AddScaled(up, d.height(row)/2), boxTime(row)).depth < surfaceDepth {
+		message := "the surface stopped it, yet its velocity still goes up"
+		d.verdicts.fail(Response, outside("pushes into a wall", message, "vel.z", span{0, speedRounding}, row.Vel.Z, cmPerSecond))
+	}
+}
+
 // hopTime is how long a swimmer at the surface may take to get onto a bank.
 const hopTime = 1200 * time.Millisecond
 

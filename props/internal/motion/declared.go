@@ -111,6 +111,7 @@ func (d *declared) judge(t *Tick) {
 	}
 	d.judgeFacing(t)
 	d.judgeBank(t)
+	d.judgeSurface(t, &s)
 	if d.findDrives(t); len(d.drives) == 0 {
 		v.passOverJudged(unknownPush)
 		return
