@@ -15,13 +15,11 @@ import (
 var (
 	// engineLine shows that a file is an engine's console log.
 	engineLine = regexp.MustCompile(`(?m)^(\[.*\])?Log[A-Z]\w*: |^UnityEngine\.|^Initialize engine version|^Godot Engine v`)
-	// linePrefix is the stamps, category and level that stand before a message.
-	linePrefix = regexp.MustCompile(`^(\[[^\]]*\] ?)*(Log[A-Z]\w*: ((Display|Warning|Error|Verbose|VeryVerbose): )?(\[\w+\] )?((Server|Client( -?\d+)?): )?)?`)
-
-	pairKey = regexp.MustCompile(`([A-Za-z_][\w.]*) ?[=:] ?`)
-	// pairValue is a vector with labels, anything in brackets or quotes, three numbers, or a word.
-	pairValue = regexp.MustCompile(`^(?i:[XYZWPR]=[^\s,]+(?:,? [XYZWPR]=[^\s,]+){2,3})|^\w*\([^)]*\)|^\[[^\]]*\]|^\{[^}]*\}|^"[^"]*"|` +
-		`^[-+.\de]+(?:[, ] ?[-+]?\d[-+.\de]*){2,3}|^[-+]?\d+,\d+|^[^\s,;|]*`)
+	// linePrefix is the stamps, category and level that stand before a message. A Blueprint's also names its machine.
+	linePrefix = regexp.MustCompile(`^(?:\[[^\]]*\] ?)*(?:Log[A-Z]\w*: (?:(?:Display|Warning|Error|Verbose|VeryVerbose): )?` +
+		`(?:\[\w+\] )?(?:(Server|Client(?: -?\d+)?): )?)?`)
+	// richText is a tag with which Unity's console styles a message.
+	richText = regexp.MustCompile(`</?(?:b|i|color|size)(?:=[^<>]*)?>`)
 	// bracketed is a cell that may hold a table's separator.
 	bracketed = regexp.MustCompile(`\([^()]*\)|\[[^\[\]]*\]|"[^"]*"`)
 )
@@ -36,15 +34,17 @@ type consoleLines struct {
 	separator string
 	// others counts the lines that were passed over.
 	others int
+	marks  decimalMarks
 }
-
-type pair struct{ key, value string }
 
 func (c *consoleLines) line() int { return c.lines.Number() }
 
 func (c *consoleLines) next(into *record) error {
 	for c.lines.Next() {
 		line := c.lines.Plain()
+		if strings.Contains(line, "</") {
+			line = richText.ReplaceAllString(line, "")
+		}
 		if isRow, err := c.read(line, into); isRow {
 			into.size = len(line)
 			return err
@@ -72,17 +72,41 @@ func (c *consoleLines) read(line string, into *record) (isRow bool, err error) {
 		}
 		into.reset()
 	}
-	message := line[len(linePrefix.FindString(line)):]
+	prefix := linePrefix.FindStringSubmatch(line)
+	message, machine := line[len(prefix[0]):], prefix[1]
 	pairs := c.cellsOf(message)
 	if pairs == nil {
 		pairs = c.pairsOf(message)
 	}
-	for _, p := range pairs {
-		if err := into.putWord(c.parser.naming.find([]byte(p.key)), p.value); err != nil {
-			return true, err
+	if pairs == nil {
+		return false, nil
+	}
+	if err := c.put(pairs, into); err != nil {
+		return true, err
+	}
+	// A role tells the machines apart too, and gives a client the name of its own pawn.
+	if machine != "" && !into.has(nodeSlot) && !into.has(roleSlot) {
+		return true, into.putWord(c.parser.naming.find([]byte("machine")), machine)
+	}
+	return true, nil
+}
+
+func (c *consoleLines) put(pairs []pair, into *record) error {
+	targets := make([]target, len(pairs))
+	for i, p := range pairs {
+		targets[i] = c.parser.naming.find([]byte(p.key))
+		c.marks.see(p.value, targets[i].kind)
+	}
+	for i, p := range pairs {
+		value, err := c.marks.plain(strings.Trim(p.value, `"`), targets[i].kind)
+		if err == nil {
+			err = into.putWord(targets[i], value)
+		}
+		if err != nil {
+			return err
 		}
 	}
-	return pairs != nil, nil
+	return nil
 }
 
 // wordsOf returns what could be the keys of an object, even of one that is cut off.
@@ -98,37 +122,17 @@ func wordsOf(object string) (words []string) {
 
 // namesRow reports whether the keys include a position, and a time or a tick.
 func (c *consoleLines) namesRow(keys []string) bool {
-	var place, time bool
-	for _, key := range keys {
-		if to := c.parser.naming.peek(key); to.kind == numberKind || to.kind == vectorKind {
-			place = place || to.slot == posSlot
-			time = time || to.slot == timeSlot || to.slot == timeMillisSlot || to.slot == tickSlot
-		}
-	}
-	return place && time
+	return slices.ContainsFunc(keys, c.namesPlace) && slices.ContainsFunc(keys, c.namesTime)
 }
 
-// pairsOf returns nil unless the message is a row.
-func (c *consoleLines) pairsOf(message string) (pairs []pair) {
-	var keys []string
-	for {
-		found := pairKey.FindStringSubmatchIndex(message)
-		if found == nil {
-			break
-		}
-		key := message[found[2]:found[3]]
-		message = message[found[1]:]
-		value := pairValue.FindString(message)
-		// What looks like a value may be the first pair after a tag, as in "Move: Time=1".
-		isTag := strings.HasSuffix(value, ":") || strings.Contains(value, "=") && !strings.ContainsAny(value, ` ("{`)
-		if !isTag {
-			pairs, keys, message = append(pairs, pair{key, value}), append(keys, key), message[len(value):]
-		}
-	}
-	if !c.namesRow(keys) {
-		return nil
-	}
-	return pairs
+func (c *consoleLines) namesPlace(key string) bool {
+	to := c.parser.naming.peek(key)
+	return (to.kind == numberKind || to.kind == vectorKind) && to.slot == posSlot
+}
+
+func (c *consoleLines) namesTime(key string) bool {
+	to := c.parser.naming.peek(key)
+	return to.kind == numberKind && (to.slot == timeSlot || to.slot == timeMillisSlot || to.slot == tickSlot)
 }
 
 // cellsOf returns nil unless the message is a row under a header. It takes note of a header.
@@ -172,14 +176,12 @@ func splitCells(message, separator string) []string {
 
 // putWord takes a value whose type only its column can tell.
 func (r *record) putWord(to target, word string) error {
-	if word = strings.Trim(word, `"`); word == "" {
+	if word == "" {
 		return nil
 	}
 	to.use.filled = true
 	switch to.kind {
-	case numberKind:
-		return r.put(to, strings.Replace(word, ",", ".", 1))
-	case textKind, vectorKind:
+	case numberKind, textKind, vectorKind:
 		return r.put(to, word)
 	case ownKind:
 		if number, ok := parseNumber(word); ok {

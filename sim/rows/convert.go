@@ -57,7 +57,8 @@ func (o *Options) convertInput(in *sim.Input) {
 			in.Pitch = 0 - in.Pitch // there, a positive turn about X looks down
 		}
 	}
-	in.Yaw = geom.WrapAngle(in.Yaw + o.Front)
+	// Unreal and Unity give a slight pitch the other way as nearly 360.
+	in.Yaw, in.Pitch = geom.WrapAngle(in.Yaw+o.Front), geom.WrapAngle(in.Pitch)
 }
 
 func (o *Options) degrees(angle float64) float64 {

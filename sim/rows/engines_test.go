@@ -86,6 +86,12 @@ func TestRowsAmongConsoleLines(t *testing.T) {
 		`[1][ 2]LogTemp: Warning: Time=1 Accel=X=7 Y=8 Z=9 Location=X=1 Y=2 Z=3 Mode=EMovementMode::MOVE_Falling`,
 		`[1][ 2]LogBlueprintUserMessages: [BP_C_0] Server: Time=1, X=1, Y=2, Z=3, Mode=Falling`,
 		`time=1 pos=1 2 3 mode=falling`,
+		`Time=1 Mode=Falling Translation: X=1.000 Y=2.000 Z=3.000 Scale X=9.000 Y=9.000 Z=9.000`,
+		`Time=1 Mode=Falling Accel X=7 Y=8 Z=9 Location X=1 Y=2 Z=3`,
+		`Time=1 Mode=Falling moved to X=1 Y=2 Z=3`,
+		`<color=#00ff00>time=1</color> pos=<b>(1.00, 2.00, 3.00)</b> mode=falling`,
+		`{ &"time": 1.0, &"pos": (1.0, 2.0, 3.0), &"mode": &"falling" }`,
+		`time=1 mode=falling transform=[X: (1, 0, 0), Y: (0, 1, 0), Z: (0, 0, 1), O: (1, 2, 3)]`,
 		"\x1b[32mtime=1 pos=1,2,3 mode=falling\x1b[0m",
 		"[1]LogTemp: Time,Location,Mode\nLogNet: a, b, c\n[2]LogTemp: 1,(1, 2, 3),Falling",
 	} {
@@ -102,6 +108,33 @@ func TestRowsAmongConsoleLines(t *testing.T) {
 	} {
 		if _, _, err := readAll(t, "game.log", log, ""); err == nil || !strings.HasPrefix(err.Error(), want) {
 			t.Errorf("got %v, want %s", err, want)
+		}
+	}
+}
+
+func TestLinesAsUnrealPrintsThem(t *testing.T) {
+	const blueprint = "LogBlueprintUserMessages: [BP_C_0] "
+	for log, want := range map[string]string{
+		"Time=1 Location=X=1 Y=2 Z=3 P=0 Y=90 R=0":                                  "1,-2,3 yaw -90",
+		"Time=1 X=1 Y=2 Z=3 Actor=a Role=Autonomous Proxy Mode=Navmesh Walking":     "a autonomous 1,-2,3 walking",
+		"Time=1 Location: X=1,234.5 Y=2,000 Z=1,000,000":                            "1234.5,-2000,1e+06",
+		"Time=1 Location: X=1.234,5 Y=2.000 Z=0,25":                                 "1234.5,-2000,0.25",
+		"Time=0,5 Location: X=1,250 Y=0 Z=0":                                        "1.25,0,0",
+		"Time=1 Location: X=1,250 Y=0 Z=0":                                          `"1,250" may part thousands or decimals`,
+		"Client 1: Time=1 X=1 Y=0 Z=0\n" + blueprint + "Server: Time=1 X=5 Y=0 Z=0": "Client 1 autonomous 1,0,0; 5,0,0",
+	} {
+		all, _, err := readAll(t, "game.log", blueprint+log, "engine unreal origin feet")
+		if got := sketch(all); got != want && !strings.Contains(fmt.Sprint(err), want) {
+			t.Errorf("%s: got %s, error %v, want %s", log, got, err, want)
+		}
+	}
+}
+
+func TestAPitchOfNearly360IsASmallOne(t *testing.T) {
+	for engine, want := range map[string]float64{"unreal": -10, "unity": 10} {
+		all, err := decode("log.csv", "time,pos,input.pitch\n0,0 0 0,350", optionsOf(t, "engine "+engine+" origin feet"))
+		if err != nil || all[0].Input.Pitch != want {
+			t.Errorf("%s: got %v, error %v, want %v", engine, all, err, want)
 		}
 	}
 }

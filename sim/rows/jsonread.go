@@ -71,11 +71,14 @@ func (p *jsonParser) parse(text, prefix string, into *record) error {
 	return p.object(gjson.Parse(text), into, 1)
 }
 
-// jsonWords finds strings, vectors in round brackets, and bare words.
-var jsonWords = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|[^\s,:{}\[\]"(]*\([^()"]*\)|[^\s,:{}\[\]"]+`)
+// jsonWords finds strings, vectors in round brackets, and bare words. Godot 4 puts & before a name, and ^ before a path.
+var jsonWords = regexp.MustCompile(`[&^]?"(?:[^"\\]|\\.)*"|[^\s,:{}\[\]"(]*\([^()"]*\)|[^\s,:{}\[\]"]+`)
 
 // asJSON respells what printf and an engine's print put where JSON wants a value: nan, True, .5, (1, 2, 3).
 func asJSON(word string) string {
+	if strings.HasSuffix(word, `"`) {
+		word = strings.TrimLeft(word, "&^")
+	}
 	if word[0] == '"' || gjson.Valid(word) {
 		return strings.ReplaceAll(word, "\t", `\t`)
 	}

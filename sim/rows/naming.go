@@ -97,7 +97,7 @@ var synonyms = map[string][]string{
 	"correction": {"correctionnumber"},
 	"pos": {
 		"globalposition", "globaltranslation", "globaltransformorigin", // in Godot, the plain names are relative to the parent
-		"position", "location", "loc", "actorlocation", "origin", "p", "", "transformposition", "translation",
+		"position", "location", "loc", "actorlocation", "origin", "p", "", "transformposition", "translation", "transformorigin",
 	},
 	"vel": {"velocity", "linearvelocity", "v"},
 	"rot": {
