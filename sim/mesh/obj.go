@@ -17,6 +17,8 @@ const (
 	maxCorners = 1 << 14
 	// maxCornerWork bounds the sum of each face's corners squared, which is what cutting up concave faces can cost.
 	maxCornerWork = 1 << 29
+	// defaultGroup is what the format calls the group of faces that were given none.
+	defaultGroup = "default"
 )
 
 // objFile holds what has been read. Faces are resolved last, since they may name vertices that come later.
@@ -47,7 +49,7 @@ const objSurplus = " vt vn vp l p s mg usemtl mtllib usemap maplib cstype deg bm
 	"bevel c_interp d_interp lod shadow_obj trace_obj ctech stech "
 
 func (r *reader) parseOBJ(lines *textfile.Lines) ([]geom.Triangle, error) {
-	obj := objFile{groups: []objGroup{{part: &part{}}}}
+	obj := objFile{groups: []objGroup{{part: &part{names: []string{defaultGroup}}}}}
 	var words [][]byte
 	for lines.Next() {
 		line := lines.Number()
@@ -72,21 +74,31 @@ func (r *reader) parseOBJ(lines *textfile.Lines) ([]geom.Triangle, error) {
 	return obj.triangulate(r.File)
 }
 
-// statement returns a line without its comment. A vertex or face goes on after a backslash; other lines that end in one
-// are more likely to hold a Windows path.
+// statement returns a line without its comment. It goes on after a backslash, unless that is more likely to end a
+// Windows path.
 func statement(lines *textfile.Lines) []byte {
 	var joined []byte
 	for {
-		line, _, _ := bytes.Cut(lines.Bytes(), []byte("#"))
-		line, continues := bytes.CutSuffix(bytes.TrimSpace(line), []byte(`\`))
+		line, continues := bytes.CutSuffix(withoutComment(lines.Bytes()), []byte(`\`))
 		if !continues && joined == nil {
 			return line
 		}
 		joined = append(append(joined, line...), ' ')
-		if !continues || joined[0] != 'v' && joined[0] != 'f' || len(joined) > textfile.MaxLine || !lines.Next() {
+		endsPath := joined[0] != 'v' && joined[0] != 'f' && !bytes.HasSuffix(line, []byte(" "))
+		if !continues || endsPath || len(joined) > textfile.MaxLine || !lines.Next() {
 			return joined
 		}
 	}
+}
+
+// withoutComment keeps a # inside a name, such as 3ds Max's Box#001.
+func withoutComment(line []byte) []byte {
+	line, mark := bytes.TrimSpace(line), "#"
+	if len(line) > 0 && (line[0] == 'g' || line[0] == 'o') {
+		mark = " # "
+	}
+	line, _, _ = bytes.Cut(line, []byte(mark))
+	return bytes.TrimSpace(line)
 }
 
 func (o *objFile) read(words [][]byte, line int) error {
@@ -115,7 +127,7 @@ func (o *objFile) startGroup(isObject bool, words []string) error {
 	if len(o.groups) == maxItems {
 		return fmt.Errorf("the file has more than the limit of %d objects and groups", maxItems)
 	}
-	names := []string{strings.Join(words, " ")}
+	names := []string{cmp.Or(strings.Join(words, " "), defaultGroup)}
 	if isObject {
 		o.object = names[0]
 	} else {
