@@ -35,6 +35,8 @@ type cadence struct {
 	// sizes counts each beat's packets, if the sender makes perBeat of them every time.
 	sizes   []int
 	perBeat int
+	// counted has a tally for each time, if the packets are numbered.
+	counted []tally
 }
 
 // findCadence takes the rate if it is known, or else zero.
@@ -52,6 +54,9 @@ func findCadence(packets []capture.Packet, hz float64) (cadence, bool) {
 		if c.several, c.perBeat = true, fixedSize(sizes); c.perBeat > 1 {
 			c.sizes = sizes
 		}
+	}
+	if found {
+		c.counted = c.tallies(packets)
 	}
 	return c, found
 }
@@ -162,30 +167,53 @@ func (c cadence) missing() []int {
 	return missing
 }
 
-// trace has one probe for each beat.
+// byBeats returns a tally for each time, in which a beat counts as one packet.
+func (c cadence) byBeats(missing []int) []tally {
+	tallies := make([]tally, len(missing))
+	var short int
+	for i, n := range missing {
+		if n < 0 {
+			continue
+		}
+		// Packets that beats are short of add up, and each beat's worth counts as one beat lost.
+		if tallies[i] = (tally{passed: 1, lost: n}); c.sizes != nil {
+			if short += max(c.perBeat-c.sizes[i], 0); short >= c.perBeat {
+				tallies[i], short = tally{lost: n + 1}, short-c.perBeat
+			}
+		}
+	}
+	return tallies
+}
+
+// trace has one probe for each packet that was sent, if they are numbered, and else for each beat.
 func (c cadence) trace() (*sim.LinkTrace, error) {
+	missing, tallies := c.missing(), c.counted
+	if tallies == nil {
+		tallies = c.byBeats(missing)
+	}
 	trace := &sim.LinkTrace{}
 	var passed []int
-	var short int
 	var lateness []time.Duration
-	for i, missing := range c.missing() {
-		if len(trace.Probes)+missing >= maxProbes {
+	var due tally
+	for i, t := range tallies {
+		// A packet that is extra to the beat goes with the next.
+		if due = (tally{due.passed + t.passed, due.lost + t.lost}); missing[i] < 0 {
+			continue
+		}
+		count := due.passed + due.lost
+		if len(trace.Probes)+max(missing[i], count) >= maxProbes {
 			return nil, errTooManyProbes
 		}
-		for n := range missing + 1 {
-			lost := n < missing
-			// Packets that beats are short of add up, and each beat's worth counts as one beat lost.
-			if !lost && c.sizes != nil {
-				if short += max(c.perBeat-c.sizes[i], 0); short >= c.perBeat {
-					lost, short = true, short-c.perBeat
-				}
-			}
-			if !lost {
+		gap := time.Duration(missing[i]+1) * c.period
+		trace.Period += gap
+		spacing := min(c.period, gap/time.Duration(max(count, 1)))
+		for n := range count {
+			if n >= due.lost {
 				passed, lateness = append(passed, len(trace.Probes)), append(lateness, c.times[i]-trace.Period)
 			}
-			trace.Probes = append(trace.Probes, sim.Probe{Time: trace.Period, Lost: lost})
-			trace.Period += c.period
+			trace.Probes = append(trace.Probes, sim.Probe{Time: trace.Period - time.Duration(count-n)*spacing, Lost: n < due.lost})
 		}
+		due = tally{}
 	}
 	// The two clocks drift apart, so a packet is measured against the quickest near it.
 	for i, probe := range passed {

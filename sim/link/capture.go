@@ -45,6 +45,7 @@ var directionNames = [...]string{Up: "up", Down: "down"}
 
 func (r *Reading) fromOneEnd(flow *capture.Flow, hz float64) error {
 	var traces [2]*sim.LinkTrace
+	var byBeats bool
 	for direction, packets := range flow.Packets {
 		name := directionNames[direction]
 		s, err := steadiestStream(packets, hz)
@@ -59,18 +60,24 @@ func (r *Reading) fromOneEnd(flow *capture.Flow, hz float64) error {
 			continue
 		}
 		const suspect = 0.25
-		if traces[direction] = s.probes; s.loss > suspect {
+		if traces[direction] = s.probes; s.loss > suspect && s.counted == nil {
 			r.Notes = append(r.Notes, fmt.Sprintf("%s: %.0f%% of the beats have no packet; if the sender pauses, as when idle, "+
 				"only a capture from the other end can show the true loss", name, 100*s.loss))
 		}
 		r.Measured = append(r.Measured, fmt.Sprintf("%s: when %d of %d packets passed, sent %.4g times a second",
 			name, s.packets, len(packets), 1/s.period.Seconds()))
+		if byBeats = byBeats || s.counted == nil; s.counted != nil {
+			r.Measured = append(r.Measured, name+": which packets were lost, by a byte that counts them")
+		}
 	}
 	if r.Up, r.Down = traces[Up], traces[Down]; r.Up == nil && r.Down == nil {
 		return r.withoutCadence(flow)
 	}
+	if byBeats {
+		r.Assumed = append(r.Assumed, "the sender keeps its rate, so a missing beat is a loss")
+	}
 	r.Assumed = append(r.Assumed,
-		"the sender keeps its rate, so a missing beat is a loss, and a late one is jitter",
+		"a packet that is late for its beat was delayed on its way",
 		"the quickest packet took no time, since one end can't see delay: add delay_ms",
 		"what leaves the capturing machine has not met the link yet, so that direction looks better than it is")
 	return nil

@@ -183,6 +183,32 @@ func TestLossByCadence(t *testing.T) {
 	}
 }
 
+func TestSequenceNumbersTellALossFromAPause(t *testing.T) {
+	const period = 20 * ms
+	for name, sendTime := range map[string]func(i time.Duration) time.Duration{
+		"pauses":                func(i time.Duration) time.Duration { return i*period + i/150*3*time.Second },
+		"the timer of Windows":  func(i time.Duration) time.Duration { return (i * period).Truncate(time.Second / 64) },
+		"bursts of any size":    func(i time.Duration) time.Duration { return (i * period).Truncate(130 * ms) },
+		"packets that overtake": func(i time.Duration) time.Duration { return i*period + max(i%25-23, 0)*30*ms },
+	} {
+		for _, loss := range []float64{0, 0.1} {
+			random := rand.New(rand.NewPCG(1, 2))
+			var packets []capture.Packet
+			const count = 2000
+			for i := range count {
+				if outage := loss > 0 && i >= 610 && i < 745; !outage && random.Float64() >= loss {
+					packets = append(packets, capture.Packet{Time: sendTime(time.Duration(i)), Head: [8]byte{'G', byte(i >> 8), byte(i)}})
+				}
+			}
+			slices.SortFunc(packets, func(a, b capture.Packet) int { return cmp.Compare(a.Time, b.Time) })
+			s, err := steadiestStream(packets, 0)
+			if want := 1 - float64(len(packets))/count; err != nil || s == nil || math.Abs(s.loss-want) > 0.005 {
+				t.Errorf("%s: got a loss of %v, want %.4f; error %v", name, s.loss, want, err)
+			}
+		}
+	}
+}
+
 // A server sends a snapshot on every third beat, and on the same beats an answer to each move that reached it.
 func TestLossAmongSeveralKindsOfPacket(t *testing.T) {
 	for _, lossUp := range []float64{0, 0.2} {

@@ -35,7 +35,7 @@ func streamOf(packets []capture.Packet, hz float64) (*stream, error) {
 // kind from among those that seem to lose the least.
 func steadiestStream(packets []capture.Packet, hz float64) (*stream, error) {
 	whole, err := streamOf(packets, hz)
-	if err != nil || hz != 0 || whole != nil && (!whole.several || whole.perBeat > 1) {
+	if err != nil || hz != 0 || whole != nil && (!whole.several || whole.perBeat > 1 || whole.counted != nil) {
 		return whole, err
 	}
 	var streams []*stream
