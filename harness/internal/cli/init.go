@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"path/filepath"
@@ -14,6 +15,7 @@ import (
 	"github.com/retick/retick/harness/internal/source"
 	"github.com/retick/retick/harness/internal/starter"
 	"github.com/retick/retick/harness/internal/suite"
+	"github.com/retick/retick/harness/job"
 	"github.com/retick/retick/sim"
 )
 
@@ -31,7 +33,8 @@ func initCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "init [DIR]",
 		Short: "Write a first corpus, and a Go test or a mover in another language",
-		Long: `Write a first scenario, its golden, and a Go test that runs them, into DIR ("corpus" by default).
+		Long: `Write a first scenario, its golden, the game's measured profile, and a Go test that runs them, into DIR ("corpus" by
+default). The command grow then makes a whole regression suite of it.
 
 With --lang there is no Go test. The present folder gets that language's SDK, a small game, and the glue between the
 two, which you then point at your own game. The mover is built and started with the tools that are installed.
@@ -63,7 +66,7 @@ func firstCase(dir string) suite.Case {
 
 func corpusFiles(dir string) []string {
 	first := firstCase(dir)
-	return []string{first.Path, first.Golden(), first.Golden() + ".zst"}
+	return []string{first.Path, first.Golden(), first.Golden() + ".zst", filepath.Join(dir, source.ProfileName)}
 }
 
 func (a *app) initGo(ctx context.Context, r *initResult, dir string) error {
@@ -137,8 +140,11 @@ func (a *app) initWithoutMover(r *initResult, dir string, tools *starter.Toolcha
 	if tools.Build != "" {
 		r.Next = append(r.Next, tools.Build)
 	}
-	r.Next = append(r.Next, a.command("test", filepath.ToSlash(dir), "--update"))
-	return a.writeScenario(r, dir, starter.WalkerTraits)
+	for _, command := range []string{"profile", "test"} {
+		r.Next = append(r.Next, a.command(command, filepath.ToSlash(dir), "--update"))
+	}
+	empty := starter.EmptyProfile(filepath.Join(dir, source.ProfileName))
+	return errors.Join(a.writeScenario(r, dir, starter.WalkerTraits), r.write(empty))
 }
 
 func (a *app) writeScenario(r *initResult, dir string, traits sim.Traits) error {
@@ -161,12 +167,27 @@ func (a *app) initCorpus(ctx context.Context, r *initResult, dir string, more ..
 	if err != nil {
 		return err
 	}
+	// The profile comes first, since the rules take their limits from it.
+	profiled, err := a.opener().Profile(ctx, job.ProfileOptions{Dir: dir, Update: true})
+	if err == nil {
+		r.Files = append(r.Files, profiled.File)
+	} else if ctx.Err() == nil { // the rest is of use without it
+		r.Warnings = append(r.Warnings, "the game was not measured: "+err.Error())
+		err = r.write(starter.EmptyProfile(filepath.Join(dir, source.ProfileName)))
+	}
+	if err != nil {
+		return err
+	}
 	first := firstCase(dir)
 	result := a.runner(dir, true).Run(ctx, first)
 	if r.Findings = result.Findings; result.Status == suite.Updated {
 		r.Files = append(r.Files, golden.Path(first.Golden()))
 	}
-	r.Next = append(r.Next, a.command("test", filepath.ToSlash(dir)), a.command("fuzz"))
+	grow := []string{"grow", filepath.ToSlash(dir)}
+	if a.mover.command != "" {
+		grow = append(grow, "--cases", "300") // a match on a mover takes several times as long
+	}
+	r.Next = append(r.Next, a.command("test", filepath.ToSlash(dir)), a.command(grow...), a.command("fuzz"))
 	return failure(result.Error, nil)
 }
 
