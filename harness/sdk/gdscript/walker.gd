@@ -27,9 +27,13 @@ func _init() -> void:
 # The game calls this from _physics_process.
 func run(wish: Vector3, jump: bool, delta: float) -> void:
 	var snap := Vector3.DOWN * SNAP
-	velocity = Vector3(wish.x * SPEED, (0.0 if is_on_floor() else velocity.y) - GRAVITY * delta, wish.z * SPEED)
+	velocity = Vector3(wish.x * SPEED, 0.0 if is_on_floor() else velocity.y, wish.z * SPEED)
 	if is_on_floor() and jump and not jump_held:
 		velocity.y = JUMP_SPEED
 		snap = Vector3()
 	jump_held = jump
+	# Half of gravity before the move and half after it give the mean speed, so a jump is as high at any frame rate.
+	velocity.y -= GRAVITY * delta / 2
 	velocity = move_and_slide_with_snap(velocity, snap, Vector3.UP, true, 4, deg2rad(MAX_SLOPE))
+	if not is_on_floor():
+		velocity.y -= GRAVITY * delta / 2
