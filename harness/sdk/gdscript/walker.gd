@@ -34,6 +34,8 @@ func run(wish: Vector3, jump: bool, delta: float) -> void:
 	jump_held = jump
 	# Half of gravity before the move and half after it give the mean speed, so a jump is as high at any frame rate.
 	velocity.y -= GRAVITY * delta / 2
+	var rise := velocity.y
 	velocity = move_and_slide_with_snap(velocity, snap, Vector3.UP, true, 4, deg2rad(MAX_SLOPE))
 	if not is_on_floor():
-		velocity.y -= GRAVITY * delta / 2
+		# Sliding along a steep face would turn the run into a higher jump.
+		velocity.y = min(velocity.y, max(rise, 0)) - GRAVITY * delta / 2
