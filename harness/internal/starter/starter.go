@@ -101,7 +101,9 @@ func Scenario(dir, program string, traits sim.Traits) (File, error) {
 }
 
 // EmptyProfile returns a profile with no figures. It turns every rule on, and the command profile fills it.
-func EmptyProfile(path string) File { return File{path, []byte("# What the game was measured to do.\n")} }
+func EmptyProfile(path string) File {
+	return File{path, []byte("# What the game was measured to do.\n")}
+}
 
 // GoTest returns a test that runs a corpus on this program's game, or on a mover if its command is given. Module is
 // retick's own.
