@@ -3,6 +3,7 @@
 package sdk_test
 
 import (
+	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -20,12 +21,52 @@ func TestLongAFirstMoverWorksFromAnEmptyFolder(t *testing.T) {
 			f.Errorf("the glue has %d lines", strings.Count(glue, "\n"))
 		}
 		f.retick(0, "passed       save", "conform", "--mover", mover)
+		f.retick(0, "top_speed", "profile", "--mover", mover)
 		f.retick(0, "1 passed", "test", "--mover", mover)
 		fuzz := []string{"fuzz", "--seed", "1", "--cases", "20", "--mover", mover}
 		if l.name == "gdscript" { // the engine has faults of its own, and only these are the glue's
 			fuzz = append(fuzz, "--rule", "finite,restore,no-false-correction")
 		}
 		f.retick(0, "0 new findings", fuzz...)
+	})
+}
+
+// tiles is a floor of boxes that meet exactly, and then a low one to run into.
+const tiles = `
+seconds = 3
+box = [
+  {min = [-200, -300, -50], max = [200, 300, 0]},
+  {min = [200, -300, -50], max = [500, 300, 0]},
+  {min = [500, -300, -50], max = [3000, 300, 0]},
+  {min = [900, -300, 0], max = [1200, 300, 15]},
+]
+player = [{name = "a", at = [0, 0, 1], script = [{time = 0.3, forward = 1}]}]
+`
+
+func TestLongGodotsPopsAtSeamsStandApartFromItsOverlaps(t *testing.T) {
+	eachLanguage(t, func(f folder, l language) {
+		if l.name != "gdscript" {
+			f.Skip("only this mover is a real engine")
+		}
+		f.retick(0, "", "init", "--lang", l.name)
+		const mover = "tcp:godot3-server --fixed-fps 60 -s mover.gd"
+		if err := os.WriteFile(filepath.Join(f.dir, "tiles.toml"), []byte(tiles), 0o666); err != nil {
+			f.Fatal(err)
+		}
+		var result struct {
+			Findings []struct{ Rule, Circumstance string }
+		}
+		if err := json.Unmarshal([]byte(f.retick(1, "", "run", "tiles.toml", "--json", "--mover", mover)), &result); err != nil {
+			f.Fatal(err)
+		}
+		var pops, overlaps bool
+		for _, found := range result.Findings {
+			pops = pops || found.Rule == "climb-limit" && strings.Contains(found.Circumstance, "seam")
+			overlaps = overlaps || found.Rule == "no-penetration"
+		}
+		if !pops || !overlaps {
+			f.Errorf("got %+v, want a pop at a seam and an overlap", result.Findings)
+		}
 	})
 }
 

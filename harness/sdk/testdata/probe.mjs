@@ -61,7 +61,8 @@ class Probe {
     s.base = floor?.name ?? "";
     s.mode = inside("water", height / 2) ? "swimming" : floor ? "walking" : "falling";
     const touching = inside("trigger", 0)?.name ?? "";
-    if (touching !== s.touching) move.notices.push({ kind: touching ? "begin-touch" : "end-touch", other: touching || s.touching });
+    if (touching !== s.touching)
+      move.notices.push({ kind: touching ? "begin-touch" : "end-touch", other: touching || s.touching });
     s.touching = touching;
     s.steps++;
     move.trace?.push({ step: "probe", text: s.mode });
