@@ -77,7 +77,8 @@ func (w *World) depenetrate(i int) {
 	for try := range tries {
 		triangle, overlap := w.levelQuery.deepest(&placed)
 		normal, depth := overlap.normal, -overlap.gap
-		if depth <= tolerated {
+		// A box that is jammed in a gap is turned back before it is thrown out of it.
+		if depth <= tolerated || try == tries/2 && !placed.round() && w.depenetrateByTurning(i) {
 			return
 		}
 		// The shortest way out of one triangle may be round its edge, and into or through its neighbour.
@@ -94,7 +95,7 @@ func (w *World) depenetrate(i int) {
 
 // depenetrateByTurning pushes at a body's deepest point again and again. That walks it out of a sharp wedge, and turns back a box
 // that has turned until it is wider than a gap. A body that this doesn't free is left as it is.
-func (w *World) depenetrateByTurning(i int) {
+func (w *World) depenetrateByTurning(i int) (freed bool) {
 	const tries = 256
 	b, spec := &w.Bodies[i], &w.config.Specs[i]
 	pos, rot := b.Pos, b.Rot
@@ -102,10 +103,10 @@ func (w *World) depenetrateByTurning(i int) {
 		placed := place(spec.Shape, pos, rot)
 		_, overlap := w.levelQuery.deepest(&placed)
 		if -overlap.gap <= tolerated {
-			if pos == b.Pos || w.moveTo(i, pos) {
+			if freed = pos == b.Pos || w.moveTo(i, pos); freed {
 				b.Rot = rot
 			}
-			return
+			return freed
 		}
 		var arm geom.Vec3
 		if overlap.count > 0 {
@@ -115,4 +116,5 @@ func (w *World) depenetrateByTurning(i int) {
 		push := (-overlap.gap - slop) / (1/spec.Mass + float64(geom.Radians(arm.Dot(turn))))
 		pos, rot = pos.AddScaled(overlap.normal, push/spec.Mass), Turned(rot, turn.Scale(push))
 	}
+	return false
 }

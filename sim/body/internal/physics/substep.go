@@ -18,8 +18,11 @@ func (w *World) substep(h float64) {
 			w.accelerate(i, h)
 		}
 	}
+	w.markVelocities()
 	w.warmStart(h)
-	solve(w.contacts)
+	if solve(w.contacts); w.isLopsided() {
+		w.limitEnergy() // what is left of the force that stopped the heavy one would throw it
+	}
 	w.noteImpulses(h)
 	w.separateOverlaps(h)
 	for i := range w.Bodies {

@@ -68,8 +68,8 @@ type scratch struct {
 	touched, struck bool
 	// parting is the velocity that takes it out of overlaps. It lasts for one substep.
 	parting velocity
-	// stopped is its velocity after an impact, before the bounce.
-	stopped velocity
+	// marked is its velocity before the contacts were solved.
+	marked velocity
 	island  int
 	path    []geom.Vec3
 }
