@@ -33,13 +33,15 @@ func (t *track) boxTravel() float64 {
 
 // catchUp bounds how far a base carries a proxy from the time of a snapshot to the client's own.
 func (t *track) catchUp() float64 {
-	if t.surroundings.Movers == 0 {
+	// The base may have set it down, and gone on.
+	speed := max(t.surroundings.Speed, t.entity.carried.value())
+	if speed == 0 {
 		return 0
 	}
 	// The rider's clock on the server trails by its own link, which the server bounds.
 	const trails = time.Second
 	age := link.WorstDelay(t.node.player.Link.Down, sim.Span{From: t.row.Time - peakMemory, To: t.row.Time}) + trails
-	return t.surroundings.Speed * age.Seconds()
+	return speed * age.Seconds()
 }
 
 // depenetration bounds how far the pawn may have been moved to free it: by its own size, from as deep as it was.

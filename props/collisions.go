@@ -1,7 +1,6 @@
 package props
 
 import (
-	"cmp"
 	"math"
 	"slices"
 
@@ -56,23 +55,15 @@ func (w *momentum) judgeContact(m *mass) {
 	}
 }
 
-// solvableRatio is the largest ratio of masses that an iterative solver handles well.
-const solvableRatio = 10
-
 // judgeEnergy allows the group the work of its forces, and what a pawn or a moving box can give it.
 func (w *momentum) judgeEnergy(outside float64) {
 	dt := w.dt.Seconds()
 	var gained, allowed, kg float64
-	lightest := slices.MinFunc(w.group, func(a, b *mass) int { return cmp.Compare(a.kg, b.kg) })
 	for _, m := range w.group {
 		before, after := m.energy(m.vel, m.spin, m.before.Rot), m.energy(m.row.Vel, m.row.Spin, m.row.Rot)
 		rise, speed := m.row.Pos.Z-m.from.Z, math.Sqrt(2*max(before, after))
 		force := m.accel.Dist(geom.V(0, 0, -m.gravity)) + m.unsure + geom.Radians(m.turning.Len())*boundingRadius(m.body)
 		own := force*dt*(speed+force*dt) + w.share*before + w.tolerance*(speed+w.tolerance)
-		// A solver takes a few ticks to settle an impact on a much lighter body, and may give some of it back.
-		if m.kg > solvableRatio*lightest.kg {
-			own += 2.5 * w.share * m.recentEnergy
-		}
 		// An integrator's step is off by this much, and lifting it out of an overlap raises it.
 		own += m.gravity * (m.gravity*dt*min(dt, 0.02) + min(max(rise, 0), w.liftOf(m)))
 		// A box whose spin is kept changes its energy as it tumbles.
@@ -117,7 +108,7 @@ func (w *momentum) judgeOverlap() {
 	depth, depthBefore := reach-a.row.Pos.Dist(b.row.Pos), reach-a.from.Dist(b.from)
 	// A solver lets a heavy body sink into a light one that can't give way.
 	allowed := w.limits.bodySunk + reach/4
-	if depth > allowed && depth > depthBefore && (len(a.contacts)+len(b.contacts) == 0 || max(a.kg/b.kg, b.kg/a.kg) <= solvableRatio) {
+	if depth > allowed && depth > depthBefore && (len(a.contacts)+len(b.contacts) == 0 || max(a.kg/b.kg, b.kg/a.kg) <= 10) {
 		w.fail(w.row, tooMuch("through another", "it moves on into "+b.entity.name, "depth", allowed, depth, centimetres))
 	}
 }

@@ -40,8 +40,8 @@ type entity struct {
 	// embeddedMove is the server's move count when it last had a cause to be inside the level, or −1, and embeddedAt the time.
 	embeddedMove int64
 	embeddedAt   time.Duration
-	// fastest is the server's highest speed of late.
-	fastest recentPeak
+	// fastest is the server's highest speed of late, and carried that of the moving boxes near it there.
+	fastest, carried recentPeak
 
 	rest      resting
 	causes    causes

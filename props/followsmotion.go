@@ -3,6 +3,7 @@ package props
 import (
 	"cmp"
 	"math"
+	"slices"
 	"time"
 
 	"github.com/retick/retick/sim"
@@ -121,7 +122,7 @@ func (w *follows) judgeSmoothing(s *sighting) {
 	hidden, several := s.offsetBefore.Sub(jump), (s.speed+w.ownAccel(s)*s.age)*(w.node.longest.length+2*w.linkOf(w.node).Down.Jitter+w.snapshotGap()).Seconds()
 	// A snapshot may also move the copy's base on to another time.
 	carried := 2 * max(s.carried(), s.view.carry*(s.baseTime-s.baseTimeBefore).Abs().Seconds())
-	if w.rides(s) && s.speed == 0 && !s.driven && !s.course.cut && w.local[0].pos.Dist(w.local[len(w.local)-1].pos) < unsure {
+	if w.rides(s) && w.rodeBefore(s) && s.speed == 0 && !s.driven && !s.course.cut && w.local[0].pos.Dist(w.local[len(w.local)-1].pos) < unsure {
 		if was := s.base.At(s.baseTimeBefore).ToLocal(s.posBefore); was.Dist(w.local[0].pos) < unsure {
 			jump, hidden, carried, unsure = geom.Vec3{}, s.offsetBefore, 0, 2*unsure
 		}
@@ -141,6 +142,12 @@ func (w *follows) judgeSmoothing(s *sighting) {
 	case w.teleportedLately(s):
 		w.judgeTeleport(s, jump, unsure)
 	}
+}
+
+// rodeBefore reports whether each snapshot that the copy may have taken in this tick had it on its base.
+func (w *follows) rodeBefore(s *sighting) bool {
+	earlier := w.entity.path.during(sim.Span{From: w.heardDown(w.node, s.start-w.node.longest.length), To: s.time})
+	return len(earlier) > 0 && !slices.ContainsFunc(earlier, func(p sample) bool { return p.base != s.base })
 }
 
 // teleportedLately reports whether the server teleported the entity since the copy's snapshot before this one.

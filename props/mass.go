@@ -32,8 +32,6 @@ type mass struct {
 	accel, turning geom.Vec3
 	unsure         float64
 	driven         bool
-	// recentEnergy is the most energy of motion that each kilogram has had, fading over a twentieth of a second.
-	recentEnergy float64
 	// contacts are the faces that it may have touched.
 	contacts []oracle.Contact
 }
@@ -91,7 +89,6 @@ func (m *mass) load() {
 			m.from, m.teleported = e.Vector, true
 		}
 	}
-	m.recentEnergy = max(m.recentEnergy*math.Exp(-20*m.dt.Seconds()), m.vel.Dot(m.vel)/2)
 	m.accel, m.turning, m.unsure, m.driven = geom.V(0, 0, -m.gravity), geom.Vec3{}, 0, false
 	if force := forceAt(m.body, m.node.start); force != nil {
 		m.push(force.Force.Scale(1/m.kg), force.Local)

@@ -89,10 +89,19 @@ func (w *clientClock) judge() {
 	} else if most > 0 && row.Dt > most+allowed {
 		w.fail(row, tooLong("move too long", "one frame moved the pawn for longer than the game allows", "dt", most+allowed, row.Dt))
 	}
-	if lost := row.Dropped - w.before.Dropped; lost > 0 && w.traits.MoveHistory > 0 && !w.diverged &&
+	if lost := row.Dropped - w.before.Dropped; lost > 0 && w.traits.MoveHistory > 0 && !w.diverged && !w.brokeBothWays() &&
 		!w.outlastsHistory(row.Time, w.heardUp(w.node, w.heardDown(w.node, w.node.start)-w.traits.MoveBuffer)) {
 		w.fail(row, tooMuch("given up", "the client gave up on moves that the server had time to answer", "dropped", 0, float64(lost), "moves"))
 	}
+}
+
+// brokeBothWays reports whether each way has had an outage in the time that a client keeps its moves. A server may answer
+// only the moves that reach it, so neither outage need be that long for no answer to come.
+func (w *clientClock) brokeBothWays() bool {
+	link, kept := w.linkOf(w.node), sim.Span{From: w.row.Time - w.traits.MoveHistory, To: w.row.Time}
+	_, up := outageIn(&link.Up, kept)
+	_, down := outageIn(&link.Down, kept)
+	return up && down
 }
 
 // serverClock follows what an honest server must, and may, grant one player.

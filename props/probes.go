@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/retick/retick/props/internal/explore"
 	"github.com/retick/retick/props/internal/oracle"
@@ -151,7 +152,12 @@ func (m *match) whyNoTwin(rule string) string {
 	if len(sc.Players) == 0 || sc.Duration == 0 {
 		return "it needs a scenario with a player"
 	}
+	// Which way out is the shortest depends on the pieces, and may be a tie.
 	site := m.world.Site()
+	isInside := func(at geom.Vec3, when time.Duration) bool {
+		site.Time = when
+		return rule != twin.WrappedRule && !site.Clear(oracle.Pawn(m.traits.Shape, at, 0).Grown(-m.limits.sunk))
+	}
 	for i := range sc.Players {
 		p := &sc.Players[i]
 		for _, trace := range []*sim.LinkTrace{p.Link.Up.Trace, p.Link.Down.Trace} {
@@ -159,10 +165,13 @@ func (m *match) whyNoTwin(rule string) string {
 				return "the size of packets changes, and with it their wait on a Mahimahi link"
 			}
 		}
-		// Which way out is the shortest depends on the pieces, and may be a tie.
-		site.Time = p.Join
-		if rule != twin.WrappedRule && !site.Clear(oracle.Pawn(m.traits.Shape, p.At, 0).Grown(-m.limits.sunk)) {
+		if isInside(p.At, p.Join) {
 			return "a pawn starts inside the level"
+		}
+	}
+	for _, e := range sc.Events {
+		if e.Kind == sim.Teleport && sc.Player(e.Entity) != nil && isInside(e.Vector, e.Time) {
+			return "a pawn is teleported into the level"
 		}
 	}
 	return ""

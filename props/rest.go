@@ -149,7 +149,7 @@ func (w *rest) ownStep() geom.Vec3 {
 
 // ridesFreely reports whether nothing but its base touched a rider in this tick.
 func (w *rest) ridesFreely(seat geom.Vec3) bool {
-	return w.surroundings.Movers == 1 && w.touchesOnly(w.base.Name) && !w.mayHaveScraped(w.base, seat)
+	return w.surroundings.Movers == 1 && w.touchesOnly(w.base.Name) && len(w.neighbours()) == 0 && !w.mayHaveScraped(w.base, seat)
 }
 
 // mayHaveScraped reports whether a base took a place on it to something else, even if it took it away again in the

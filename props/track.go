@@ -105,6 +105,9 @@ func (t *track) advance(row *sim.Row) {
 	t.deferEvents()
 	t.noteInput()
 	t.feel()
+	if t.boxesMove && t.role == sim.Authority {
+		t.entity.carried.add(row.Time, t.surroundings.Speed)
+	}
 	t.stride = t.longestStride()
 	t.others.reset(t)
 	t.leaveFootprint()

@@ -34,7 +34,7 @@ const hopTime = 1200 * time.Millisecond
 // judgeBank asks that a swimmer who keeps pushing at a low bank gets out of the water.
 func (d *declared) judgeBank(t *Tick) {
 	row, try := t.Row, d.haul
-	if !d.Traits.Handling.ClimbsBanks || t.Dt == 0 && len(t.Events) == 0 {
+	if !d.Traits.Handling.ClimbsBanks || t.Dt == 0 {
 		return
 	}
 	d.haul = haul{}

@@ -144,7 +144,7 @@ func (f *forecast) outcomes(wall geom.Vec3) bounds {
 		for _, wall := range walls {
 			f.addStarts(&b, course{mode: f.s.mode, base: f.s.base, drive: drive, wall: wall})
 		}
-		if wall != (geom.Vec3{}) && f.maySettle(drive) {
+		if wall != (geom.Vec3{}) && f.maySettle(drive, wall) {
 			b.add(outcome{move: clip(carry(f.s.base, f.s.pos, f.from, f.to), wall)})
 			f.addModes(&b, course{mode: f.s.mode, base: f.s.base, drive: drive, wall: wall})
 		}
@@ -155,11 +155,12 @@ func (f *forecast) outcomes(wall geom.Vec3) bounds {
 
 // maySettle reports whether a walker drifts so slowly against its input that a wall may stop it dead. Games do that so
 // that it comes to rest.
-func (f *forecast) maySettle(d drive) bool {
+func (f *forecast) maySettle(d drive, wall geom.Vec3) bool {
 	const slow = 0.1 // of the cap
 	wish := f.wishIn(sim.Walking, &f.t.Row.Input)
 	loses := (f.Traits.Handling.Acceleration*d.acceleration + f.Traits.Handling.Drag*f.s.vel.Len()) * f.t.Dt.Seconds()
-	return f.t.Row.Mode == sim.Walking && f.s.vel.Unit().Dot(wish) < 1e-3 && f.s.vel.Flat().Len()-loses <= slow*f.Traits.MaxSpeed*d.speed
+	drift := clip(f.s.vel, wall)
+	return f.t.Row.Mode == sim.Walking && drift.Unit().Dot(wish) < 1e-3 && drift.Flat().Len()-loses <= slow*f.Traits.MaxSpeed*d.speed
 }
 
 // addStarts adds the courses with and without a jump, for each velocity that a base may have had as the pawn left it.

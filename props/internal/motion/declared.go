@@ -58,7 +58,7 @@ type start struct {
 	kick geom.Vec3
 	// placed says that a teleport has put it at pos, from where it may settle on a floor or turn out to be in water.
 	placed bool
-	// settles says that it was put in water, but so near a floor that this may have stopped its fall.
+	// settles says that it was put so near a floor that this may have stopped its fall, whatever its mode is then.
 	settles bool
 	// jumps says that it must jump, and mayJump that it may.
 	jumps, mayJump bool
@@ -72,9 +72,11 @@ func (d *declared) Judge(t *Tick) *Verdicts {
 	if t.Before != nil && (t.Dt > 0 || len(t.Events) > 0) {
 		d.judge(t)
 	}
-	d.effects.spend(t.Dt)
+	if d.effects.spend(t.Dt); !t.Steady || t.Inside || !t.Travelled || len(t.Events) > 0 {
+		d.haul = haul{}
+	}
 	if t.Before == nil || t.Row.Correction != nil && t.Row.Role == sim.Autonomous {
-		d.knowsJump, d.facesInput, d.haul = false, false, haul{}
+		d.knowsJump, d.facesInput = false, false
 	} else if t.Dt > 0 {
 		d.jumpHeld, d.knowsJump = t.Row.Input.Jump, true
 	}
@@ -145,7 +147,7 @@ func (d *declared) start(t *Tick) start {
 			if s.mode == sim.Walking {
 				s.base = d.baseOf(t.Row)
 			}
-			s.settles = s.mode == sim.Swimming && s.vel.Z < 0 && d.gapAt(s.pos, t.Before, d.Hover) < d.Hover
+			s.settles = s.vel.Z < 0 && d.gapAt(s.pos, t.Before, d.Hover) < d.Hover
 		case e.Kind == sim.Impulse:
 			if s.vel, s.kick = s.vel.Add(e.Vector), s.kick.Add(e.Vector); s.mode == sim.Walking {
 				s.leave(sim.Falling)
