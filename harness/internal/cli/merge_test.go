@@ -17,7 +17,7 @@ import (
 
 	"github.com/retick/retick/harness/internal/cli"
 	"github.com/retick/retick/harness/internal/search"
-	"github.com/retick/retick/internal/toy"
+	"github.com/retick/retick/internal/tools/toy"
 	"github.com/retick/retick/sim"
 	"github.com/retick/retick/sim/netcode"
 )
