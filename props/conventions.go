@@ -174,7 +174,9 @@ func (t *track) conventionalSpeed(input float64) float64 {
 	}
 	speed, push := vel.Len(), gain*t.boost*(t.dt.Seconds()+t.clockGrain())
 	// Steering adds speed only up to the top speed along its own direction.
-	if t.row.Has.All(sim.HasInput) && t.steps() <= 1 {
+	// A wall may have turned the velocity away from that direction first.
+	byWall := slices.ContainsFunc(t.contacts, func(c oracle.Contact) bool { return c.Normal.Z < t.walkableZ })
+	if t.row.Has.All(sim.HasInput) && t.steps() <= 1 && !byWall {
 		way := t.row.Input.Wish().Unit()
 		speed = max(speed, vel.AddScaled(way, min(push, max(0, input-vel.Dot(way)))).Len())
 	} else {

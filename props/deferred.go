@@ -23,6 +23,9 @@ func (t *track) deferEvents() {
 		d.impulse = 0
 	}
 	given := 0.0
+	if t.role == sim.Authority && t.tapped && t.targets > 0 && !t.row.Cut {
+		t.entity.defersEvents = true // a move took it there, and not the event
+	}
 	if t.conventions.ImpulseLate > 0 {
 		given = t.impulse
 	}

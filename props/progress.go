@@ -206,7 +206,7 @@ func (w *progress) isFree(direction geom.Vec3) bool {
 	hull, ok := w.roomyHull()
 	move := direction.Scale(w.stretch())
 	switch {
-	case !ok || w.changing && (w.pawnInTheWay(direction) || w.pawnInTheWay(w.wish.Unit())):
+	case !ok || w.snags(move) || w.changing && (w.pawnInTheWay(direction) || w.pawnInTheWay(w.wish.Unit())):
 		return false
 	case !onFoot(w.row):
 		// A game may or may not steer by pitch, so both ways must be free.
@@ -219,6 +219,16 @@ func (w *progress) isFree(direction geom.Vec3) bool {
 	lift := geom.V(0, 0, w.traits.MaxStep)
 	share, _ := w.site.Sweep(hull, lift)
 	return w.walks(hull.Moved(lift.Scale(share*0.99)), move)
+}
+
+// snags reports whether a box is caught on something that juts out by less than the clearance. A capsule slips round that.
+func (w *progress) snags(move geom.Vec3) bool {
+	if !w.traits.Shape.Box {
+		return false
+	}
+	hull, lift := w.hull.Grown(-w.limits.sunk), geom.V(0, 0, w.traits.MaxStep+w.limits.hover)
+	share, _ := w.site.Sweep(hull, lift)
+	return !w.passes(hull, move) && !w.passes(hull.Moved(lift.Scale(share*0.99)), move)
 }
 
 // roomyHull returns the hull with its clearance, nudged off what it touches.

@@ -81,7 +81,11 @@ func (f *figures) gaitOf(speedKey, upKey, downKey string, speed, acceleration, b
 		g.speed, g.speedUp = exactly(speed), times(speed, acceleration)
 	}
 	if f.Has(downKey) && brakesFrom > 0 {
-		g.slowDown = times(brakesFrom, braking)
+		// A long time was worked out from its first second, in which a steady loss looks like a share, which takes longer.
+		const long, shareTakes = 3, math.Ln10 / 0.9
+		if g.slowDown = times(brakesFrom, braking); g.slowDown.hi > long {
+			g.slowDown = g.slowDown.times(span{1 / shareTakes, shareTakes})
+		}
 	}
 	return g
 }

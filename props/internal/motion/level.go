@@ -252,6 +252,10 @@ func (m *measured) advance(b levelBounds, d demand, s *step) levelBounds {
 		}
 	case steers && d.gait != &m.air:
 		b.least = d.speed.lo
+	case steers:
+		// Input may pull a faller that is too fast back toward the speed that it asks for.
+		pull := mostChange(-gap, d.gait.speed.hi, d.speedUp.lo/d.effort.hi, d.long)
+		b.least = max(d.speed.lo, braked(b.least)-pull)
 	default:
 		b.least = max(d.speed.lo, braked(b.least))
 	}

@@ -8,6 +8,7 @@ var Families = map[string]Options{
 	"blocks":     {Style: Blocks, Creep: 0.3},
 	"surf":       {Style: Surf, TickHz: 64, Float32: true, Jumping: Jumping{Tuck: 40}},
 	"committed":  {Style: Committed, Jumping: Jumping{Buffer: 0.15}},
+	"forced":     {Style: Forced, TickHz: 30, NotesEvents: true},
 	"inner-tick": {Style: Steady, InnerTick: 0.02},
 	"platformer": {Style: Steady, TickHz: 60, Jumping: Jumping{Coyote: 0.3, Buffer: 0.2, Cut: 0.5, FallGravity: 0.8, Hang: 60}},
 	"double":     {Style: Eased, TickHz: 50, Jumping: Jumping{InAir: 1, FallGravity: 1.5, ReleasedGravity: 1}},

@@ -40,6 +40,8 @@ const (
 	Surf
 	// Committed is like Instant on the ground, and has no control in the air.
 	Committed
+	// Forced is a rigid body with a little drag, which a force pushes toward the wanted velocity.
+	Forced
 )
 
 // Options describes a mover.
@@ -261,6 +263,12 @@ func (o *Options) steer(s *State, in *sim.Input, dt float64) {
 		if s.Grounded {
 			level = wanted
 		}
+	case Forced:
+		if wanted != (geom.Vec3{}) || s.Grounded {
+			level = level.Add(wanted.Sub(level).Limit(Acceleration * max(grip, 0.5) * dt))
+		}
+		const drag = 0.1
+		level = level.Scale(1 - drag*dt)
 	case Arena, Surf:
 		const friction, stopSpeed, push = 6, 200, 10
 		if speed := level.Len(); s.Grounded && speed > 0 {
