@@ -208,7 +208,7 @@ func (w *climbLimit) mountedForbiddenBox(stands footing) bool {
 
 // reach returns the highest point that the pawn could get a foot on from where it was.
 func (w *climbLimit) reach(ceiling float64) float64 {
-	reach := ceiling + max(w.traits.Shape.Radius, w.traits.MaxStep) + w.tolerance
+	reach := ceiling + w.reachInAir() + w.tolerance
 	if !w.stood.holds || !w.row.Has.All(sim.HasMode) && ceiling > w.before.Pos.Z {
 		return reach
 	}

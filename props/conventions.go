@@ -23,6 +23,7 @@ func (m *match) useProfile(p *Profile) error {
 		return err
 	}
 	m.profile, m.conventions = p, p.Conventions
+	m.stepsOnlyOnFoot = p.Has("steps_in_air") && !p.StepsInAir && p.Suits(m.game, m.scenario.Tuning)
 	var declared sim.Traits
 	if settings, _ := m.game.Resolve(p.Tuning); m.game.Traits != nil { // Fits has checked the tuning
 		declared = m.game.Traits(settings)
@@ -153,6 +154,19 @@ func (t *track) metFace(is func(z float64) bool) bool {
 func (t *track) surfs() bool {
 	const leastShare = 0.1
 	return t.conventions.SlidesUp && t.stance().bySteepFace && t.row.Pos.Sub(t.before.Pos).Flat().Len() > leastShare*t.topSpeed()*t.dt.Seconds()
+}
+
+// reachInAir returns how far above its feet a pawn in the air may find a foothold: by its round foot, or by a step unless
+// its profile shows that it takes none there.
+func (m *match) reachInAir() float64 {
+	shape := &m.traits.Shape
+	switch {
+	case !m.stepsOnlyOnFoot:
+		return max(shape.Radius, m.traits.MaxStep)
+	case shape.Box:
+		return m.traits.FloorGap
+	}
+	return shape.Radius
 }
 
 // clockGrain is the most time by which the game's own clock may be ahead of the rows' dt.

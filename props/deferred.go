@@ -80,7 +80,8 @@ func (t *track) noteHandedEvents() (impulse float64) {
 		case e.Kind == sim.Impulse:
 			impulse += e.Vector.Len()
 		case e.Kind == sim.Teleport:
-			t.deferred.teleports, t.deferred.target = true, e.Vector
+			// A move that was replayed may have taken it, so the corners that the row tells of are no path.
+			t.deferred.teleports, t.deferred.target, t.row.Via = true, e.Vector, nil
 		}
 	}
 	return impulse

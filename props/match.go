@@ -30,6 +30,8 @@ type match struct {
 	limits    touchLimits
 	// risingGravity is the game's gravity, or less where its profile shows less on the way up.
 	risingGravity float64
+	// stepsOnlyOnFoot says that the profile shows no step from the air.
+	stepsOnlyOnFoot bool
 	// strict says that all rules apply, and with them the parts of the older rules that a game may break by design.
 	strict bool
 	// profile is the one given, if any, and conventions are its. measured is what the two-sided rules go by, once needed.

@@ -143,6 +143,7 @@ var otherKeys = slices.Concat(
 		flag("stays_inside", "a pawn put inside a wall is not pushed out", func(p *Profile) *bool { return &p.StaysInside }),
 		flag("ramps_launch", "a runner leaves the ground at a crest", func(p *Profile) *bool { return &p.RampsLaunch }).only(slopes),
 		flag("slides_up", "a face too steep to walk on turns speed upward", func(p *Profile) *bool { return &p.SlidesUp }).only(slopes),
+		flag("steps_in_air", "it gets onto a ledge up to a step above its jump", func(p *Profile) *bool { return &p.StepsInAir }),
 		flag("crouch_clamps", "a crouch limits each axis of the stick, and doesn't scale it", func(p *Profile) *bool { return &p.CrouchClamps }),
 		flag("jump_repeats", "holding the key jumps again on landing", func(p *Profile) *bool { return &p.JumpRepeats }),
 		flag("teleport_stops", "a teleport takes the velocity away", func(p *Profile) *bool { return &p.TeleportStops }).only(handles(sim.Teleport)),

@@ -49,6 +49,27 @@ func (b *bench) measureStep() {
 	})
 }
 
+// measureAirStep jumps at a ledge that only a step on top of the jump would reach. Where the course can't tell, as with no
+// control in the air, the game is taken to step.
+func (b *bench) measureAirStep() {
+	catches := b.traits.Shape.Radius // a round foot
+	if b.traits.Shape.Box {
+		catches = 0
+	}
+	if b.MaxStep <= catches {
+		return
+	}
+	height := b.snap(b.JumpPeak + (catches+b.MaxStep)/2)
+	if b.StepsInAir = b.JumpPeak == 0 || b.AirSpeed == 0 || height > b.JumpPeak+0.9*b.MaxStep; b.StepsInAir {
+		return
+	}
+	start, seconds := b.approach()
+	level := b.runway(seconds)
+	level.Boxes = append(level.Boxes, b.slab(start, start+b.reach(seconds), height))
+	p := b.run(course{seconds: seconds + b.JumpTime, level: level, cues: []cue{{0, forward}, {seconds, sim.Input{Forward: 1, Jump: true}}}})
+	b.StepsInAir = p.most(func(s sample) float64 { return s.pos.Z }) > height-leastRise
+}
+
 // ramp returns a floor, a slope up from it, and a level top.
 func (b *bench) ramp(start, degrees, length, seconds float64) sim.Level {
 	sin, cos := geom.SinCos(degrees)

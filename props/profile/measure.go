@@ -54,6 +54,7 @@ func Measure(ctx context.Context, game *sim.Game, tuning sim.Settings) (*Measure
 	b.measureAirJumps()
 	b.measureCoyoteTime()
 	b.measureCrouchLift()
+	b.measureAirStep()
 	b.checkLanding()
 	b.checkCompass()
 	b.checkRates()

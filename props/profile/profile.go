@@ -91,6 +91,8 @@ type Conventions struct {
 	RampsLaunch bool
 	// SlidesUp says that a face too steep to walk on turns a pawn's speed upward.
 	SlidesUp bool
+	// StepsInAir says that a pawn steps onto a ledge from the air too, and so gets onto one a step above its jump.
+	StepsInAir bool
 	// CrouchClamps says that a crouch limits each axis of the stick, and so bends a diagonal, where most games scale both.
 	CrouchClamps bool
 	// JumpRepeats says that holding the key jumps again on landing.

@@ -4,7 +4,7 @@ package testmover
 var Families = map[string]Options{
 	"instant":    {},
 	"steady":     {Style: Steady, Float32: true, NotesEvents: true},
-	"arena":      {Style: Arena},
+	"arena":      {Style: Arena, StepsInAir: true},
 	"blocks":     {Style: Blocks, Creep: 0.3},
 	"surf":       {Style: Surf, TickHz: 64, Float32: true, Jumping: Jumping{Tuck: 40}},
 	"committed":  {Style: Committed, Jumping: Jumping{Buffer: 0.15}},

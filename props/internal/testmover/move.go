@@ -53,7 +53,7 @@ func (w *World) slide(s *State, dt float64) {
 		over := from
 		w.sweep(&over, vertical, MaxStep)
 		blocked := w.sweep(&over, i, move)
-		if s.Grounded && w.sweep(&over, vertical, from.Z-over.Z-Skin) && over.Flat().Dist(from.Flat()) > s.Pos.Flat().Dist(from.Flat())+1e-9 {
+		if (s.Grounded || w.stepsInAir && s.Vel.Z <= 0) && w.sweep(&over, vertical, from.Z-over.Z-Skin) && over.Flat().Dist(from.Flat()) > s.Pos.Flat().Dist(from.Flat())+1e-9 {
 			if s.Pos = over; !blocked {
 				continue
 			}

@@ -56,6 +56,8 @@ type Options struct {
 	// TickHz is the fixed tick that it declares. InnerTick, in seconds, is one that it keeps to itself: it runs as many as
 	// each move has time for.
 	TickHz, InnerTick float64
+	// StepsInAir lets a box take a step while it falls.
+	StepsInAir bool
 	// Creep, if set, is the most that each axis of the stick counts for while it crouches.
 	Creep float64
 	// NotesEvents has it keep each teleport and impulse for its next move.
@@ -72,9 +74,10 @@ type Options struct {
 
 // World is the level's boxes, and the setting "gravity".
 type World struct {
-	boxes    []geom.Bounds
-	capsules *capsules
-	gravity  float64
+	boxes      []geom.Bounds
+	capsules   *capsules
+	gravity    float64
+	stepsInAir bool
 }
 
 // State is one pawn.
@@ -99,7 +102,7 @@ func Game(o Options) *sim.Game {
 		Settings: []sim.Setting{{Name: "gravity", Default: Gravity, Min: 200, Max: 5000}},
 		Traits:   o.traits,
 		NewWorld: func(level *sim.Level, s sim.Settings) (*World, error) {
-			w := &World{gravity: s["gravity"]}
+			w := &World{gravity: s["gravity"], stepsInAir: o.StepsInAir}
 			if o.Capsule {
 				w.capsules = newCapsules(level, o.OneSided)
 			}
