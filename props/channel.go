@@ -29,7 +29,13 @@ func delivery(c *sim.Channel, now, interval time.Duration) time.Duration {
 }
 
 func worstTrip(c *sim.Channel, now time.Duration) time.Duration {
-	return link.WorstDelay(*c, sim.Span{From: now - backlogMemory, To: now})
+	worst := link.WorstDelay(*c, sim.Span{From: now - backlogMemory, To: now})
+	if c.Trace == nil {
+		return worst
+	}
+	// A node that hears nothing back repeats itself, and its packets grow until each fills a slot of a measured link.
+	const sendEvery = time.Second / 60
+	return max(worst, c.Delay+c.Jitter+link.WorstBacklog(*c, sim.Span{From: now - 2*backlogMemory, To: now}, sendEvery))
 }
 
 // tries returns how many packets must be sent, from a time on, for one to get through.

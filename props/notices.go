@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"time"
 
 	"github.com/retick/retick/sim"
 	"github.com/retick/retick/sim/geom"
@@ -38,6 +39,8 @@ type trigger struct {
 	touchedAt int64
 	// endedAfter is the count of moves before the tick in which a prediction last ended a touch, or −1.
 	endedAfter int64
+	// announced is the time of its latest fresh notice, or zero.
+	announced time.Duration
 }
 
 type notices struct {
@@ -116,7 +119,7 @@ func (w *notices) judgeTouches(g *trigger) {
 		default:
 			w.fail(w.row, mismatch("ended twice", fmt.Sprintf("a touch of %s ended, though none had begun", g.name)))
 		}
-		if g.touchedAt = w.row.Move; !begins && w.row.Correction == nil && w.row.Has.All(sim.HasMove|sim.HasRan) {
+		if g.touchedAt, g.announced = w.row.Move, w.row.Time; !begins && w.row.Correction == nil && w.row.Has.All(sim.HasMove|sim.HasRan) {
 			g.endedAfter = w.row.Move - w.row.Ran
 		}
 		g.inside, g.known, began = begins, w.row.Correction == nil || !w.traits.ReplayHidesTouches, began || begins
@@ -145,9 +148,15 @@ func (w *notices) judgeRepeats(g *trigger) {
 		g.touchedAt = row.Move
 	}
 	if c := row.Correction; c != nil && g.touchedAt < c.Move && row.Has.All(sim.HasMove) &&
-		slices.Contains(row.Events, sim.Notice{Kind: sim.BeginTouch, Other: g.name, Repeat: true}) {
+		slices.Contains(row.Events, sim.Notice{Kind: sim.BeginTouch, Other: g.name, Repeat: true}) && !w.announcedLately(g) {
 		w.fail(row, mismatch("never announced", "a replay touched "+g.name+" for the first time, and marked that as a repeat"))
 	}
+}
+
+// announcedLately reports whether a visit was announced so lately that the server, if it is behind the prediction, may
+// only now be making it. That takes a trip for the error to be seen, and a round trip for its correction.
+func (w *notices) announcedLately(g *trigger) bool {
+	return g.announced > 0 && g.announced >= w.heardDown(w.node, w.heardUp(w.node, w.heardDown(w.node, w.node.start)))
 }
 
 // judgeSecondVisit asks that a replay doesn't announce again a visit that had ended in one of the moves replayed.
@@ -159,7 +168,7 @@ func (w *notices) judgeSecondVisit(g *trigger) {
 	touches := slices.DeleteFunc(slices.Clone(row.Events), func(n sim.Notice) bool { return n.Other != g.name })
 	visit := []sim.Notice{{Kind: sim.BeginTouch, Other: g.name}, {Kind: sim.EndTouch, Other: g.name}}
 	// The tick's own moves may rightly have gone through it once more.
-	if slices.Equal(touches, visit) && w.gapTo(g, row.Pos, w.height(row)) > w.stride+w.traits.MaxStep {
+	if slices.Equal(touches, visit) && w.gapTo(g, row.Pos, w.height(row)) > w.stride+w.tolerance {
 		w.fail(row, mismatch("announced twice", "a replay announced a visit to "+g.name+" that the prediction had announced"))
 	}
 }

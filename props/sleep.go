@@ -36,9 +36,22 @@ func (w *momentum) judgeSleep(m *mass) {
 	if fastest(row, boundingRadius(m.body)) > traits.SleepSpeed/2 || m.driven || w.any || w.surroundings.Movers > 0 || w.calm == 0 && !asleep && len(w.nearBody()) > 1 {
 		w.entity.restless = row.Time
 	}
-	if allowed := 2*traits.SleepTime + 3*w.node.longest.length; traits.SleepTime > 0 && traits.SleepSpeed > 0 && w.calm > allowed && row.Has.All(sim.HasMode) {
+	allowed := 2*traits.SleepTime + 3*w.node.longest.length
+	if traits.SleepTime > 0 && traits.SleepSpeed > 0 && w.calm > allowed && row.Has.All(sim.HasMode) && !w.boxCameClose(allowed) {
 		w.fail(row, tooLong("never asleep", "it has long been still, and doesn't fall asleep", "still", allowed, w.calm))
 	}
+}
+
+// boxCameClose reports whether a moving box has lately been within a tick's travel of the body. A solver looks that far
+// ahead, and keeps awake what the box may be about to hit.
+func (w *momentum) boxCameClose(within time.Duration) bool {
+	const farthest = 100 // cm
+	if !w.solid || !w.boxesMove {
+		return false
+	}
+	since := boxTime(w.row) - within
+	speed := w.site.Around(w.hull.Bounds().Grow(farthest), since).Speed
+	return w.site.Around(w.hull.Bounds().Grow(min(farthest, contactSkin+speed*w.dt.Seconds())), since).Movers > 0
 }
 
 // judgeSupport asks that a sleeper wakes when what held it up has gone.

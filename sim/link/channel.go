@@ -50,6 +50,22 @@ func WorstDelay(channel sim.Channel, span sim.Span) time.Duration {
 	return worst + worstProbe(trace, span)/2 + worstWait(trace, span)
 }
 
+// WorstBacklog returns the longest wait in a Mahimahi trace's queue for a sender that fills one slot at each interval of
+// the span, and finds the queue empty at its start. It is zero for any other channel.
+func WorstBacklog(channel sim.Channel, span sim.Span, interval time.Duration) (worst time.Duration) {
+	trace := channel.Trace
+	if !hasSlots(trace) || interval <= 0 {
+		return 0
+	}
+	for slot, sent := int64(0), max(span.From, 0); sent <= span.To; slot, sent = slot+1, sent+interval {
+		if slotTime(trace, slot) < sent {
+			slot = firstSlot(trace, sent)
+		}
+		worst = max(worst, slotTime(trace, slot)-sent)
+	}
+	return worst
+}
+
 func worstProbe(trace *sim.LinkTrace, span sim.Span) (worst time.Duration) {
 	n := len(trace.Probes)
 	if n == 0 {

@@ -112,18 +112,22 @@ func (m *match) cargo() {
 func (m *match) triggers() {
 	c := m.course
 	x := c.snap(pick(m.dice, c.width()+50, c.width()+150, -100))
-	first, inside := x, geom.Vec3{}
+	first, inside, exit := x, geom.Vec3{}, 0.0
 	for range m.count(1, 3) {
 		length := c.size(pick(m.dice, 200.0, 1, 60, 400))
 		low := pick(m.dice, 0, 0, 0, c.snap(c.scaled(c.height, 0.6, 1.3)))
 		c.box(span{x, x + length}, c.lane(), span{low, low + c.up(c.height)}).Kind = sim.TriggerBox
-		inside = geom.V(x+float64(length/2), 0, 0)
+		inside, exit = geom.V(x+float64(length/2), 0, 0), x+length+c.radius
 		x = c.snap(x + pick(m.dice, length+c.width()+50, float64(length/2), length))
 	}
 	a := m.cast(geom.Vec3{})
 	a.tryRate(25)
 	a.input.Crouch = m.percent(12)
-	a.run(c.walk(max(0, first-c.radius)) + m.millis(0, -50, -90, 30))
+	if m.percent(35) { // just as it leaves the last
+		a.run(c.walk(max(0, exit)) + m.millis(30, 0, 60))
+	} else {
+		a.run(c.walk(max(0, first-c.radius)) + m.millis(0, -50, -90, 30))
+	}
 	if len(m.handled(sim.Impulse)) > 0 && m.percent(40) { // in or out sooner than the client thought
 		a.send(sim.Event{Kind: sim.Impulse, Vector: c.turned(geom.V(c.scaled(c.speed, -2, 2), 0, 100))})
 	} else {
