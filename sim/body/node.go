@@ -37,6 +37,10 @@ type side interface {
 // Apply implements [sim.Node].
 func (n *node) Apply(event sim.Event) error {
 	if taken, err := n.side.apply(event); taken || err != nil {
+		if n.trace != nil && err == nil {
+			traceAbout(n.trace, event.Entity)
+			traceState(n.trace, stepEvent, string(event.Kind), State(n.side.bodies()[n.match.indexOf(event.Entity)].Motion))
+		}
 		return err
 	}
 	return n.inner.Apply(event)

@@ -10,6 +10,7 @@ import (
 
 // The steps that a trace names. A client's strategy is a step too, as in "body, aged".
 const (
+	stepEvent    = "body, event"
 	stepLoad     = "body, load"
 	stepPhysics  = "body, physics"
 	stepClock    = "body, clock"

@@ -23,7 +23,9 @@ func origin(game *sim.Game, this, other LeadUp, side string) verdict {
 	here := verdict{in: this.last()}
 	lines, index := ours.read(here.in.Lines, false)
 	otherLines, _ := theirs.read(other.last().Lines, false)
-	here.Blame = placed(part(game, lines, otherLines, side), index)
+	if here.Blame = placed(part(game, lines, otherLines, side), index); here.Blame == nil && !ours.blind {
+		here.Blame = part(game, here.in.Lines, other.last().Lines, side) // what was passed over mattered this time
+	}
 
 	earlier := lasting(game, this, other, ours, theirs, side)
 	switch {
@@ -105,11 +107,17 @@ func linesOfStep(lines []Line, step string) []Line {
 // phrase is a kind of line that a build can write, or with a name, one of that line's values.
 type phrase struct{ step, text, name string }
 
+// blocked is the name of a sweep's hit. A sweep that was free while the rows agreed says nothing of one that is not.
+const blocked = " hit"
+
 func phrasesOf(ticks LeadUp) map[phrase]bool {
 	phrases := map[phrase]bool{}
 	for _, t := range ticks {
 		for _, l := range t.Lines {
 			phrases[phrase{l.Step, l.Text, ""}] = true
+			if hit(l) {
+				phrases[phrase{l.Step, l.Text, blocked}] = true
+			}
 			for _, v := range l.Values {
 				phrases[phrase{l.Step, l.Text, v.Name}] = true
 			}
@@ -144,7 +152,7 @@ func (r reader) passesOver(l Line, name string) bool {
 // read returns the lines worth comparing, and where each was. The index has one entry more, for the end.
 func (r reader) read(all []Line, skipSweeps bool) (lines []Line, index []int) {
 	for i, l := range all {
-		if r.passesOver(l, "") || skipSweeps && l.Sweep != nil {
+		if r.passesOver(l, "") && (!hit(l) || r.routine[phrase{l.Step, l.Text, blocked}]) || skipSweeps && l.Sweep != nil {
 			continue
 		}
 		l.Values = slices.DeleteFunc(slices.Clone(l.Values), func(v job.TraceValue) bool { return r.passesOver(l, v.Name) })
