@@ -48,10 +48,10 @@ func (c *client) traceFollowing(trace *sim.Trace, i int) {
 		return
 	}
 	traceAbout(trace, c.Scenario.Bodies[i].Name)
-	trace.Note(stepClock, "reckoned the server's time", sim.Number("offset", c.Clock.Offset.Seconds()), sim.Number("round_trip", c.Clock.RoundTrip.Seconds()))
 	if done.fresh {
 		traceState(trace, stepUpdate, "took the server's state", known.Target.State, sim.Number("time", known.True.Seconds()), sim.Flag("teleported", done.teleported))
 	}
+	trace.Note(stepClock, "reckoned the server's time", sim.Number("offset", c.Clock.Offset.Seconds()), sim.Number("round_trip", c.Clock.RoundTrip.Seconds()))
 	if c.strategies[i].Forecasts {
 		traceState(trace, stepForecast, "brought up to now", c.known.Forecast)
 	}

@@ -83,7 +83,7 @@ func (s *server[W, S]) run(seat *seat[S], m *move, frame sim.Frame) {
 		seat.notice(sim.Notice{Kind: sim.ClockHeld})
 	}
 	if s.trace != nil {
-		s.trace.Note(stepGuard, "granted", seconds("dt", dt), seconds("time", seat.Time), seconds("budget", seat.Guard.Budget))
+		s.trace.Note(stepGuard, "granted", seconds("budget", seat.Guard.Budget))
 	}
 	s.stepSeat(seat, m.Input, dt)
 	seat.tick.ran++
@@ -167,6 +167,7 @@ func (s *server[W, S]) answer(seat *seat[S]) {
 
 // stepSeat runs a move that ends at the seat's time. A teleport is counted, so that proxies don't smooth it.
 func (s *server[W, S]) stepSeat(seat *seat[S], input packedInput, dt time.Duration) {
+	s.noteInput(stepGuard, "runs", input, dt, seat.Time)
 	if s.step(&seat.pawn, input, dt, seat.Time, false) {
 		seat.Cuts++
 	}

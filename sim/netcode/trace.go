@@ -22,13 +22,17 @@ const (
 
 func seconds(name string, d time.Duration) sim.Field { return sim.Number(name, d.Seconds()) }
 
-// noteMove shows a move as it is about to be run. It leaves out the controls that are at rest.
+// noteMove shows a move as it is about to be run.
 func (e *engine[W, S]) noteMove(step, text string, m *move) {
+	e.noteInput(step, text, m.Input, microseconds(m.Dt), microseconds(m.Time))
+}
+
+// noteInput leaves out the controls that are at rest.
+func (e *engine[W, S]) noteInput(step, text string, packed packedInput, dt, end time.Duration) {
 	if e.trace == nil {
 		return
 	}
-	in := m.Input.unpack()
-	values := sim.Fields{seconds("dt", microseconds(m.Dt)), seconds("time", microseconds(m.Time))}
+	in, values := packed.unpack(), sim.Fields{seconds("dt", dt), seconds("time", end)}
 	controls := sim.Fields{
 		sim.Number("forward", in.Forward), sim.Number("right", in.Right), sim.Number("yaw", in.Yaw), sim.Number("pitch", in.Pitch),
 		sim.Flag("jump", in.Jump), sim.Flag("crouch", in.Crouch), sim.Flag("walk", in.Walk),

@@ -54,6 +54,7 @@ func (m *motion) proxyMove(p propulsion, dt float64) {
 		m.proxyWalk(p, dt)
 	case sim.Falling:
 		if unused := m.fall(p, dt); unused > 0 {
+			m.noteUnused(unused)
 			m.proxyWalk(p, unused)
 		}
 	default:

@@ -64,6 +64,7 @@ func (m *motion) slice(p propulsion, h float64) {
 		m.walk(p, h)
 	case sim.Falling:
 		if unused := m.fall(p, h); unused > 0 {
+			m.noteUnused(unused)
 			m.walk(p, unused)
 		}
 	default:

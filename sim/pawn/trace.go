@@ -41,3 +41,7 @@ func noteSweep(trace *sim.Trace, step, text string, from, delta geom.Vec3, hit *
 func (w *World) noteCarry(text string, s *State) {
 	w.motion.trace.NoteVec(stepCarry, text, "vel", s.vel)
 }
+
+func (m *motion) noteUnused(seconds float64) {
+	m.trace.Note(stepFalling, "walks for the rest of the time", sim.Number("h", seconds))
+}

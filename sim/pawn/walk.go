@@ -59,6 +59,7 @@ func (m *motion) moveOnFloor(delta geom.Vec3, p propulsion, kept float64) (hitWa
 		if climb, wall, ok := m.probe.planStepUp(m.steps.stepUp, delta, &hit.Contact); ok {
 			m.stepUp(&climb, p.cap)
 			delta = met.remainder(delta, climb.share)
+			m.trace.NoteVec(m.steps.stepUp, "stepped up", "rest", delta)
 		} else {
 			delta = m.hitWall(&met, &wall, delta, p.accel)
 		}

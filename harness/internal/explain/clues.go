@@ -39,13 +39,17 @@ func last(reason string, match func(Line) bool) clue {
 	return clue{reason: reason, find: func(e *evidence) int { return lastIndex(e.Lines, match) }}
 }
 
-// named looks for the latest step with one of some words in its name.
-func named(words ...string) clue {
-	c := last(fmt.Sprintf("the latest step with %q in its name", strings.Join(words, `" or "`)), func(l Line) bool {
-		return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(strings.ToLower(l.Step), word) })
-	})
+// lately lets a clue look through the whole lead-up.
+func lately(c clue) clue {
 	c.back = leadTime
 	return c
+}
+
+// named looks for the latest step with one of some words in its name.
+func named(words ...string) clue {
+	return lately(last(fmt.Sprintf("the latest step with %q in its name", strings.Join(words, `" or "`)), func(l Line) bool {
+		return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(strings.ToLower(l.Step), word) })
+	}))
 }
 
 var (
@@ -55,7 +59,7 @@ var (
 	smooths    = named("smooth", "interpolat", "blend")
 
 	isNetcodes       = first("the netcode's first decision in this tick", isNetcode)
-	lastStep         = last("the last step of the tick", isGames)
+	lastStep         = lately(last("the last step that ran", isGames))
 	takesTime        = first("the speed is in order, so the time stepped is not, and this step comes first", isGames)
 	setsVelocity     = first("the first step that sets a velocity", changesVelocity)
 	lastSetsVelocity = last("the last step that sets a velocity", changesVelocity)
@@ -63,9 +67,9 @@ var (
 	seeksFloor       = last("the last search for a floor", goesDown)
 	missesFloor      = first("the first search for a floor that finds none", func(l Line) bool { return goesDown(l) && !hit(l) && !goesAcross(l) })
 	climbs           = first("the first sweep that rises", func(l Line) bool { return l.Sweep != nil && l.Sweep.End[2] > l.Sweep.From[2] })
-	setsCap          = first("the first step that shows a speed cap", func(l Line) bool {
+	setsCap          = lately(first("the latest step that shows a speed cap", func(l Line) bool {
 		return isGames(l) && slices.ContainsFunc(l.Values, func(v job.TraceValue) bool { return v.Name == "cap" || v.Name == "max_speed" })
-	})
+	}))
 
 	endsInside      = clue{"the first sweep that ends inside the level", 0, (*evidence).endsInside}
 	startsInside    = clue{"the last step before the pawn is inside the level", 0, (*evidence).startsInside}
@@ -74,6 +78,7 @@ var (
 	stopsIt         = clue{"the step that sets the velocity after the way was blocked", 0, (*evidence).stopsIt}
 	pullsAstray     = clue{"the step that changes the velocity most, the way that it is wrong", 0, (*evidence).pullsAstray}
 	movesAstray     = clue{"the pawn is not where this step's sweep ended", 0, (*evidence).movesAstray}
+	corrects        = clue{"a correction came in this tick", 0, (*evidence).corrects}
 	takesOffWrongly = clue{"it sets another speed than the game's jump has", leadTime, (*evidence).takesOffWrongly}
 )
 
@@ -158,6 +163,13 @@ func (e *evidence) takesOffWrongly() int {
 		v, ok := velocity(l)
 		return ok && strings.Contains(strings.ToLower(l.Step), "jump") && math.Abs(v.Z-e.traits.JumpSpeed) > tolerance*e.traits.JumpSpeed
 	})
+}
+
+func (e *evidence) corrects() int {
+	if e.row == nil || e.row.Correction == nil {
+		return -1
+	}
+	return reconciles.find(e)
 }
 
 func isNetcode(l Line) bool { return strings.HasPrefix(l.Step, "netcode") }

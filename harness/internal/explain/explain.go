@@ -169,7 +169,9 @@ func (o *Options) blame(ctx context.Context, f *sim.Finding, lead LeadUp) (v ver
 	case o.Other != nil && f.Rule == o.Other.Rule && o.Other.Trace != nil:
 		var other LeadUp
 		if other, err = o.Other.Trace(ctx, lead.last().Place); len(other) > 0 {
-			v = origin(o.Source.Game(), lead, other, o.Other.Name)
+			if v = origin(o.Source.Game(), lead, other, o.Other.Name); v.Blame == nil {
+				return o.suspectUntraced(f, lead), nil
+			}
 		}
 	case f.Rule == "restore":
 		v, err = o.againstRestored(ctx, lead.last())

@@ -122,3 +122,48 @@ func TestTracingThatIsOffAllocatesNothing(t *testing.T) {
 		t.Errorf("%v allocations", n)
 	}
 }
+
+// A wind that always blows toward +Y comes from another side when the scene is turned.
+func TestARulesTwinIsASecondSide(t *testing.T) {
+	mover := toy.Mover()
+	glide := mover.Step
+	mover.Step = func(w toy.World, p *toy.Puck, m *sim.Move) {
+		glide(w, p, m)
+		m.Trace.NoteVec("glide", "moved", "vel", p.Vel)
+		if p.Steps > 30 {
+			p.Vel.Y += 50
+			p.Pos.Y += 50 * m.Dt.Seconds()
+		}
+		m.Trace.NoteVec("wind", "blew", "vel", p.Vel)
+	}
+	r, err := explain.Finding(t.Context(), optionsOf(t, netcode.NewGame(mover), "same-turned"))
+	if err != nil || r == nil {
+		t.Fatal(r, err)
+	}
+	if line := r.Lines[r.Blame.Line]; line.Step != "wind" || line.Move != 31 || !r.Blame.Certain || r.Tick >= r.Finding.Tick {
+		t.Errorf("the finding at tick %d is blamed on %+v in tick %d", r.Finding.Tick, line, r.Tick)
+	}
+}
+
+func TestARestoredNodeIsASecondSide(t *testing.T) {
+	mover := toy.Mover()
+	glide, newWorld, warmth := mover.Step, mover.NewWorld, map[float64]float64{}
+	// Each world warms up in a place of its own, which no saved state holds.
+	mover.NewWorld = func(level *sim.Level, settings sim.Settings) (toy.World, error) {
+		w, err := newWorld(level, settings)
+		w.Speed = float64(len(warmth))
+		warmth[w.Speed] = 0
+		return w, err
+	}
+	mover.Step = func(w toy.World, p *toy.Puck, m *sim.Move) {
+		glide(toy.World{Speed: toy.Speed}, p, m)
+		m.Trace.Note("glide", "moved", sim.Number("x", p.Pos.X))
+		warmth[w.Speed]++
+		p.Pos.Y = warmth[w.Speed] / 1000
+		m.Trace.Note("warm up", "drifted", sim.Number("y", p.Pos.Y))
+	}
+	r, err := explain.Finding(t.Context(), optionsOf(t, netcode.NewGame(mover), "restore"))
+	if err != nil || r == nil || r.Blame.Step != "warm up" || r.Blame.Side != "a restored node" {
+		t.Errorf("%+v, %v", r, err)
+	}
+}

@@ -3,6 +3,7 @@ package explain
 import (
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/retick/retick/harness/job"
 	"github.com/retick/retick/sim"
@@ -127,7 +128,7 @@ func phrasesOf(ticks LeadUp) map[phrase]bool {
 }
 
 // reader passes over what one build merely traces more of than another: a phrase that the other never writes, and that
-// this one also wrote while their rows still agreed.
+// this one wrote from the start, or well before their rows parted.
 type reader struct {
 	theirs, routine map[phrase]bool
 	// blind says that the other build gave a single tick, so that little is known of what it writes.
@@ -135,11 +136,20 @@ type reader struct {
 }
 
 func newReader(this, other LeadUp) reader {
-	r, earlier := reader{theirs: phrasesOf(other), blind: len(other) == 1}, this[:len(this)-1]
+	const wellBefore = 250 * time.Millisecond
+	r := reader{theirs: phrasesOf(other), blind: len(other) == 1}
 	if r.blind {
-		earlier = LeadUp{{Lines: linesBefore(this.own())}}
+		r.routine = phrasesOf(LeadUp{{Lines: linesBefore(this.own())}})
+		return r
 	}
-	r.routine = phrasesOf(earlier)
+	var harmless LeadUp
+	started := map[[2]string]bool{}
+	for _, t := range this[:len(this)-1] {
+		if track := [2]string{t.Node, t.Entity}; !started[track] || this.last().Time-t.Time > wellBefore {
+			harmless, started[track] = append(harmless, t), started[track] || slices.ContainsFunc(t.Lines, isGames)
+		}
+	}
+	r.routine = phrasesOf(harmless)
 	return r
 }
 

@@ -69,11 +69,13 @@ var cluesFor = map[string][]clue{
 	"proxy-follows/smoothed too far":  {smooths, takesState},
 	"proxy-follows/teleport smoothed": {smooths, takesState},
 
-	"pos.z": {newBranch, seeksFloor},
-	"mode":  {newBranch, seeksFloor},
-	"shown": {smooths, takesState},
-	"cap":   {setsCap},
-	"":      {newBranch, stopsIt, setsVelocity},
+	"pos.z":      {newBranch, seeksFloor},
+	"mode":       {newBranch, seeksFloor},
+	"shown":      {smooths, takesState},
+	"events":     {corrects, named("touch", "trigger"), moves},
+	"correction": {reconciles},
+	"cap":        {setsCap},
+	"":           {newBranch, stopsIt, setsVelocity},
 }
 
 func cluesOf(f *sim.Finding) []clue {
@@ -102,7 +104,7 @@ func (o *Options) suspect(f *sim.Finding, lead LeadUp) verdict {
 	for latest > 0 && len(own[latest].Lines) == 0 {
 		latest--
 	}
-	for _, c := range slices.Concat(cluesOf(f), []clue{lastStep}) {
+	for _, c := range slices.Concat(cluesOf(f), []clue{lastStep, isNetcodes}) {
 		for i := latest; i >= 0 && own[latest].Time-own[i].Time <= c.back; i-- {
 			if line := c.find(look(i)); line >= 0 {
 				return verdict{&Blame{Step: own[i].Lines[line].Step, Line: line, Reason: c.reason}, &own[i]}
@@ -110,6 +112,15 @@ func (o *Options) suspect(f *sim.Finding, lead LeadUp) verdict {
 		}
 	}
 	return verdict{}
+}
+
+// suspectUntraced is for two sides whose rows differ though their traces agree.
+func (o *Options) suspectUntraced(f *sim.Finding, lead LeadUp) verdict {
+	v := o.suspect(f, lead)
+	if v.Blame != nil {
+		v.Reason = "the two traces agree, so the change is in code that notes nothing; " + v.Reason
+	}
+	return v
 }
 
 // depthGauge tells how far inside the level the entity of a row would be at another place.

@@ -1,12 +1,9 @@
 package main
 
 import (
-	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"os"
-	"os/exec"
 	"path/filepath"
 
 	"github.com/retick/retick/internal/tools/planted"
@@ -16,6 +13,7 @@ type hunter struct {
 	builder       planted.Builder
 	request       planted.Request
 	rows, explain bool
+	steps         stepTable
 	// dir is a scratch folder, and keep the one for scenarios, if any.
 	dir, keep string
 	// soundDigests are made when they are first needed.
@@ -28,7 +26,7 @@ type catch struct {
 	// changed counts the cases whose rows the bug changes. It is −1 if they weren't counted.
 	changed int
 	// alone and against are the steps that explain blames, by itself and beside the sound build.
-	alone, against string
+	alone, against blame
 }
 
 func (h *hunter) hunt(ctx context.Context, bug planted.Bug) (c catch, err error) {
@@ -43,16 +41,16 @@ func (h *hunter) hunt(ctx context.Context, bug planted.Bug) (c catch, err error)
 	if c.Reply, err = planted.Ask(ctx, probe, request); err != nil {
 		return c, err
 	}
-	if c.Signature == "" {
-		if h.rows {
-			c.changed, err = h.countChanged(ctx, probe)
-		}
-		return c, err
+	broken := ""
+	if c.Signature != "" {
+		broken, err = request.File, h.save(request.File)
+	} else if h.rows {
+		c.changed, err = h.countChanged(ctx, probe)
 	}
-	if h.explain {
-		c.alone, c.against, err = h.blames(ctx, bug, request.File)
+	if err == nil && h.explain && bug.Name != soundName {
+		c.alone, c.against, err = h.blames(ctx, bug, broken)
 	}
-	return c, errors.Join(err, h.save(request.File))
+	return c, err
 }
 
 func (h *hunter) countChanged(ctx context.Context, probe string) (changed int, err error) {
@@ -72,31 +70,6 @@ func (h *hunter) countChanged(ctx context.Context, probe string) (changed int, e
 		}
 	}
 	return changed, err
-}
-
-func (h *hunter) blames(ctx context.Context, bug planted.Bug, file string) (alone, against string, err error) {
-	sound, err := h.builder.Build(ctx, planted.Command, planted.Bug{})
-	if err != nil {
-		return "", "", err
-	}
-	// The whole command is too large to keep for each bug.
-	program, err := planted.Builder{Root: h.builder.Root, Dir: h.dir}.Build(ctx, planted.Command, bug)
-	if err != nil {
-		return "", "", err
-	}
-	defer os.Remove(program)
-	return blame(ctx, program, file), blame(ctx, program, file, "--against", sound), nil
-}
-
-// blame returns the step that explain names, or else what it did.
-func blame(ctx context.Context, program string, args ...string) string {
-	var result struct{ Blame struct{ Step string } }
-	// It exits with 1 for a finding, so only its output tells whether it worked.
-	output, _ := exec.CommandContext(ctx, program, append([]string{"explain", "--json"}, args...)...).Output()
-	if json.Unmarshal(output, &result) != nil {
-		return "an error"
-	}
-	return cmp.Or(result.Blame.Step, "nothing")
 }
 
 func (h *hunter) save(file string) error {

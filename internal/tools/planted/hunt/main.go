@@ -28,7 +28,7 @@ func main() {
 	flag.BoolVar(&h.request.Shrink, "shrink", false, "shrink each finding")
 	flag.BoolVar(&h.request.Steer, "steer", false, "vary the cases that reach something new")
 	flag.BoolVar(&h.rows, "rows", false, "for each bug missed, count the cases whose rows it changes")
-	flag.BoolVar(&h.explain, "explain", false, "shrink each finding, and have explain name the step at fault")
+	flag.BoolVar(&h.explain, "explain", false, "shrink each finding, and have explain name the step at fault, alone and against the sound build")
 	flag.StringVar(&h.keep, "keep", "", "a `folder` in which to keep each bug's scenario")
 	sets := flag.String("set", strings.Join(planted.Sets(), ","), "the `sets` of bugs, with commas between: names, or paths of files")
 	rules := flag.String("rule", "", "apply only these `rules`, with commas between")
@@ -51,6 +51,9 @@ func run(ctx context.Context, h *hunter, sets, names []string) error {
 		return err
 	}
 	if h.builder, err = cachedBuilder(); err != nil {
+		return err
+	}
+	if h.steps, err = loadSteps(); err != nil {
 		return err
 	}
 	if h.dir, err = os.MkdirTemp("", "planted"); err != nil {

@@ -14,8 +14,7 @@ type table struct {
 	shrunk, explained bool
 	// idle counts the bugs that change no row, which are left out of tried, as are those that failed to build or run.
 	tried, found, idle, failed int
-	// alone and against count those that explain puts down to the right step.
-	alone, against int
+	alone, against             score
 }
 
 func printCells(cells ...string) { fmt.Printf("| %s |\n", strings.Join(cells, " | ")) }
@@ -45,9 +44,11 @@ func (t *table) printRow(bug planted.Bug, c catch, err error) {
 	}
 	if t.shrunk && c.Signature != "" {
 		cells = append(cells, strconv.Itoa(c.Shapes), fmt.Sprintf("%.2f", c.Seconds))
+	} else if t.shrunk {
+		cells = append(cells, "", "")
 	}
-	if t.explained && c.Signature != "" {
-		cells = append(cells, score(c.alone, bug, &t.alone), score(c.against, bug, &t.against))
+	if t.explained {
+		cells = append(cells, t.alone.add(c.alone), t.against.add(c.against))
 	}
 	printCells(cells...)
 }
@@ -74,21 +75,13 @@ func (t *table) verdict(bug planted.Bug, c catch) string {
 	return "**missed**"
 }
 
-func score(step string, bug planted.Bug, right *int) string {
-	if step != bug.Step {
-		return step
-	}
-	*right++
-	return "right"
-}
-
 func (t *table) printTotals() error {
 	fmt.Printf("\n%d of %d are found.", t.found, t.tried)
 	if t.idle > 0 {
 		fmt.Printf(" %d more change no row.", t.idle)
 	}
 	if t.explained {
-		fmt.Printf(" `explain` names the right step for %d by itself, and for %d against the sound build.", t.alone, t.against)
+		fmt.Printf(" `explain` names the right step for %v by itself, and for %v against the sound build.", t.alone, t.against)
 	}
 	if fmt.Println(); t.failed > 0 {
 		return fmt.Errorf("%d could not be built or run", t.failed)
