@@ -49,7 +49,7 @@ func step(w *World, s *State, move *sim.Move) {
 	s.jumpHeld = in.Jump
 	m.reportPath()
 	if m.trace != nil && s.buff.Duration > 0 {
-		m.trace.Note(stepVelocity, "counted the buff down", sim.Number("left", s.buff.Duration.Seconds()))
+		m.trace.Note(stepSlice, "counted the buff down", sim.Number("left", s.buff.Duration.Seconds()))
 	}
 }
 

@@ -65,6 +65,9 @@ func (m *motion) moveOnFloor(delta geom.Vec3, p propulsion, kept float64) (hitWa
 		}
 		if bumps == maxBumps || negligible(delta) || !m.moveBy(&hit, m.steps.move, delta) {
 			s.vel = met.keepUp(s.vel, 1/kept)
+			if met.receding != 0 {
+				m.trace.NoteVec(m.steps.hitWall, "kept up with a wall that moves away", "vel", s.vel)
+			}
 			return met.count > 0
 		}
 	}

@@ -25,6 +25,7 @@ type evidence struct {
 	*Traced
 	finding *sim.Finding
 	traits  sim.Traits
+	events  []sim.Event
 	// before is the entity's latest trace from the ticks just before, and rowBefore its row, if it had one.
 	before    []Line
 	rowBefore *sim.Row
@@ -47,16 +48,29 @@ func lately(c clue) clue {
 
 // named looks for the latest step with one of some words in its name.
 func named(words ...string) clue {
-	return lately(last(fmt.Sprintf("the latest step with %q in its name", strings.Join(words, `" or "`)), func(l Line) bool {
+	return lately(last(fmt.Sprintf(`the latest step with "%s" in its name`, strings.Join(words, `" or "`)), func(l Line) bool {
 		return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(strings.ToLower(l.Step), word) })
 	}))
 }
 
+// when limits a clue to findings with a word in their circumstance.
+func when(word string, c clue) clue {
+	return clue{c.reason, c.back, func(e *evidence) int {
+		if !slices.Contains(strings.Fields(e.finding.Circumstance), word) {
+			return -1
+		}
+		return c.find(e)
+	}}
+}
+
 var (
-	guardsTime = named("guard", "budget", "cheat")
-	reconciles = named("correct", "reconcil", "judge")
-	takesState = named("snapshot", "update", "replicat")
-	smooths    = named("smooth", "interpolat", "blend")
+	guardsTime   = named("guard", "budget", "cheat")
+	reconciles   = named("correct", "reconcil", "judge")
+	takesState   = named("snapshot", "update", "replicat")
+	handlesEvent = named("event")
+	crouches     = named("crouch", "duck")
+	carries      = when("base", named("moving", "platform", "carr"))
+	smooths      = named("smooth", "interpolat", "blend")
 
 	isNetcodes       = first("the netcode's first decision in this tick", isNetcode)
 	lastStep         = lately(last("the last step that ran", isGames))
@@ -79,6 +93,9 @@ var (
 	pullsAstray     = clue{"the step that changes the velocity most, the way that it is wrong", 0, (*evidence).pullsAstray}
 	movesAstray     = clue{"the pawn is not where this step's sweep ended", 0, (*evidence).movesAstray}
 	corrects        = clue{"a correction came in this tick", 0, (*evidence).corrects}
+	grows           = clue{"the pawn's height changed in this tick", 0, (*evidence).grows}
+	turnsMost       = clue{"the step that changes the velocity most", 0, (*evidence).turnsMost}
+	losesImpulse    = clue{"the velocity did not change by the impulse", leadTime, (*evidence).losesImpulse}
 	takesOffWrongly = clue{"it sets another speed than the game's jump has", leadTime, (*evidence).takesOffWrongly}
 )
 
@@ -123,26 +140,58 @@ func (e *evidence) stopsIt() int {
 	return blocked + max(0, slices.IndexFunc(e.Lines[blocked:], changesVelocity))
 }
 
-// pullsAstray follows the speed at fault from line to line, for a finding that says whether it is too much or too little.
+// pullsAstray is for a finding that says whether a speed is too much or too little.
 func (e *evidence) pullsAstray() int {
 	measure := func(v geom.Vec3) float64 { return v.Flat().Len() }
 	if e.finding.Field == "vertical speed" {
 		measure = func(v geom.Vec3) float64 { return v.Z }
 	}
 	sense := map[string]float64{"at most": 1, "at least": -1}[strings.TrimRight(e.finding.Want, " -.0123456789")]
-	if e.rowBefore == nil || !strings.Contains(e.finding.Field, "speed") {
+	if !strings.Contains(e.finding.Field, "speed") {
 		return -1
 	}
-	worst, most, speed := -1, 0.0, measure(e.rowBefore.Vel)
+	return e.largestChange(func(from, to geom.Vec3) float64 { return sense * (measure(to) - measure(from)) })
+}
+
+func (e *evidence) turnsMost() int { return e.largestChange(geom.Vec3.Dist) }
+
+// largestChange follows the velocity from line to line, and picks the game's line that changes it most by a measure.
+func (e *evidence) largestChange(measure func(from, to geom.Vec3) float64) int {
+	if e.rowBefore == nil {
+		return -1
+	}
+	worst, most, vel := -1, 0.0, e.rowBefore.Vel
 	for i, l := range e.Lines {
 		if v, ok := velocity(l); ok {
-			if change := sense * (measure(v) - speed); change > most && isGames(l) {
+			if change := measure(vel, v); change > most && isGames(l) {
 				worst, most = i, change
 			}
-			speed = measure(v)
+			vel = v
 		}
 	}
 	return worst
+}
+
+func (e *evidence) losesImpulse() int {
+	const slack = 1 // cm/s
+	i := slices.IndexFunc(e.Lines, func(l Line) bool { return l.Text == string(sim.Impulse) })
+	if i < 0 || e.rowBefore == nil {
+		return -1
+	}
+	v, _ := velocity(e.Lines[i])
+	if slices.ContainsFunc(e.events, func(event sim.Event) bool {
+		return event.Kind == sim.Impulse && event.Entity == e.Entity && e.rowBefore.Vel.Add(event.Vector).Dist(v) < slack
+	}) {
+		return -1
+	}
+	return i
+}
+
+func (e *evidence) grows() int {
+	if e.row == nil || e.rowBefore == nil || e.row.Height <= e.rowBefore.Height {
+		return -1
+	}
+	return crouches.find(e)
 }
 
 // movesAstray finds a sweep across after which the next sweep starts somewhere else than where it ended.

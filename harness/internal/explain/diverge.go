@@ -68,6 +68,9 @@ func stepOfDivergence(this, other []Line, i int) string {
 	// One side has a step that the other leaves out, and they meet again later.
 	case rejoin(other[i:], a) < rejoin(this[i:], b):
 		return b.Step
+	// They never meet again, and one side has left the round that both were making.
+	case !rejoins(this[i:], b) && rejoins(this[:i], a) && !rejoins(other[:i], b):
+		return b.Step
 	}
 	return a.Step
 }

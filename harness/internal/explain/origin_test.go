@@ -32,6 +32,7 @@ func TestWhereTwoRunsPart(t *testing.T) {
 		"in a value":                  {"run=1 fall=1|run=1 fall=2", "run=1 fall=1|run=1 fall=3", "fall in tick 1, line 1"},
 		"in a step of this side":      {"run fall|run jump fall=5", "run fall|run fall", "jump in tick 1, line 1"},
 		"in a step of the other side": {"run fall|run run fall", "run fall|run jump run fall=5", "jump in tick 1, line 1"},
+		"in a step that ends a round": {"run fall|run fall run fall", "run fall|run fall splash swim", "splash in tick 1, line 2"},
 		"in state that no row shows":  {"fuel=9 run|fuel=8 run|run=0", "fuel=9 run|fuel=9 run|run=1", "fuel in tick 1, line 0"},
 		"not in what has healed":      {"aim=1 run|aim=2 run|aim=2 run=0", "aim=5 run|aim=2 run|aim=2 run=1", "run in tick 2, line 1"},
 		"not in what is only traced":  {"log run|log run|log run=0", "run|run|run=1", "run in tick 2, line 1"},

@@ -3,6 +3,7 @@ package explain
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 
@@ -52,7 +53,7 @@ func (o *Options) explainMisprediction(ctx context.Context, f *sim.Finding) (*Re
 // serverAndClient traces a player's moves on the server and on its client, up to a correction, and returns the server's tick in
 // which they first part. If they never do, it is the tick of the correction.
 func serverAndClient(ctx context.Context, o *Options, entity string, c Correction) (*Result, error) {
-	s := sides{game: o.Source.Game(), entity: entity, correction: c, open: map[string]*sim.Trace{}, predicted: map[int64][]Line{}}
+	s := sides{game: o.Source.Game(), entity: entity, correction: c, open: map[string]*sim.Trace{}, predicted: map[int64][]Line{}, made: map[int64]Line{}}
 	options := replay.Options{From: max(0, c.at-lookBack), To: c.at, Trace: s.trace}
 	if err := o.Source.Entries(ctx, options, recorder.SinkFunc(s.take)); err != nil {
 		return nil, err
@@ -87,8 +88,11 @@ type sides struct {
 	server []*Result
 	// predicted holds, by move, the client's last run of it.
 	predicted map[int64][]Line
-	// agreed is the move after which the client last took the server's state.
-	agreed int64
+	// made holds, by move, the netcode's line on what the client put into it.
+	made map[int64]Line
+	// agreed is the move after which the client last took the server's state, in the step named corrects.
+	agreed   int64
+	corrects string
 }
 
 func (s *sides) trace(node string, frame sim.Frame) *sim.Trace {
@@ -113,8 +117,16 @@ func (s *sides) take(e *recorder.Entry) error {
 		return nil
 	} else if k != nil {
 		s.agreed = k.Move
+		// What it had predicted since then is void, and only a replay can put that back.
+		maps.DeleteFunc(s.predicted, func(move int64, _ []Line) bool { return move > k.Move })
+		if i := slices.IndexFunc(lines, func(l Line) bool { return l.Repeat }); i >= 0 && isNetcode(lines[i]) {
+			s.corrects = lines[i].Step
+		}
 	}
 	for _, run := range byMove(lines) {
+		if first := lines[run[0]]; first.Move > 0 && !first.Repeat && isNetcode(first) {
+			s.made[first.Move] = first
+		}
 		if steps := slices.DeleteFunc(slices.Clone(lines[run[0]:run[1]]), isNetcode); len(steps) > 0 {
 			s.predicted[steps[0].Move] = steps
 		}
@@ -152,7 +164,9 @@ func (s *sides) divergence(r *Result) *Blame {
 }
 
 func (s *sides) divergenceInMove(lines []Line, run [2]int) *Blame {
-	predicted, known := s.predicted[lines[run[0]].Move]
+	arrival := lines[run[0]]
+	predicted, known := s.predicted[arrival.Move]
+	made, wasMade := s.made[arrival.Move]
 	start, end := run[0], run[1]
 	for start < end && isNetcode(lines[start]) {
 		start++
@@ -160,12 +174,17 @@ func (s *sides) divergenceInMove(lines []Line, run [2]int) *Blame {
 	for end > start && isNetcode(lines[end-1]) {
 		end--
 	}
-	if !known {
+	_, wentOn := s.predicted[arrival.Move+1]
+	switch {
+	case !known && wasMade && wentOn && s.corrects != "":
+		return &Blame{Step: s.corrects, Line: run[0], Reason: "the client did not replay this move after its correction"}
+	case !known:
 		return nil
-	}
-	if start == end { // the server dropped the move, and says why after it has said what came
+	case start == end: // the server dropped the move, and says why after it has said what came
 		refusal := min(run[0]+1, run[1]-1)
 		return &Blame{Step: lines[refusal].Step, Line: refusal, Certain: true, Side: "the client", Other: &predicted[0]}
+	case wasMade && made.Step == arrival.Step && !slices.Equal(made.Values, arrival.Values):
+		return &Blame{Step: arrival.Step, Line: run[0], Certain: true, Side: "the client", Other: &made}
 	}
 	b := part(s.game, lines[start:end], predicted, "the client")
 	if b != nil {

@@ -9,9 +9,9 @@ import (
 	"github.com/retick/retick/sim"
 )
 
-// cluesFor lists what to try for a rule and kind, for a rule, or for the field at fault, in that order.
+// cluesFor lists what to try for a rule and kind, for a rule, or for the field at fault. The first key that fits counts.
 var cluesFor = map[string][]clue{
-	"no-penetration": {endsInside, startsInside, newBranch, moves},
+	"no-penetration": {grows, endsInside, startsInside, newBranch, moves},
 	"no-tunnelling":  {endsInside, newBranch, moves},
 	"pawn-overlap":   {named("push", "penetrat"), moves},
 
@@ -29,16 +29,17 @@ var cluesFor = map[string][]clue{
 	"flight/distance":        {movesAstray, setsVelocity},
 	"flight/lands early":     {seeksFloor},
 	"response":               {pullsAstray, stopsIt, setsVelocity},
-	"response/distance":      {movesAstray, takesTime},
+	"response/distance":      {carries, movesAstray, takesTime},
 	"response/top speed":     {setsCap, setsVelocity},
-	"response/crouch":        {named("crouch", "duck"), newBranch},
+	"response/crouch":        {crouches, newBranch},
 	"jump":                   {named("jump"), newBranch, setsVelocity},
 	"jump/too high":          {takesOffWrongly, setsVelocity},
 	"jump/too low":           {takesOffWrongly, setsVelocity},
-	"event-effect":           {named("event"), setsVelocity},
-	"event-effect/top speed": {setsCap, named("event")},
+	"event-effect":           {handlesEvent, setsVelocity},
+	"event-effect/top speed": {setsCap, handlesEvent},
+	"event-effect/impulse":   {losesImpulse, turnsMost, handlesEvent},
 	"same-rate":              {lastSetsVelocity},
-	"notices":                {named("touch", "trigger", "event"), moves},
+	"notices":                {when("after-teleport", handlesEvent), named("touch", "trigger"), moves},
 	"momentum":               {named("physics", "solve", "contact")},
 
 	"input-once":                 {guardsTime, isNetcodes},
@@ -93,7 +94,7 @@ func (o *Options) suspect(f *sim.Finding, lead LeadUp) verdict {
 	own := lead.own()
 	traits, _ := source.Traits(o.Source.Game(), o.Source.Scenario) // the scenario has run, so its tuning is good
 	look := func(i int) *evidence {
-		e := &evidence{Traced: &own[i], finding: f, traits: traits, before: linesBefore(own[:i+1])}
+		e := &evidence{Traced: &own[i], finding: f, traits: traits, events: o.Source.Scenario.Events, before: linesBefore(own[:i+1])}
 		if e.depth = depthGauge(o.Source.Scenario, traits, e.row); i > 0 {
 			e.rowBefore = own[i-1].row
 		}

@@ -23,7 +23,7 @@ func TestTheRightStepsAreThoseThatRunThePatchedFunction(t *testing.T) {
 	}{
 		{"sim/pawn/walls.go", "func limitLift(", []string{"falling"}},
 		{"sim/pawn/walls.go", "func clip(", []string{"step 4, hit wall", "proxy 3, hit wall", "falling", "swimming", "flying"}},
-		{"sim/pawn/step.go", "func step(", nil},
+		{"sim/pawn/walk.go", "func (m *motion) walk(", nil},
 	} {
 		if got, err := table.running(root, planted.Bug{File: c.file, Old: c.old}); err != nil || !slices.Equal(got, c.want) {
 			t.Errorf("%s: got %q, %v", c.old, got, err)
