@@ -1,7 +1,6 @@
 package fuzz
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -18,7 +17,8 @@ const (
 	// mostWanted is how many features a case is kept for. With more it would shrink too little to be read.
 	mostWanted = 24
 	// Every plain feature is worth a case. Combined ones are only if there are leastCombined of them.
-	plainWorth, leastCombined = 8, 40
+	plainWorth, leastCombined = 8, 14
+	mostCounted               = 160
 	// aftermath is how long a case goes on after its last feature, so that its golden shows what came of that.
 	aftermath = 300 * time.Millisecond
 )
@@ -47,7 +47,7 @@ func (g *grower) pickSome(n int) (picks []*pick) {
 		fresh := slices.DeleteFunc(slices.Clone(k.features), func(id int) bool { return taken[id] })
 		slices.SortStableFunc(fresh, func(a, b int) int {
 			f, other := &g.features[a], &g.features[b]
-			return cmp.Or(f.Facts()-other.Facts(), f.holders-other.holders)
+			return f.rank() - other.rank()
 		})
 		p := &pick{candidate: k}
 		for _, id := range fresh[:min(len(fresh), mostWanted)] {
@@ -76,7 +76,7 @@ func (g *grower) best(taken []bool) (best *candidate) {
 		if k.broken || plain == 0 && combined < leastCombined {
 			continue
 		}
-		if worth := float64(plainWorth*min(plain, mostWanted)+min(combined, 4*leastCombined)) / bulk(k.scenario); worth > most {
+		if worth := float64(plainWorth*min(plain, mostWanted)+min(combined, mostCounted)) / bulk(k.scenario); worth > most {
 			best, most = k, worth
 		}
 	}
@@ -95,7 +95,7 @@ func bulk(sc *sim.Scenario) float64 {
 // trim shrinks a pick to what it is wanted for. A fault may show only later in its match, so the whole must keep the
 // rules as well as the part.
 func (g *grower) trim(ctx context.Context, p *pick) error {
-	const mostRuns = 120
+	const mostRuns = 60
 	whole, err := g.judge(ctx, p.scenario)
 	if err != nil {
 		return err
@@ -115,7 +115,7 @@ func (g *grower) trim(ctx context.Context, p *pick) error {
 			return nil, err
 		}
 		return &sim.Finding{Node: sim.ServerName, Entity: last.Entity, Time: min(last.Time+aftermath, sc.Duration)}, nil
-	}, shrink.Options{MaxRuns: mostRuns})
+	}, shrink.Options{MaxRuns: mostRuns, For: g.timeLeft()})
 	if err != nil {
 		return err
 	}
@@ -124,6 +124,14 @@ func (g *grower) trim(ctx context.Context, p *pick) error {
 		p.small, p.reaches = r.Scenario, g.sightings(part.meter)
 	}
 	return err
+}
+
+// timeLeft is how long shrinking may still take, or zero for no limit. It gets as long in all as the candidates had.
+func (g *grower) timeLeft() time.Duration {
+	if g.For == 0 {
+		return 0
+	}
+	return max(time.Nanosecond, 2*g.For-time.Since(g.began))
 }
 
 // lastOf returns the latest moment at which one of the features is first reached, or nil if one never is.

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"runtime"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -105,14 +106,15 @@ func newCampaign(game *sim.Game, options Options) (*campaign, error) {
 		return nil, err
 	}
 	c.source, c.found.byFamily = generated{scenarios, c.adjust}, !options.AllRules
-	if options.Steer || len(options.Pool) > 0 {
-		s := newSteered(game, generated{scenarios, c.adjust}, options.Seed)
-		c.source, c.firstJobs = s, s.resumeAll(&options)
-	}
 	// A rule that doesn't exist is the caller's mistake, not the first case's.
 	sample := c.adjust(cmp.Or(options.Audit, &sim.Scenario{Level: &sim.Level{}, Tuning: options.Tuning}))
-	if _, err = props.NewChecker(game, sample, c.checks()); err != nil {
+	checker, err := props.NewChecker(game, sample, c.checks())
+	if err != nil {
 		return nil, err
+	}
+	if options.Steer || len(options.Pool) > 0 {
+		s := newSteered(game, generated{scenarios, c.adjust}, options.Seed, c.quickJudge(checker))
+		c.source, c.firstJobs = s, s.resumeAll(&options)
 	}
 	traits, err := edit.Traits(game, sample.Tuning)
 	if err != nil {
@@ -256,8 +258,31 @@ func (c *campaign) work(ctx context.Context, work <-chan running) {
 	}
 }
 
-func (c *campaign) judge(ctx context.Context, sc *sim.Scenario, also ...recorder.Sink) (v verdict, err error) {
-	checks := c.checks()
+func (c *campaign) judge(ctx context.Context, sc *sim.Scenario, also ...recorder.Sink) (verdict, error) {
+	return c.judgeBy(ctx, c.checks(), sc, also...)
+}
+
+// quickJudge returns a judge without the rules that play a case again: restore, and the twins. It takes the names of the
+// others from an unused checker. Rules that were asked for by name all stay.
+func (c *campaign) quickJudge(sample *props.Checker) judge {
+	report, err := sample.Finish(nil)
+	if err != nil || len(c.Only) > 0 {
+		return c.judge
+	}
+	var quick []string
+	for _, o := range report.Outcomes {
+		if o.Status != props.Off && o.Rule != "restore" && !strings.HasPrefix(o.Rule, "same-") {
+			quick = append(quick, o.Rule)
+		}
+	}
+	return func(ctx context.Context, sc *sim.Scenario, also ...recorder.Sink) (verdict, error) {
+		checks := c.checks()
+		checks.Only = quick
+		return c.judgeBy(ctx, checks, sc, also...)
+	}
+}
+
+func (c *campaign) judgeBy(ctx context.Context, checks props.Options, sc *sim.Scenario, also ...recorder.Sink) (v verdict, err error) {
 	// An audit searches for traps only where it suspects one, even when that rule was asked for by name.
 	if _, inquiry := sc.Rules[explore.TrapRule]; c.Audit != nil && !inquiry {
 		if i := slices.Index(checks.Only, explore.TrapRule); i >= 0 {

@@ -5,7 +5,9 @@ import (
 	"context"
 	"errors"
 	"maps"
+	"math"
 	"slices"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -58,7 +60,7 @@ func Grow(ctx context.Context, game *sim.Game, options GrowOptions) (*Growth, er
 	if err != nil {
 		return nil, err
 	}
-	g := &grower{campaign: c, ids: map[reach.Feature]int{}, growth: Growth{Rejected: map[string]int{}}}
+	g := &grower{campaign: c, began: time.Now(), ids: map[reach.Feature]int{}, growth: Growth{Rejected: map[string]int{}}}
 	if err := g.survey(ctx, options.Corpus); err != nil {
 		return nil, err
 	}
@@ -80,6 +82,7 @@ type grower struct {
 	features   []feature
 	candidates []*candidate
 	growth     Growth
+	began      time.Time
 }
 
 type feature struct {
@@ -87,6 +90,14 @@ type feature struct {
 	// holders counts the candidates that reach it.
 	holders int
 	covered bool
+}
+
+// rank puts plain features before combined ones, and among those the rarest first.
+func (f *feature) rank() int {
+	if f.Combined() {
+		return f.holders + math.MaxInt32/2
+	}
+	return f.holders
 }
 
 // candidate is a generated case.
@@ -154,11 +165,12 @@ func (g *grower) inParallel(n int, do func(i int) error) error {
 
 // gather plays the candidates. Few will be wanted, so the rules wait until then.
 func (g *grower) gather(ctx context.Context, options Options) error {
-	options.Only, options.AllRules, options.StopAtFirst = []string{finiteRule}, false, false
+	options.Only, options.AllRules, options.StopAtFirst, options.Steer = []string{finiteRule}, false, false, true
 	c, err := newCampaign(g.game, options)
 	if err != nil {
 		return err
 	}
+	c.source.(*steered).wholeShare = 0.4 // only those have proxies, bodies beside pawns, and time to come to rest
 	c.observe = func(o outcome) {
 		sc := edit.Clone(o.scenario)
 		sc.Rules = maps.Clone(options.Adjust) // a twin would slow every test of the corpus

@@ -15,22 +15,26 @@ import (
 	"github.com/retick/retick/sim/scenario"
 )
 
-// steered is the source of a campaign that keeps each case that reaches something new, and varies those whose features
-// have been rarest.
+// steered is the source of a campaign that spends its time on what is new. Most of its cases are brief, and look for
+// features that no case has had. Others vary the cases whose features have been rarest. A few are whole, as those of a
+// campaign that isn't steered.
 type steered struct {
 	generated
 	game *sim.Game
 	seed uint64
+	// wholeShare is the share of the cases that are whole.
+	wholeShare float64
+	// quick judges the cases that are brief or varied.
+	quick judge
 	// code is nil unless the program counts what code runs.
 	code *reach.Code
-	// niches has one for each feature so far, in the order found.
-	niches  []*niche
-	byKey   map[reach.Feature]*niche
-	kept    []*sim.Scenario
-	started int
+	// niches has one for each feature so far, in the order found, and plain those that are not combined.
+	niches, plain []*niche
+	byKey         map[reach.Feature]*niche
+	kept          []*sim.Scenario
 }
 
-// niche is a feature, with the case that first reached it.
+// niche is a feature, with a case that reaches it.
 type niche struct {
 	scenario *sim.Scenario
 	reach.Moment
@@ -38,8 +42,8 @@ type niche struct {
 	cases, tries int
 }
 
-func newSteered(game *sim.Game, g generated, seed uint64) *steered {
-	return &steered{generated: g, game: game, seed: seed, code: reach.NewCode(), byKey: map[reach.Feature]*niche{}}
+func newSteered(game *sim.Game, g generated, seed uint64, quick judge) *steered {
+	return &steered{generated: g, game: game, seed: seed, quick: quick, wholeShare: 0.1, code: reach.NewCode(), byKey: map[reach.Feature]*niche{}}
 }
 
 // The counters of code are the whole process's, so with them one case runs at a time.
@@ -52,10 +56,24 @@ func (s *steered) lag() int {
 
 func (s *steered) finish(r *Result) { r.Kept = s.kept }
 
+// origin is how a case came about.
+type origin int
+
+const (
+	whole origin = iota
+	brief
+	varied
+	pooled
+)
+
 func (s *steered) next(seed chance.Source) job {
-	const warmUp, varied = 128, 0.5
-	if s.started++; s.started <= warmUp || len(s.niches) == 0 || seed.With(1).Unit() >= varied {
-		return s.play(func() *sim.Scenario { return s.scenarios.Example(int(seed)) }, true)
+	const variedShare = 0.35
+	fresh := func() *sim.Scenario { return s.scenarios.Example(int(seed)) }
+	switch draw := seed.With(1).Unit(); {
+	case draw < s.wholeShare:
+		return s.play(fresh, whole)
+	case draw > s.wholeShare+variedShare || len(s.plain) == 0:
+		return s.play(func() *sim.Scenario { return gen.Brief(fresh()) }, brief)
 	}
 	parent := *s.choose(seed.With(2))
 	return s.play(func() *sim.Scenario {
@@ -63,17 +81,21 @@ func (s *steered) next(seed chance.Source) job {
 			return gen.Mutate(t, s.game, parent.scenario, parent.Entity, parent.Time)
 		}).Example(int(seed))
 		if scenario.Validate(sc, s.game) != nil { // as with a case of a pool that someone has written
-			return s.scenarios.Example(int(seed))
+			return fresh()
 		}
 		return sc
-	}, true)
+	}, varied)
 }
 
-// choose returns the least worn of a few niches.
+// choose returns the least worn of a few niches. Most are combined ones, so the plain ones are favoured.
 func (s *steered) choose(luck chance.Source) (best *niche) {
-	const rivals = 16
+	const rivals, plainShare = 6, 0.8
+	among := s.niches
+	if luck.Unit() < plainShare {
+		among = s.plain
+	}
 	for i := range uint64(rivals) {
-		n := s.niches[uint64(luck.With(i))%uint64(len(s.niches))]
+		n := among[uint64(luck.With(i))%uint64(len(among))]
 		if best == nil || n.cases+n.tries < best.cases+best.tries {
 			best = n
 		}
@@ -91,17 +113,19 @@ func (s *steered) resumeAll(o *Options) (jobs []job) {
 		sc := edit.Clone(kept)
 		sc.Tuning, sc.Checks = maps.Collect(maps.All(sc.Tuning)), sim.Checks{Rules: sc.Rules}
 		if maps.Copy(sc.Tuning, o.Tuning); scenario.Validate(sc, s.game) == nil {
-			s.started++
-			jobs = append(jobs, s.play(func() *sim.Scenario { return sc }, false))
+			jobs = append(jobs, s.play(func() *sim.Scenario { return sc }, pooled))
 		}
 	}
 	return jobs
 }
 
-func (s *steered) play(draw func() *sim.Scenario, keep bool) job {
+func (s *steered) play(draw func() *sim.Scenario, from origin) job {
 	return func(ctx context.Context, judge judge) outcome {
 		sc := draw()
 		o := outcome{scenario: s.adjust(sc)}
+		if from == brief || from == varied {
+			judge = s.quick
+		}
 		s.ran()
 		if o.report, o.err = judge(ctx, o.scenario); o.err != nil {
 			return o
@@ -109,7 +133,7 @@ func (s *steered) play(draw func() *sim.Scenario, keep bool) job {
 		sightings := append(s.ran(), o.report.meter.Features()...)
 		o.learn = func() {
 			// The variations of a case that breaks a rule would mostly break it again.
-			if s.learn(sc, sightings, o.report.Passed() && len(o.report.Known) == 0) && keep {
+			if fit := o.report.Passed() && len(o.report.Known) == 0; fit && s.learn(sc, sightings, from) && from != pooled {
 				kept := *sc
 				kept.About = "Kept for the pool, by a search " + grouping.OfSeed(s.seed)
 				s.kept = append(s.kept, &kept)
@@ -126,16 +150,19 @@ func (s *steered) ran() []reach.Sighting {
 	return s.code.Ran()
 }
 
-// learn counts a case's features, and reports whether it has become the parent of any.
-func (s *steered) learn(sc *sim.Scenario, sightings []reach.Sighting, fit bool) (isNew bool) {
+// learn counts a case's features, and reports whether any is new.
+func (s *steered) learn(sc *sim.Scenario, sightings []reach.Sighting, from origin) (isNew bool) {
 	for _, sighting := range sightings {
 		n := s.byKey[sighting.Feature]
-		if n == nil && fit && len(sc.Players) > 0 {
-			n, isNew = &niche{scenario: sc, Moment: sighting.Moment}, true
-			s.niches, s.byKey[sighting.Feature] = append(s.niches, n), n
+		if n == nil {
+			n, isNew = &niche{}, true
+			if s.niches, s.byKey[sighting.Feature] = append(s.niches, n), n; !sighting.Combined() {
+				s.plain = append(s.plain, n)
+			}
 		}
-		if n != nil {
-			n.cases++
+		// A brief case is cheap to vary, and is another way there.
+		if n.cases++; n.scenario == nil || from == brief {
+			n.scenario, n.Moment = sc, sighting.Moment
 		}
 	}
 	return isNew

@@ -235,3 +235,21 @@ func TestOneSidedGamesGetClosedShapes(t *testing.T) {
 		t.Errorf("only %d faces were built", faces)
 	}
 }
+
+func TestBriefAndVariedMatchesAreValid(t *testing.T) {
+	for name, game := range map[string]*sim.Game{"reference": reference.Game(), "voxels": toyWith(voxels)} {
+		for i, whole := range matches(game, 150) {
+			brief := Brief(whole)
+			if err := scenario.Validate(brief, game); err != nil || brief.Duration >= whole.Duration {
+				t.Fatalf("%s, match %d: %v of %v are left: %v", name, i, brief.Duration, whole.Duration, err)
+			}
+			sc := whole
+			for generation := range 3 {
+				sc = rapid.Custom(func(t *rapid.T) *sim.Scenario { return Mutate(t, game, sc, "", 0) }).Example(3*i + generation)
+				if err := scenario.Validate(sc, game); err != nil {
+					t.Fatalf("%s, match %d, generation %d: %v", name, i, generation, err)
+				}
+			}
+		}
+	}
+}

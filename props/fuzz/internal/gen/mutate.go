@@ -12,44 +12,41 @@ import (
 	"github.com/retick/retick/sim/geom"
 )
 
-// Mutate draws a variation of a match that [Match] made. It keeps the level and what leads up to a moment at which an
-// entity did something of interest, and changes what happens then. With no entity, the moment is drawn too.
+// Mutate draws a variation of a match that [Match] made. It keeps what leads up to a moment at which an entity did
+// something of interest, changes what happens then, and ends soon after. With no entity, the moment is drawn too.
 func Mutate(t *rapid.T, game *sim.Game, parent *sim.Scenario, entity string, at time.Duration) *sim.Scenario {
 	d := newDice(t)
 	m := &match{dice: d, Scenario: edit.Clone(parent), game: game, online: true}
 	traits, _ := edit.Traits(game, m.Tuning) // the parent has been played
 	m.course, m.Rules = newCourse(d, newBuild(traits)), nil
-	quiet := Quiet
-	if len(m.Bodies) > 0 {
-		quiet += Quiet
-	}
-	m.calm = max(m.Duration-quiet, 200*time.Millisecond)
 	if entity == "" {
-		at = d.moment(0, m.calm)
+		at = d.moment(0, m.Duration)
+	}
+	m.calm = min(at+aftermath, longestAction).Truncate(10 * time.Millisecond)
+	if edit.End(m.Scenario, m.calm); len(m.Players) == 0 {
+		return Match(t, game, parent.Tuning)
 	}
 	p := cmp.Or(m.Player(entity), &m.Players[d.count(0, len(m.Players)-1)])
 	// The server sees a move only once it has crossed the link.
-	at = (at - p.Link.Up.Delay + d.millis(0, -20, -50, -100, -200, 20, 50)).Truncate(10 * time.Millisecond)
-	at = max(p.Join, min(at, m.calm+Quiet/4, longestAction))
+	at = max(p.Join, (min(at, m.calm) - p.Link.Up.Delay + d.millis(0, -20, -50, -100, -200, 20, 50)).Truncate(10*time.Millisecond))
 	for range pick(d, 1, 1, 2) {
 		pick(d, mutations...)(m, p, at)
 	}
-	m.Duration = m.calm + quiet
+	m.Duration = m.calm + aftermath
 	slices.SortStableFunc(m.Events, func(a, b sim.Event) int { return cmp.Compare(a.Time, b.Time) })
-	if len(m.Players) == 1 && d.percent(25) {
+	if len(m.Players) == 1 && d.percent(15) {
 		aside := float64(10 * m.course.width())
-		m.Players = append(m.Players, sim.Player{Name: m.Players[0].Name + "-watcher", At: p.At.Add(geom.V(-aside, aside, 0)), Link: d.link(m.calm)})
+		m.Players = append(m.Players, sim.Player{Name: p.Name + "-watcher", At: p.At.Add(geom.V(-aside, aside, 0)), Link: d.link(m.calm)})
 	}
-	m.dealTwin()
 	return m.Scenario
 }
 
 // longestAction keeps matches from growing with each generation.
-const longestAction = 5 * time.Second
+const longestAction = 6 * time.Second
 
 var mutations = []func(m *match, p *sim.Player, at time.Duration){
 	(*match).goOnOtherwise, (*match).goOnOtherwise, (*match).goOnOtherwise, (*match).interrupt, (*match).interrupt,
-	(*match).veer, (*match).veer,
+	(*match).veer, (*match).veer, (*match).stretch, (*match).stretch, (*match).letGo,
 	func(m *match, p *sim.Player, _ time.Duration) {
 		p.Clock = m.hitch(sim.Clock{Hz: pick(m.dice, clientRates[:13]...)}, m.calm)
 	},
@@ -74,6 +71,23 @@ func (m *match) goOnOtherwise(p *sim.Player, at time.Duration) {
 	a.improvise(at+m.millis(400, 100, 800), slices.Concat(groundMoves, fluidMoves[:1], []func(*actor){func(a *actor) { a.press(0) }})...)
 	p.Script, p.Leave = a.finish().Script, 0
 	m.settle(p, before, a.now)
+}
+
+// letGo leaves a player where it is, for long enough to see whether it comes to rest.
+func (m *match) letGo(p *sim.Player, at time.Duration) {
+	p.Script, m.calm = m.resume(p, at).finish().Script, max(m.calm, at+Quiet)
+}
+
+// stretch makes the whole scene a little taller, which takes its steps and slopes across their limits.
+func (m *match) stretch(p *sim.Player, at time.Duration) {
+	if m.course.Grid > 0 {
+		m.veer(p, at)
+		return
+	}
+	feet, factor := p.At.Z, pick(m.dice, 1.02, 1.1, 1.25, 1.5)
+	edit.MapScene(m.Scenario, func(v geom.Vec3) geom.Vec3 {
+		return geom.V(v.X, v.Y, edit.Round(feet+float64(factor*(v.Z-feet)), 0.001))
+	})
 }
 
 // interrupt has an event happen to a player, whose input goes on.

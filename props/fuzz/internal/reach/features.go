@@ -1,7 +1,6 @@
 package reach
 
 import (
-	"maps"
 	"slices"
 	"strings"
 
@@ -20,22 +19,17 @@ type Sighting struct {
 
 // Words name a feature, such as "falling", "ceiling", "after-impulse".
 func (f Feature) Words() []string {
-	note := strings.ReplaceAll(f.note, "_", "-")
-	return slices.DeleteFunc(append([]string{string(f.mode), note}, f.facts.names()...), func(word string) bool { return word == "" })
+	note, kind := strings.ReplaceAll(f.note, "_", "-"), ""
+	if f.mode == sim.Awake || f.mode == sim.Asleep {
+		kind = "body"
+	}
+	return slices.DeleteFunc(append([]string{kind, string(f.mode), note}, f.facts.names()...), func(word string) bool { return word == "" })
 }
 
 func (f Feature) String() string { return strings.Join(f.Words(), " ") }
 
 // Combined reports whether the feature is two things at once, each of which is also a feature by itself.
 func (f Feature) Combined() bool { return f.facts&(f.facts-1) != 0 || f.facts != 0 && f.note != "" }
-
-// Facts is 0 for a plain feature, and 1 for a combined one.
-func (f Feature) Facts() int {
-	if f.Combined() {
-		return 1
-	}
-	return 0
-}
 
 // Features returns each feature of the match once, in the order reached.
 func (m *Meter) Features() (all []Sighting) {
@@ -56,48 +50,8 @@ func (m *Meter) Features() (all []Sighting) {
 			}
 		}
 	}
-	// A set-up is of no use until something has moved under it, so it is reached halfway through the action.
-	for _, note := range setUp(m.scenario) {
-		add(situation{note: note}, Moment{Time: m.busy / 2})
+	for _, s := range m.setUps() {
+		add(s.situation, s.Moment)
 	}
 	return all
-}
-
-// setUp names what a scenario asks for that no row shows.
-func setUp(sc *sim.Scenario) []string {
-	on := map[string]bool{"counters-wrap": sc.CounterStart != 0, "server-hitch": len(sc.Server.Hitches) > 0, "three-players": len(sc.Players) > 2}
-	mark := func(note string, holds bool) { on[note] = on[note] || holds }
-	for i := range sc.Players {
-		p := &sc.Players[i]
-		mark("hitch", len(p.Hitches) > 0)
-		mark("hitches-and-fast-clock", len(p.Hitches) > 3 && p.ClockRate > 1)
-		mark("uneven-frames", len(p.Frames) > 0)
-		mark("fast-clock", p.ClockRate > 1.01)
-		mark("slow-clock", p.ClockRate > 0 && p.ClockRate < 1)
-		mark("late-join", p.Join > 0)
-		mark("static", p.Static)
-		mark("passes-world", p.PassesWorld)
-		mark("passes-pawns", p.PassesActors && len(sc.Players) > 1)
-		mark("attachment", len(p.Attachments) > 0)
-		for way, c := range map[string]*sim.Channel{"up": &p.Link.Up, "down": &p.Link.Down} {
-			if way == "down" && len(sc.Players)+len(sc.Bodies) > 1 {
-				way = "to-a-watcher"
-			}
-			mark("loss-"+way, c.Loss > 0)
-			mark("reordering-"+way, c.Jitter > 0 && 2*c.Jitter.Seconds() > 1/sc.Server.SnapshotRate())
-			mark("duplicates-"+way, c.Duplicate > 0)
-			mark("damage-"+way, c.Damage > 0)
-			mark("outage-"+way, len(c.Outages) > 0)
-		}
-	}
-	for i := range sc.Bodies {
-		b := &sc.Bodies[i]
-		mark("sphere", b.Sphere > 0)
-		mark("box-body", b.Sphere == 0)
-		mark("driven-body", b.Driver != "")
-		mark("forced-body", len(b.Forces) > 0)
-		mark("spinning-body", b.Spin.Len() > 0)
-		mark("weightless-body", b.Weightless)
-	}
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(on)), func(note string) bool { return !on[note] })
 }

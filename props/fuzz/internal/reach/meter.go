@@ -19,8 +19,6 @@ type Meter struct {
 	// visits are the situations in the order in which they were first met.
 	visits []visit
 	seen   map[situation]bool
-	// busy is when the latest of them was.
-	busy time.Duration
 }
 
 type visit struct {
@@ -52,6 +50,11 @@ type track struct {
 	touching facts
 	holds    bool
 	heading  int
+	// active is for how long it has been so, and exercised when that was long enough.
+	active, exercised time.Duration
+	// floorZ is the height at which it last walked, and readings are the latest of each gauge.
+	floorZ   float64
+	readings [gauges]situation
 	// The latest times at which these happened, or at which they began to hold.
 	landed, jumped, leftGround, leftBase, moved, restEnded, pushed, teleported, buffEnd time.Duration
 	longFall, penalty                                                                   bool
@@ -118,7 +121,7 @@ func (m *Meter) track(name string) *track {
 
 func (m *Meter) visit(t *track, s situation, at time.Duration) {
 	if !m.seen[s] {
-		m.seen[s], m.busy = true, at
+		m.seen[s] = true
 		m.visits = append(m.visits, visit{s, Moment{at, t.name}})
 	}
 }
@@ -159,6 +162,7 @@ func (m *Meter) takeCopy(t *track, row *sim.Row) {
 	switch {
 	case row.Correction != nil:
 		m.note(t, correction, 0, row.Time)
+		m.read(t, correctionGauge, row.Correction.Error.Len(), m.traits.CorrectionDistance, row.Time)
 	case t.body != nil && row.Sync != "":
 		m.visit(t, situation{mode: row.Mode, note: t.body.Sync + "-" + row.Sync}, row.Time)
 	case row.Role == sim.Simulated && t.body == nil && t.now.facts.has(movingBox) && row.Base != "":
@@ -185,6 +189,7 @@ func (m *Meter) enter(t *track, row *sim.Row, mode sim.Mode, all facts) {
 	if row.Dropped > t.row.Dropped {
 		m.note(t, droppedMove, 0, row.Time)
 	}
+	t.exert(row)
 	t.row, t.started = *row, true
 }
 

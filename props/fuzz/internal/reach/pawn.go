@@ -41,7 +41,9 @@ func (m *Meter) takePawn(t *track, row *sim.Row, frame sim.Frame) {
 	m.feel(t, row)
 	mode := cmp.Or(row.Mode, sim.OnGround(t.holds))
 	t.remember(row, mode)
+	before := t.row
 	m.enter(t, row, mode, t.touching|m.company(t, row)|m.motion(t, row, mode)|m.asked(t, row)|t.recent(row))
+	m.readPawn(t, &before, row)
 }
 
 func scripted(script []sim.Cue, at time.Duration) sim.Input {
@@ -71,7 +73,7 @@ func (m *Meter) surfaces(contacts []oracle.Contact) (all facts, holds bool) {
 	var onFloor, onEdge bool
 	for i := range contacts {
 		c := &contacts[i]
-		all |= movingBox.when(c.Face.Moves) | noStepBox.when(c.Face.NoStepUp) | inside.when(c.Gap < sunk)
+		all |= movingBox.when(c.Face.Moves) | noStepBox.when(c.Face.NoStepUp && c.Normal.Z < level) | inside.when(c.Gap < sunk)
 		opposed := func(least, most float64) bool {
 			return slices.ContainsFunc(contacts, func(o oracle.Contact) bool {
 				dot := o.Normal.Flat().Unit().Dot(c.Normal.Flat().Unit())
@@ -161,19 +163,20 @@ func (m *Meter) motion(t *track, row *sim.Row, mode sim.Mode) facts {
 	// A round foot takes a step over several rows, so its height is that of the edge under it.
 	if (t.touching|t.now.facts)&(slope|movingBox) == 0 {
 		const least = 1 // cm
-		all |= stepUp.when(delta.Z > least) | stepDown.when(delta.Z < -least) | highStep.when(delta.Z > least && t.stepHeight() > 0.9*traits.MaxStep)
+		all |= stepUp.when(delta.Z > least) | stepDown.when(delta.Z < -least) | highStep.when(delta.Z > least && t.highestHold()-t.row.Pos.Z > 0.9*traits.MaxStep)
 	}
 	return all
 }
 
-// stepHeight is how far the highest thing that could be stood on is above the feet of the row before.
-func (t *track) stepHeight() (height float64) {
+// highestHold is the height of the highest thing touched that could be stood on, or else of the feet.
+func (t *track) highestHold() float64 {
+	z := t.row.Pos.Z
 	for i := range t.contacts {
 		if c := &t.contacts[i]; c.Normal.Z > upright {
-			height = max(height, c.Point.Z-t.row.Pos.Z)
+			z = max(z, c.Point.Z)
 		}
 	}
-	return height
+	return z
 }
 
 func (m *Meter) asked(t *track, row *sim.Row) facts {

@@ -33,7 +33,7 @@ func (g *Goals) add(possible bool, group, name string, s situation) {
 func NewGoals(game *sim.Game, t sim.Traits) *Goals {
 	g := &Goals{}
 	g.addModes(game, t)
-	g.addContacts(t)
+	g.addContacts(game, t)
 	jumps, falls := t.JumpSpeed > 0, t.Gravity > 0
 	g.add(falls, "landings", "landing", situation{facts: afterLanding})
 	g.add(falls, "landings", "landing after a long fall", situation{facts: afterLongFall})
@@ -86,10 +86,12 @@ func change(from, to sim.Mode) State {
 	return State{"mode changes", string(from) + " to " + string(to)}
 }
 
-func (g *Goals) addContacts(t sim.Traits) {
+func (g *Goals) addContacts(game *sim.Game, t sim.Traits) {
 	const group = "contacts"
 	triangles, moving := t.Accepts.Has(sim.Triangles), t.Accepts.Has(sim.MovingBoxes)
 	g.add(true, group, "wall", situation{facts: wall | pushing})
+	g.add(slices.Contains(game.Events, sim.Impulse), group, "thrown at a wall", situation{facts: wall | afterImpulse, note: gaugeNotes[strideGauge][len(bandStarts)]})
+	g.add(t.Accepts.Has(sim.NoStepBoxes), group, "box that forbids stepping", situation{mode: sim.Walking, facts: noStepBox | pushing})
 	g.add(true, group, "corner", situation{facts: corner | pushing})
 	g.add(t.JumpSpeed > 0, group, "ceiling in a jump", situation{mode: sim.Falling, facts: ceiling})
 	g.add(t.Shape.CrouchHeight > 0, group, "no room to stand", situation{facts: heldDown})
