@@ -12,6 +12,7 @@ import (
 	"github.com/retick/retick/props"
 	"github.com/retick/retick/props/fuzz"
 	"github.com/retick/retick/sim"
+	"github.com/retick/retick/sim/collide"
 	"github.com/retick/retick/sim/scenario"
 )
 
@@ -42,9 +43,9 @@ func TestEngines(t *testing.T) {
 	}
 }
 
-func load(t *testing.T, game *sim.Game, path string, sets ...string) *sim.Scenario {
+func load(t *testing.T, game *sim.Game, path string) *sim.Scenario {
 	t.Helper()
-	sc, err := scenario.Load(path, game, sets...)
+	sc, err := scenario.Load(path, game)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -53,7 +54,7 @@ func load(t *testing.T, game *sim.Game, path string, sets ...string) *sim.Scenar
 
 func judge(t *testing.T, game *sim.Game, sc *sim.Scenario, only ...string) *props.Report {
 	t.Helper()
-	report, err := props.Run(t.Context(), game, sc, props.Options{Only: only})
+	report, err := props.Run(t.Context(), game, sc, props.Options{Only: only, AllRules: true})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -73,11 +74,7 @@ func search(t *testing.T, game *sim.Game, options fuzz.Options) []fuzz.Group {
 // runsTheCourse checks the units, axes, shape and settings against figures that follow from the physics.
 func runsTheCourse(t *testing.T, game *sim.Game) {
 	rules := append([]string{sim.RuleExpect}, adapterRules...)
-	var sets []string
-	if game.Name == "bullet" {
-		sets = append(sets, "tuning.sweep_penetration=0.0001") // by default it stands 4 cm deep, which is a finding of its own
-	}
-	report := judge(t, game, load(t, game, "course.toml", sets...), rules...)
+	report := judge(t, game, load(t, game, "course.toml"), rules...)
 	if report.Count(props.Passed) != len(rules) {
 		t.Errorf("outcomes %+v\nfindings %v", report.Outcomes, report.Findings)
 	}
@@ -97,9 +94,35 @@ func showsItsFindings(t *testing.T, game *sim.Game) {
 	}
 	for _, file := range files {
 		want, _, _ := strings.Cut(filepath.Base(file), ".")
-		findings := judge(t, game, load(t, game, file)).Findings
+		sc := load(t, game, file)
+		isFair(t, game, file, sc)
+		findings := judge(t, game, sc).Findings
 		if !slices.ContainsFunc(findings, func(f sim.Finding) bool { return f.Rule+"-"+strings.ReplaceAll(f.Kind, " ", "-") == want }) {
 			t.Errorf("%s no longer shows its finding, but %v", file, findings)
+		}
+	}
+}
+
+// isFair demands a case that the engine's author would take: no flat box, and a start that leaves the engine its skin.
+func isFair(t *testing.T, game *sim.Game, file string, sc *sim.Scenario) {
+	t.Helper()
+	for _, box := range sc.Level.Boxes {
+		if size := box.Max.Sub(box.Min); min(size.X, size.Y, size.Z) < 10 {
+			t.Errorf("%s has a box of only %v", file, size)
+		}
+	}
+	settings, err := game.Resolve(sc.Tuning)
+	if err != nil {
+		t.Fatal(err)
+	}
+	const rounding = 0.01
+	traits, scene := game.Traits(settings), collide.NewScene(sc.Level)
+	for _, player := range sc.Players {
+		pawn := collide.Capsule{Feet: player.At, Radius: traits.Shape.Radius, Height: traits.Shape.Height}
+		for _, contact := range scene.Contacts(nil, &pawn, traits.Skin) {
+			if contact.Distance < traits.Skin-rounding {
+				t.Errorf("%s starts a pawn %.2f cm from %s", file, contact.Distance, contact.Shape())
+			}
 		}
 	}
 }

@@ -4,63 +4,53 @@
 #include <BulletDynamics/Character/btKinematicCharacterController.h>
 #include <btBulletCollisionCommon.h>
 
-#include <iostream>
-#include <map>
 #include <memory>
-#include <nlohmann/json.hpp>
+#include <new>
 #include <string>
 #include <vector>
 
-namespace {
+#include "../../../harness/sdk/c/retick.h"
 
-using nlohmann::json;
+namespace {
 
 const btVector3 up(0, 1, 0);
 
-btVector3 vectorAt(const json& numbers, size_t i = 0) { return {numbers[i], numbers[i + 1], numbers[i + 2]}; }
-json listOf(const btVector3& v) { return {v.x(), v.y(), v.z()}; }
+btVector3 toBullet(rt_vec v) { return {btScalar(v.x), btScalar(v.y), btScalar(v.z)}; }
+rt_vec fromBullet(const btVector3& v) { return {v.x(), v.y(), v.z()}; }
 
-json hello() {
-  json reply = json::parse(R"({
-    "protocol": 1, "name": "bullet", "space": {"unit": 100, "up": "y"},
-    "accepts": ["triangles"], "events": ["teleport"], "save": true,
-    "limits": {
-      "radius": "radius", "height": "height", "max_speed": "max_speed", "jump_speed": "jump_speed", "gravity": "gravity",
-      "max_step": "max_step", "max_slope": "max_slope", "terminal_speed": 55, "floor_gap": 0.02
-    },
-    "settings": [
-      {"name": "max_speed", "default": 6, "min": 0.1, "max": 100, "doc": "speed at full input, in m/s"},
-      {"name": "jump_speed", "default": 5, "min": 1, "max": 20, "doc": "upward speed at the start of a jump, in m/s"},
-      {"name": "gravity", "default": 9.81, "min": 1, "max": 50, "doc": "in m/s²"},
-      {"name": "max_step", "default": 0.3, "min": 0.05, "max": 0.6, "doc": "the highest step, in metres"},
-      {"name": "max_slope", "default": 45, "min": 10, "max": 80, "doc": "the steepest floor, in degrees"},
-      {"name": "radius", "default": 0.35, "min": 0.1, "max": 0.6, "doc": "of the capsule, in metres"},
-      {"name": "height", "default": 1.8, "min": 1.3, "max": 3, "doc": "of the whole capsule, in metres"},
-      {"name": "max_penetration", "default": 0.2, "min": 0, "max": 0.2, "doc": "the overlap that Bullet leaves alone, in metres"},
-      {"name": "sweep_penetration", "default": 0.04, "min": 0, "max": 0.04, "doc": "how deep a sweep may end, in metres"}
-    ]})");
-  reply["version"] = std::to_string(btGetVersion() / 100) + "." + std::to_string(btGetVersion() % 100);
-  return reply;
-}
+const std::vector<rt_setting> settings = {
+    {"max_speed", 6, 0.1, 100, RT_NUMBER, "speed at full input, in m/s"},
+    {"jump_speed", 5, 1, 20, RT_NUMBER, "upward speed at the start of a jump, in m/s"},
+    {"gravity", 9.81, 1, 50, RT_NUMBER, "in m/s²"},
+    {"max_step", 0.3, 0.05, 0.6, RT_NUMBER, "the highest step, in metres"},
+    {"max_slope", 45, 10, 80, RT_NUMBER, "the steepest floor, in degrees"},
+    {"radius", 0.35, 0.1, 0.6, RT_NUMBER, "of the capsule, in metres"},
+    {"height", 1.8, 1.3, 3, RT_NUMBER, "of the whole capsule, in metres"},
+    // Bullet's default is 0.2, which leaves a pawn that deep in a wall.
+    {"max_penetration", 0.001, 0, 0.2, RT_NUMBER, "the overlap that Bullet leaves alone, in metres"},
+    // Bullet's default is 0.04. This is the value in its character demo.
+    {"sweep_penetration", 0.0001, 0, 0.04, RT_NUMBER, "how deep a sweep may end, in metres"},
+};
 
 // Level is the still geometry. Its members are in the order in which they need each other.
 class Level {
  public:
-  explicit Level(const json& request) : settings(request["settings"]) {
+  explicit Level(const rt_level& given) : given_(given) {
     broadphase_.getOverlappingPairCache()->setInternalGhostPairCallback(&ghostPairs_);
-    world.getDispatchInfo().m_allowedCcdPenetration = settings.at("sweep_penetration");
-    const json& numbers = request["triangles"];
-    for (size_t i = 0; i < numbers.size(); i += 9) {
-      mesh_.addTriangle(vectorAt(numbers, i), vectorAt(numbers, i + 3), vectorAt(numbers, i + 6));
+    world.getDispatchInfo().m_allowedCcdPenetration = setting("sweep_penetration");
+    for (int i = 0; i < 3 * given.triangle_count; i += 3) {
+      mesh_.addTriangle(toBullet(given.corners[i]), toBullet(given.corners[i + 1]), toBullet(given.corners[i + 2]));
     }
-    if (!numbers.empty()) add(std::make_unique<btBvhTriangleMeshShape>(&mesh_, true), {0, 0, 0});
-    for (const json& box : request["boxes"]) {
-      const btVector3 min = vectorAt(box["min"]), max = vectorAt(box["max"]);
+    if (given.triangle_count > 0) add(std::make_unique<btBvhTriangleMeshShape>(&mesh_, true), {0, 0, 0});
+    for (int i = 0; i < given.box_count; i++) {
+      const btVector3 min = toBullet(given.boxes[i].min), max = toBullet(given.boxes[i].max);
       auto shape = std::make_unique<btBoxShape>((max - min) / 2);
       shape->setMargin(0);  // a margin would round the edges
       add(std::move(shape), (min + max) / 2);
     }
   }
+
+  btScalar setting(const char* name) const { return btScalar(rt_setting_of(&given_, name)); }
 
  private:
   void add(std::unique_ptr<btCollisionShape> shape, const btVector3& centre) {
@@ -70,6 +60,7 @@ class Level {
     world.addCollisionObject(object.get(), btBroadphaseProxy::StaticFilter, btBroadphaseProxy::CharacterFilter);
   }
 
+  const rt_level given_;
   btTriangleMesh mesh_;
   std::vector<std::unique_ptr<btCollisionShape>> shapes_;
   std::vector<std::unique_ptr<btCollisionObject>> objects_;
@@ -79,7 +70,6 @@ class Level {
   btDbvtBroadphase broadphase_;
 
  public:
-  const std::map<std::string, btScalar> settings;
   btCollisionWorld world{&dispatcher_, &broadphase_, &configuration_};
 };
 
@@ -99,13 +89,13 @@ struct Body {
 class Pawn : Body, public btKinematicCharacterController {
  public:
   Pawn(Level& level, const btVector3& feet)
-      : Body(level.settings.at("radius"), level.settings.at("height")),
-        btKinematicCharacterController(&ghost, &capsule, level.settings.at("max_step"), up),
+      : Body(level.setting("radius"), level.setting("height")),
+        btKinematicCharacterController(&ghost, &capsule, level.setting("max_step"), up),
         level_(level) {
-    setGravity(-up * level.settings.at("gravity"));  // the default is three times the Earth's
-    setJumpSpeed(level.settings.at("jump_speed"));
-    setMaxSlope(btRadians(level.settings.at("max_slope")));
-    setMaxPenetrationDepth(level.settings.at("max_penetration"));
+    setGravity(-up * level.setting("gravity"));  // the default is three times the Earth's
+    setJumpSpeed(level.setting("jump_speed"));
+    setMaxSlope(btRadians(level.setting("max_slope")));
+    setMaxPenetrationDepth(level.setting("max_penetration"));
     // The default sweeps only against what the capsule's bounds already overlap, and so misses anything farther off.
     setUseGhostSweepTest(false);
     teleport(feet);
@@ -118,95 +108,67 @@ class Pawn : Body, public btKinematicCharacterController {
   }
 
   // The ghost is in the world for one move at a time. That flushes its pairs, whose cached contacts can't be saved.
-  void step(const json& move) {
-    const btScalar dt = move["dt"];
-    walking_ = vectorAt(move["wish"]) * level_.settings.at("max_speed");
+  void step(const rt_move& move) {
+    const btScalar dt = btScalar(move.dt);
+    walking_ = toBullet(move.wish) * level_.setting("max_speed");
     setWalkDirection(walking_ * dt);
-    if (grounded_ && move["jump"]) jump(up * level_.settings.at("jump_speed"));
+    if (grounded_ && move.jump && !jumpHeld_) jump(up * level_.setting("jump_speed"));
+    jumpHeld_ = move.jump;
     level_.world.addCollisionObject(&ghost, btBroadphaseProxy::CharacterFilter, btBroadphaseProxy::StaticFilter);
     updateAction(&level_.world, dt);
     level_.world.removeCollisionObject(&ghost);
     grounded_ = onGround();
   }
 
-  json pose() const {
-    return {{"pos", listOf(ghost.getWorldTransform().getOrigin() - feetToCentre)},
-            {"vel", listOf(walking_ + up * m_verticalVelocity)},
-            {"mode", grounded_ ? "walking" : "falling"}};
+  void pose(rt_pose& out) const {
+    out.pos = fromBullet(ghost.getWorldTransform().getOrigin() - feetToCentre);
+    out.vel = fromBullet(walking_ + up * m_verticalVelocity);
+    out.mode = grounded_ ? "walking" : "falling";
   }
 
-  json save() const {
-    return {{"centre", listOf(ghost.getWorldTransform().getOrigin())},
-            {"walking", listOf(walking_)},
-            {"grounded", grounded_},
-            {"vertical_velocity", m_verticalVelocity},
-            {"vertical_offset", m_verticalOffset},
-            {"step_offset", m_currentStepOffset},
-            {"was_jumping", m_wasJumping},
-            {"jump_axis", listOf(m_jumpAxis)},
-            {"full_drop", full_drop}};
-  }
-
-  void restore(const json& state) {
-    warp(vectorAt(state.at("centre")));
-    walking_ = vectorAt(state.at("walking"));
-    grounded_ = state.at("grounded");
-    m_verticalVelocity = state.at("vertical_velocity");
-    m_verticalOffset = state.at("vertical_offset");
-    m_currentStepOffset = state.at("step_offset");
-    m_wasJumping = state.at("was_jumping");
-    m_jumpAxis = vectorAt(state.at("jump_axis"));
-    full_drop = state.at("full_drop");
+  // Visits each part of the state, to save it or to restore it. A vector's fourth number is padding.
+  template <typename Visit>
+  void eachField(Visit visit) {
+    for (btVector3* v : {&ghost.getWorldTransform().getOrigin(), &walking_, &m_jumpAxis}) visit(v->m_floats, 3 * sizeof(btScalar));
+    for (btScalar* x : {&m_verticalVelocity, &m_verticalOffset, &m_currentStepOffset}) visit(x, sizeof *x);
+    for (bool* flag : {&grounded_, &jumpHeld_, &m_wasJumping, &full_drop}) visit(flag, sizeof *flag);
   }
 
  private:
   Level& level_;
   btVector3 walking_{0, 0, 0};
-  bool grounded_ = false;
+  bool grounded_ = false, jumpHeld_ = false;
 };
 
-class Mover {
- public:
-  json answer(const json& request) {
-    const std::string op = request["op"];
-    if (op == "hello") return hello();
-    if (op == "step") return {{"poses", step(request["moves"])}};
-    if (op == "level") level_ = std::make_unique<Level>(request);
-    if (op == "reset") pawns_.clear();
-    if (!request.contains("pawn")) return json::object();
+std::unique_ptr<Level> level;
 
-    auto& pawn = pawns_[request["pawn"]];
-    if (op == "save") return {{"state", pawn->save()}};
-    if (op == "spawn") pawn = std::make_unique<Pawn>(*level_, vectorAt(request["at"]));
-    if (op == "event") pawn->teleport(vectorAt(request["at"]));
-    if (op == "restore") pawn->restore(request["state"]);
-    return {{"pose", pawn->pose()}};
-  }
-
- private:
-  json step(const json& moves) {
-    json poses = json::array();
-    for (const json& move : moves) {
-      Pawn& pawn = *pawns_.at(move["pawn"]);
-      pawn.step(move);
-      poses.push_back(pawn.pose());
-    }
-    return poses;
-  }
-
-  std::unique_ptr<Level> level_;
-  std::map<std::string, std::unique_ptr<Pawn>> pawns_;
-};
+Pawn& pawnAt(const void* memory) { return *static_cast<Pawn*>(const_cast<void*>(memory)); }
 
 }  // namespace
 
 int main() {
-  std::ios::sync_with_stdio(false);
-  Mover mover;
-  for (std::string line; std::getline(std::cin, line);) {
-    const json request = json::parse(line);
-    json reply = mover.answer(request);
-    reply["reply"] = request["id"];
-    std::cout << reply << std::endl;
-  }
+  const std::string version = std::to_string(btGetVersion() / 100) + "." + std::to_string(btGetVersion() % 100);
+  rt_mover m{};
+  m.name = "bullet";
+  m.version = version.c_str();
+  m.unit = 100;
+  m.y_up = true;
+  m.terminal_speed = 55;
+  m.floor_gap = 0.02;
+  m.tick_hz = 60;  // stepSimulation runs the controller in fixed steps of this rate
+  m.accepts = RT_TRIANGLES;
+  m.events = RT_TELEPORT;
+  m.settings = settings.data();
+  m.setting_count = int(settings.size());
+
+  m.pawn_size = sizeof(Pawn);
+  m.load = [](const rt_level* given) { level = std::make_unique<Level>(*given); };
+  m.spawn = [](void* pawn, const rt_level*, rt_vec at) { ::new (pawn) Pawn(*level, toBullet(at)); };
+  m.despawn = [](void* pawn) { pawnAt(pawn).~Pawn(); };
+  m.step = [](void* pawn, rt_move* move) { pawnAt(pawn).step(*move); };
+  m.apply = [](void* pawn, const rt_event* teleport) { pawnAt(pawn).teleport(toBullet(teleport->vector)); };
+  m.pose = [](const void* pawn, rt_pose* out) { pawnAt(pawn).pose(*out); };
+  m.save = [](const void* pawn, rt_state* state) { pawnAt(pawn).eachField([=](void* at, size_t n) { rt_put(state, at, n); }); };
+  m.restore = [](void* pawn, rt_state* state) { pawnAt(pawn).eachField([=](void* at, size_t n) { rt_get(state, at, n); }); };
+  return rt_serve(&m);
 }

@@ -2,11 +2,11 @@
 
 import { readFileSync } from "node:fs";
 import initJolt from "jolt-physics";
-import { serve } from "./serve.js";
-import { describe, hitCeiling, velocityFor } from "./walker.js";
+import { serve } from "../../../harness/sdk/js/retick.mjs";
+import { atRest, describe, rise, settle } from "./walker.js";
 
 /** @import JoltTypes from "jolt-physics" */
-/** @import {Level, Move, Pawn, Point, World} from "./serve.js" */
+/** @import {Event, Level, Move, Point, Pose} from "../../../harness/sdk/js/retick.mjs" */
 
 const Jolt = await initJolt();
 
@@ -26,15 +26,14 @@ function vec(x, y, z) {
   return vector;
 }
 
-/** @param {number} bodies */
-function newPhysics(bodies) {
+function newPhysics() {
   const settings = new Jolt.JoltSettings();
   const pairs = new Jolt.ObjectLayerPairFilterTable(1);
   pairs.EnableCollision(layer, layer);
   const broad = new Jolt.BroadPhaseLayerInterfaceTable(1, 1);
   const broadLayer = new Jolt.BroadPhaseLayer(layer);
   broad.MapObjectToBroadPhaseLayer(layer, broadLayer);
-  settings.mMaxBodies = Math.max(bodies, 64);
+  settings.mMaxBodies = 64;
   settings.mObjectLayerPairFilter = pairs;
   settings.mBroadPhaseLayerInterface = broad;
   settings.mObjectVsBroadPhaseLayerFilter = new Jolt.ObjectVsBroadPhaseLayerFilterTable(broad, 1, pairs, 1);
@@ -54,12 +53,21 @@ function meshShape(numbers) {
     const corner = list.at(Math.floor(i / 9)).get_mV((i / 3) % 3);
     [corner.x, corner.y, corner.z] = numbers.slice(i, i + 3);
   }
-  const settings = new Jolt.MeshShapeSettings(list);
+  const shape = shapeOf(new Jolt.MeshShapeSettings(list));
+  destroy(list);
+  return shape;
+}
+
+/**
+ * Destroys the settings, and returns their shape with a reference for the caller to release.
+ * @param {JoltTypes.ShapeSettings} settings
+ */
+function shapeOf(settings) {
   const result = settings.Create();
   const shape = result.IsValid() ? result.Get() : undefined;
   shape?.AddRef();
   result.Clear();
-  destroy(settings, list);
+  destroy(settings);
   return shape;
 }
 
@@ -69,24 +77,39 @@ function destroy(...objects) {
 }
 
 /**
- * Each level gets a new physics system. Saved contacts name bodies by id, so the ids must be the same in every process.
- * @implements {World}
+ * Returns the whole level as one shape, or nothing if it is empty. Jolt removes the ghost contacts at seams only among the
+ * parts of one body.
+ * @param {Level} level
  */
-class JoltWorld {
+function levelShape({ settings, triangles, boxes }) {
+  const compound = new Jolt.StaticCompoundShapeSettings();
+  const mesh = meshShape(triangles);
+  if (mesh) compound.AddShapeShape(vec(0, 0, 0), upright, mesh, 0);
+  mesh?.Release();
+  for (const { min, max } of boxes) {
+    const [x, y, z] = min.map((low, i) => (low + max[i]) / 2);
+    const half = /** @type {const} */ ([x - min[0], y - min[1], z - min[2]]);
+    const box = new Jolt.BoxShape(vec(...half), Math.min(settings.convex_radius, ...half));
+    compound.AddShapeShape(vec(x, y, z), upright, box, 0);
+  }
+  return shapeOf(compound);
+}
+
+/** Each level gets a new physics system. Saved contacts name bodies by id, so the ids must be the same in every process. */
+class World {
   /** @param {Level} level */
-  constructor({ settings, triangles, boxes }) {
+  constructor(level) {
+    const { settings } = level;
     this.settings = settings;
-    this.physics = newPhysics(boxes.length + 1);
+    this.physics = newPhysics();
     this.system = this.physics.GetPhysicsSystem();
-    const mesh = meshShape(triangles);
-    if (mesh) {
-      this.add(mesh, 0, 0, 0);
-      mesh.Release();
-    }
-    for (const { min, max } of boxes) {
-      const [x, y, z] = min.map((low, i) => (low + max[i]) / 2);
-      // No convex radius: the level's edges are sharp.
-      this.add(new Jolt.BoxShape(vec(x - min[0], y - min[1], z - min[2]), 0), x, y, z);
+    const shape = levelShape(level);
+    if (shape) {
+      place.Set(0, 0, 0);
+      const body = new Jolt.BodyCreationSettings(shape, place, upright, Jolt.EMotionType_Static, layer);
+      this.system.GetBodyInterface().CreateAndAddBody(body, Jolt.EActivation_DontActivate);
+      destroy(body);
+      shape.Release();
     }
     this.system.OptimizeBroadPhase();
 
@@ -101,28 +124,28 @@ class JoltWorld {
     ]);
   }
 
-  /** @type {(shape: JoltTypes.Shape, x: number, y: number, z: number) => void} */
-  add(shape, x, y, z) {
-    place.Set(x, y, z);
-    const body = new Jolt.BodyCreationSettings(shape, place, upright, Jolt.EMotionType_Static, layer);
-    this.system.GetBodyInterface().CreateAndAddBody(body, Jolt.EActivation_DontActivate);
-    destroy(body);
-  }
-
-  /** @param {Point} at */
-  spawn(at) {
-    return new JoltPawn(this, at);
-  }
-
   free() {
     destroy(this.update, ...this.filters, this.physics);
   }
 }
 
-/** @implements {Pawn} */
-class JoltPawn {
+/** As in Jolt's sample, gravity presses a walker on its floor, and this keeps one that has no input from sliding down. */
+const holdStill = new Jolt.CharacterContactListenerJS();
+holdStill.OnContactValidate = holdStill.OnCharacterContactValidate = () => true;
+holdStill.OnAdjustBodyVelocity = holdStill.OnContactAdded = holdStill.OnContactPersisted = holdStill.OnContactRemoved = () => {};
+/** @type {(...addresses: number[]) => void} */
+holdStill.OnContactSolve = (character, _body, _part, _at, normal, _velocity, _material, _before, after) => {
+  const steep = Jolt.wrapPointer(character, Jolt.CharacterVirtual).IsSlopeTooSteep(Jolt.wrapPointer(normal, Jolt.Vec3));
+  if (standing && !steep) Jolt.wrapPointer(after, Jolt.Vec3).Set(0, 0, 0);
+};
+/** Whether the pawn that is being moved is on the ground with no input. */
+let standing = false;
+
+class Pawn {
+  vertical = atRest();
+
   /**
-   * @param {JoltWorld} world
+   * @param {World} world
    * @param {Point} at
    */
   constructor(world, at) {
@@ -134,45 +157,51 @@ class JoltPawn {
     settings.mSupportingVolume = lowerCap;
     settings.mMaxSlopeAngle = (max_slope * Math.PI) / 180;
     settings.mCharacterPadding = padding;
+    settings.mEnhancedInternalEdgeRemoval = true;
     this.world = world;
     this.character = new Jolt.CharacterVirtual(settings, place, upright, world.system);
     destroy(settings, lowerCap);
-    this.teleport(at);
+    this.character.SetListener(holdStill);
+    this.apply({ kind: "teleport", at });
   }
 
-  /** @param {Point} at */
-  teleport([x, y, z]) {
+  /** @param {Event} event */
+  apply(event) {
+    if (event.kind !== "teleport") return;
+    const [x, y, z] = event.at;
     place.Set(x, y - padding, z);
     this.character.SetPosition(place);
     this.character.RefreshContacts(...this.world.filters, this.world.physics.GetTempAllocator());
+    this.vertical.grounded = this.supported() && this.vertical.rising <= 0;
+    if (this.vertical.grounded) this.vertical.rising = 0;
   }
 
-  grounded() {
-    return this.character.GetGroundState() === Jolt.EGroundState_OnGround && this.character.GetLinearVelocity().GetY() <= 0;
+  supported() {
+    return this.character.GetGroundState() === Jolt.EGroundState_OnGround;
   }
 
   /** @param {Move} move */
   step(move) {
-    const { character, world } = this;
-    const [grounded, before] = [this.grounded(), character.GetPosition().GetY()];
-    const [x, y, z] = velocityFor(world.settings, move, grounded, character.GetLinearVelocity().GetY());
-    character.SetLinearVelocity(vec(x, y, z));
-    const gravity = vec(0, -world.settings.gravity, 0);
-    character.ExtendedUpdate(move.dt, gravity, world.update, ...world.filters, world.physics.GetTempAllocator());
-    if (this.grounded() || hitCeiling(y * move.dt, character.GetPosition().GetY() - before)) {
-      const v = character.GetLinearVelocity();
-      character.SetLinearVelocity(vec(v.GetX(), 0, v.GetZ()));
-    }
+    const { character, world, vertical } = this;
+    const { gravity, max_speed } = world.settings;
+    const [x, , z] = move.wish;
+    const up = rise(vertical, world.settings, move);
+    const before = character.GetPosition().GetY();
+    standing = vertical.grounded && x === 0 && z === 0;
+    character.SetLinearVelocity(vec(x * max_speed, vertical.grounded ? (-gravity * move.dt) / 2 : up, z * max_speed));
+    character.ExtendedUpdate(move.dt, vec(0, -gravity, 0), world.update, ...world.filters, world.physics.GetTempAllocator());
+    if (vertical.grounded) vertical.rising = -gravity * move.dt; // one that has left its floor has begun to fall
+    settle(vertical, this.supported(), up * move.dt, character.GetPosition().GetY() - before);
   }
 
-  /** @type {Pawn["pose"]} */
+  /** @returns {Pose} */
   pose() {
     const p = this.character.GetPosition();
     const v = this.character.GetLinearVelocity();
     return {
       pos: [p.GetX(), p.GetY() + padding, p.GetZ()],
-      vel: [v.GetX(), v.GetY(), v.GetZ()],
-      mode: this.grounded() ? "walking" : "falling",
+      vel: [v.GetX(), this.vertical.rising, v.GetZ()],
+      mode: this.vertical.grounded ? "walking" : "falling",
     };
   }
 
@@ -184,12 +213,13 @@ class JoltPawn {
     const write = (address, size) => parts.push(Jolt.HEAPU8.slice(address, address + size));
     recorder.WriteBytes = write;
     this.character.SaveState(recorder);
-    return Buffer.concat(parts).toString("base64");
+    return { vertical: this.vertical, engine: Buffer.concat(parts).toString("base64") };
   }
 
-  /** @param {string} saved */
-  restore(saved) {
-    let rest = Buffer.from(saved, "base64");
+  /** @param {ReturnType<Pawn["save"]>} saved */
+  restore({ vertical, engine }) {
+    this.vertical = vertical;
+    let rest = Buffer.from(engine, "base64");
     /** @type {(address: number, size: number) => void} */
     const read = (address, size) => {
       if (size > rest.length) throw new Error("the saved state is cut short");
@@ -210,4 +240,14 @@ recorder.IsEOF = () => false;
 recorder.IsFailed = () => false;
 
 const { version } = JSON.parse(readFileSync(new URL("../package.json", import.meta.resolve("jolt-physics")), "utf8"));
-serve(describe("jolt", version, padding), (level) => new JoltWorld(level));
+const hello = describe("jolt", version, { skin: padding, floor_gap: padding }, [
+  { name: "convex_radius", default: 0, min: 0, max: 0.05, doc: "how far the edges of boxes are rounded, in metres" },
+]);
+/** @type {World} */
+let world;
+await serve(hello, (_, at) => new Pawn(world, at), {
+  load(level) {
+    world?.free();
+    world = new World(level);
+  },
+});
