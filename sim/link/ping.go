@@ -76,6 +76,7 @@ func count(pings []ping, is func(ping) bool) (n int) {
 var timeoutPattern = regexp.MustCompile(`(?i)\bping(?:\.exe)?\b.* [-/]w (\d{1,7})\b`)
 
 func (l *pingLog) add(text string, number int) error {
+	text = strings.ReplaceAll(text, "\u00a0", " ") // as in a log that was copied from a web page
 	if found := timeoutPattern.FindStringSubmatch(text); found != nil {
 		l.timeout = time.Duration(whole(found[1])) * time.Millisecond
 		return nil

@@ -54,6 +54,8 @@ func TestPingInAnyLanguage(t *testing.T) {
 		{"utf-8", "PING h (h): 56 data bytes\nping: sendto: Network is unreachable\n64 bytes from h: seq=1 ttl=9 time=7.000 ms\n" +
 			"3 packets transmitted, 1 packets received, 66% packet loss", unix},
 		{"utf-8", "\x1b[32m64 bytes\x1b[0m: icmp_seq=2 time=7 ms\n\x1b[1m3 packets transmitted, 1 received, 66% packet loss, time 2000ms\x1b[0m", unix},
+		{"utf-8", "Request\u00a0timed\u00a0out.\nReply from h: bytes=32\u00a0time=7ms\u00a0TTL=9\nRequest\u00a0timed\u00a0out.", windows},
+		{"utf-8", "64 bytes: icmp_seq=2 time=7 ms\n3 packets transmitted, 1 received, 66% packet loss, time 2000ms (run 4, room 12)", unix},
 		{"utf-8", "PING h(h) 56 data bytes\n64 bytes from h: icmp_seq=2 ttl=9 time=7 ms\nno answer yet for icmp_seq=3", unix},
 	} {
 		encoding, err := htmlindex.Get(c.encoding)

@@ -56,7 +56,7 @@ var (
 
 	headerPattern  = regexp.MustCompile(`^PING6?[ (]|^[^=]* \d+\(\d+\) `)
 	percentPattern = regexp.MustCompile(`\d ?%|%\d|^\d+ packets transmitted`)
-	elapsedPattern = regexp.MustCompile(`%.*(?:,|，)\D*(\d{1,12})\D*$`)
+	elapsedPattern = regexp.MustCompile(`%(?:[\d.,]*\d)?[^,，\d]*[,，]\D*(\d{1,12})`)
 	countPattern   = regexp.MustCompile(`\d{1,9}`)
 	addressPattern = regexp.MustCompile(`\d+\.\d+\.\d+\.\d+|::|(?:[[:xdigit:]]+:){4}`)
 	// failurePattern is for a sentence that has lost its full stop, and promptPattern for a failure that takes no time.
