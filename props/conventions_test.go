@@ -73,6 +73,7 @@ func TestConventions(t *testing.T) {
 		{"arena", "speed-cap/too fast", field(1) + onFloor(run+", {time = 0.5, yaw = 40}"), func(p *P) { p.TurnGain = 0 }},
 		{"arena", "no-penetration/left inside", field(1) + box(20, -90, 0, 200, 90, 300) + onFloor(stand), func(p *P) { p.StaysInside = false }},
 		{"arena", "climb-limit/ledge too high", field(1.5) + box(31, -90, 0, 900, 90, 110) + onFloor(run+", {time = 0.3, jump = true}"), func(p *P) { p.StepsInAir = false }},
+		{"arena", "no-penetration/left inside", field(1) + box(220, -90, 0, 400, 90, 300) + onFloor(stand) + event(0, "teleport = [200, 0, 0.09]"), func(p *P) { p.StaysInside = false }},
 		{"surf", "speed-cap/too fast", field(1.5) + onFloor(run+", {time = 0.5, jump = true}, {time = 0.6, yaw = 90}"), func(p *P) { p.StrafeGain = 0 }},
 		{"surf", "climb-limit/too high in the air", field(1.2) + onFloor(leap+", {time = 0.5, crouch = true}"), func(p *P) { p.CrouchLift = 0 }},
 		{"inner-tick", "response/too slow", field(1) + onFloor(run), func(p *P) { p.InnerTick = 0 }},

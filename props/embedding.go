@@ -63,7 +63,7 @@ func (t *track) presentCause() embeddingCause {
 		return struck
 	case t.first && t.role != sim.Simulated && t.startsInside():
 		return placed
-	case t.role == sim.Authority && (t.row.Cut || t.teleport) && !t.first:
+	case t.role == sim.Authority && (t.row.Cut && !t.first || t.teleport):
 		return placed
 	case t.role != sim.Authority && (!t.travelled || !fresh) && t.copiesEmbedding():
 		return copied

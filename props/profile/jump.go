@@ -177,7 +177,9 @@ func (b *bench) measureCoyoteTime() {
 	}
 	p := b.run(c)
 	floor := p.until(steers).last().pos.Z
-	left := p.from(steers).until(func(s sample) bool { return s.mode == sim.Falling || s.pos.Z < floor-leastRise }).last().time
+	// A round foot sinks at the edge while it still walks, so the height counts only where there is no mode.
+	falls := func(s sample) bool { return s.mode == sim.Falling || s.mode == "" && s.pos.Z < floor-leastRise }
+	left := p.from(steers).until(falls).last().time
 	b.CoyoteTime = highest(mostCoyoteTime+2*tick, tick, func(after float64) bool {
 		c.seconds, c.cues = left+after+(mostLate+3)*tick, []cue{{0, forward}, {left + after, sim.Input{Forward: 1, Jump: true}}}
 		return slices.ContainsFunc(b.run(c).from(presses), func(s sample) bool { return !sinks(s) })

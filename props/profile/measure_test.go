@@ -45,7 +45,7 @@ func TestTheReferenceGameAtOtherTunings(t *testing.T) {
 		// The game caps a substep's speed and then slows it, so a runner covers a little less ground than its cap says.
 		const drag, substep = 5.75, 1.0 / 120
 		within(t, m.Profile, 0.02, map[string]float64{
-			"gravity": s["gravity"], "jump_peak": s["jump_speed"] * s["jump_speed"] / (2 * s["gravity"]), "max_step": s["max_step"],
+			"gravity": s["gravity"], "jump_peak": s["jump_speed"] * s["jump_speed"] / (2 * s["gravity"]), "max_step": s["max_step"], "coyote_time": 0,
 			"top_speed": s["max_speed"] * -math.Expm1(-drag*substep) / (drag * substep),
 		})
 		if len(m.Suspects) > 0 {
