@@ -15,7 +15,7 @@ import (
 func open(name string, options job.OpenOptions) *harness.Source {
 	src, err := harness.Open(context.Background(), reference.Game(), name, options)
 	if err != nil {
-		log.Fatal(err)
+		log.Panic(err)
 	}
 	return src
 }
@@ -28,16 +28,16 @@ func ExampleOpen() {
 	ctx := context.Background()
 	options := job.OpenOptions{Scenario: "testdata/step.toml"}
 	if err := options.Log.Set("units", "m"); err != nil {
-		log.Fatal(err)
+		log.Panic(err)
 	}
 	src, err := harness.Open(ctx, reference.Game(), "testdata/stuck.csv", options)
 	if err != nil {
-		log.Fatal(err)
+		log.Panic(err)
 	}
 	defer src.Close()
 	verdict, err := src.Judge(ctx, job.JudgeOptions{Only: []string{"expect"}})
 	if err != nil {
-		log.Fatal(err)
+		log.Panic(err)
 	}
 	fmt.Println(verdict.Rows, "rows; passed:", verdict.Passed())
 	// Output: 40 rows; passed: false
@@ -48,7 +48,7 @@ func ExampleSource_Judge() {
 	defer src.Close()
 	verdict, err := src.Judge(context.Background(), job.JudgeOptions{})
 	if err != nil {
-		log.Fatal(err)
+		log.Panic(err)
 	}
 	for _, f := range verdict.Findings {
 		fmt.Printf("%s: %s of %q should be %s, and is %s\n", f.Rule, f.Field, f.Entity, f.Want, f.Got)
@@ -68,7 +68,7 @@ func ExampleSource_Diff() {
 	defer want.Close()
 	d, err := got.Diff(context.Background(), want, job.DiffOptions{Tolerance: 0.01})
 	if err != nil {
-		log.Fatal(err)
+		log.Panic(err)
 	}
 	for _, f := range d.Findings {
 		fmt.Printf("%s of %q differs from %.1f s; heals: %v\n", f.Field, f.Entity, f.Time.Seconds(), d.Compared.Healed())
@@ -82,7 +82,7 @@ func ExampleSource_Explain() {
 	defer src.Close()
 	e, err := src.Explain(context.Background(), job.ExplainOptions{})
 	if err != nil {
-		log.Fatal(err)
+		log.Panic(err)
 	}
 	if e.Blame != nil {
 		fmt.Printf("tick %d on %s: %s; certain: %v\n", e.Tick, e.Node, e.Blame.Step, e.Blame.Certain)
@@ -95,7 +95,7 @@ func ExampleSource_Shrink() {
 	defer src.Close()
 	small, err := src.Shrink(context.Background(), job.ShrinkOptions{})
 	if err != nil {
-		log.Fatal(err)
+		log.Panic(err)
 	}
 	// scenario.Save(path, small.Scenario, game) would keep it as a case.
 	fmt.Println(small.Finding.Rule, "needs", len(small.Scenario.Players), "of", len(small.Original.Players), "players")
@@ -108,7 +108,7 @@ func ExampleSource_Bisect() {
 	defer src.Close()
 	found, err := src.Bisect(context.Background(), job.BisectOptions{Good: "v1.4", Bad: "HEAD", Package: "./cmd/movetest"})
 	if err != nil {
-		log.Fatal(err)
+		log.Panic(err)
 	}
 	fmt.Println(found.Culprits[0], "changes", found.Change.Field, "from tick", found.Change.Tick)
 }
@@ -118,7 +118,7 @@ func ExampleSource_Compare() {
 	defer src.Close()
 	c, err := src.Compare(context.Background(), job.CompareOptions{Sweep: "server.snapshot_hz=5,60"})
 	if err != nil {
-		log.Fatal(err)
+		log.Panic(err)
 	}
 	rare, often := c.Variants[0], c.Variants[1]
 	fmt.Println(often.Name, "is closer:", often.PositionRMS < rare.PositionRMS, "and costs more:", often.BytesDown > rare.BytesDown)
@@ -132,7 +132,7 @@ func ExampleSource_View() {
 	var html bytes.Buffer // or a file
 	page, err := src.View(context.Background(), &html, ghost, job.ViewOptions{})
 	if err != nil {
-		log.Fatal(err)
+		log.Panic(err)
 	}
 	for _, f := range page.Findings {
 		fmt.Println(f.Rule)

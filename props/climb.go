@@ -65,7 +65,7 @@ func (w *climbLimit) judge() {
 	if w.row.Mode == sim.Walking || !w.row.Has.All(sim.HasMode) {
 		stands = w.stance()
 	}
-	if w.travelled && !(stands.holds && w.stood.holds) {
+	if w.travelled && (!stands.holds || !w.stood.holds) {
 		w.earnBonus()
 	}
 	fault, reach, ceiling, alone := sim.Finding{}, math.Inf(1), w.highest(), w.onItsOwn()

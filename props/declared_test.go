@@ -45,8 +45,8 @@ func TestDeclaredPawnsMeet(t *testing.T) {
 		// Of its 286 cm/s, a tick's input and drag may take 96, the turn of the line between them 81, and a stop 10.
 		{name: "the closing speed", scenario: behind, kind: "stopped short", inside: 102, past: 96, plant: lastRow(func(r *sim.Row, v float64) { r.Vel.X = v })},
 		// It follows at the other's step of 4.9 cm and a skin.
-		{name: "into one that moves", scenario: behind, kind: "into another pawn", inside: 5.9, past: 6.1, plant: lastRow(func(r *sim.Row, x float64) { moved(r, x, 0, 0) })},
-		{name: "into a proxy", scenario: atStill, kind: "into another pawn", inside: 1, past: 1.2, plant: during("a", 29, 29, func(r *sim.Row, x float64) { moved(r, x, 0, 0) })},
+		{name: "into one that moves", scenario: behind, kind: "into another pawn", inside: 5.9, past: 6.1, plant: lastRow(func(r *sim.Row, x float64) { moved(r, x, 0) })},
+		{name: "into a proxy", scenario: atStill, kind: "into another pawn", inside: 1, past: 1.2, plant: during("a", 29, 29, func(r *sim.Row, x float64) { moved(r, x, 0) })},
 	})
 }
 

@@ -62,13 +62,13 @@ func whenever(tamper func(*sim.Row)) func(float64) func(*sim.Row) {
 }
 
 // moved shifts a row, with what is shown of it and the points on its way.
-func moved(row *sim.Row, x, y, z float64) {
-	shift(x, y, z)(row)
+func moved(row *sim.Row, x, y float64) {
+	shift(x, y, 0)(row)
 	row.Via = slices.Clone(row.Via)
 	for i := range row.Via {
-		row.Via[i].X, row.Via[i].Y, row.Via[i].Z = row.Via[i].X+x, row.Via[i].Y+y, row.Via[i].Z+z
+		row.Via[i].X, row.Via[i].Y = row.Via[i].X+x, row.Via[i].Y+y
 	}
 	if row.Has.All(sim.HasShown) {
-		row.Shown.X, row.Shown.Y, row.Shown.Z = row.Shown.X+x, row.Shown.Y+y, row.Shown.Z+z
+		row.Shown.X, row.Shown.Y = row.Shown.X+x, row.Shown.Y+y
 	}
 }

@@ -34,7 +34,7 @@ func TestProxyFollows(t *testing.T) {
 	buffered := proxies(sim.Replica{Method: sim.Interpolates, Delay: 100 * time.Millisecond})
 	tryEdges(t, "proxy-follows", []edge{
 		// At rest it has the tolerance of 1 cm and a wire step.
-		{name: "aside", scenario: still, kind: "off the path", inside: 1, past: 1.02, plant: during("b", 20, 20, func(r *sim.Row, y float64) { moved(r, 0, y, 0) })},
+		{name: "aside", scenario: still, kind: "off the path", inside: 1, past: 1.02, plant: during("b", 20, 20, func(r *sim.Row, y float64) { moved(r, 0, y) })},
 		{name: "turned", scenario: still, kind: "heading", inside: 2.1, past: 2.12, plant: during("b", 20, 20, func(r *sim.Row, yaw float64) { r.Rot = geom.YawQuat(yaw) })},
 		{name: "shorter", scenario: still, kind: "height", inside: 1, past: 1.1, plant: during("b", 20, 20, func(r *sim.Row, h float64) { r.Height -= h })},
 		{name: "capped", scenario: still, kind: "cap", inside: 1, past: 1.1, plant: during("b", 20, 20, func(r *sim.Row, v float64) { r.Cap -= v })},
@@ -53,7 +53,7 @@ func TestProxyFollows(t *testing.T) {
 		},
 		{
 			name: "a snapshot in the wrong place", scenario: running, kind: "wrong snapshot", inside: 0.009, past: 0.012,
-			plant: during("b", 60, end, func(r *sim.Row, y float64) { moved(r, 0, y, 0) }),
+			plant: during("b", 60, end, func(r *sim.Row, y float64) { moved(r, 0, y) }),
 		},
 		// The frame, a snapshot interval and a tick of the server make five ticks.
 		{name: "behind", scenario: running, kind: "off the path", inside: 5, past: 7, plant: redrawn(steadily), declare: proxies(sim.Replica{Method: sim.Holds})},
@@ -130,19 +130,19 @@ func TestABodysCopyFollows(t *testing.T) {
 		return field(1.2) + "[[body]]\nname = \"a\"\nsphere = 20\nat = [0, 0, 500]\nvelocity = [600, 0, 0]\ngravity = false\n" +
 			"linear_damping = 0\nsync = \"" + sync + "\"\n" + watcher + "link = {delay_ms = 100}\n"
 	}
-	aside := during("b", 60, 60, func(r *sim.Row, y float64) { moved(r, 0, y, 0) })
+	aside := during("b", 60, 60, func(r *sim.Row, y float64) { moved(r, 0, y) })
 	tryEdges(t, "proxy-follows", []edge{
 		// The tolerance and the wire step make 2 cm.
 		{name: "snap", scenario: gliding("snap"), kind: "off the path", inside: 1.9, past: 2.1, plant: aside},
 		{name: "interpolate", scenario: gliding("interpolate"), kind: "off the path", inside: 1.9, past: 2.1, plant: aside},
 		{
 			name: "extrapolate", scenario: gliding("extrapolate"), kind: "off its velocity", inside: 1, past: 1.2,
-			plant: during("b", 61, 61, func(r *sim.Row, y float64) { moved(r, 0, y, 0) }),
+			plant: during("b", 61, 61, func(r *sim.Row, y float64) { moved(r, 0, y) }),
 		},
 		// The link's delay is 60 cm of its path, which a forecast must make up.
 		{
 			name: "aged", scenario: gliding("aged"), kind: "behind its forecast", inside: 25, past: 60,
-			plant: during("b", 60, 60, func(r *sim.Row, x float64) { moved(r, -x, 0, 0) }),
+			plant: during("b", 60, 60, func(r *sim.Row, x float64) { moved(r, -x, 0) }),
 		},
 	})
 }
@@ -150,6 +150,6 @@ func TestABodysCopyFollows(t *testing.T) {
 func TestWhatIsBesideAnEntityWidensConvergenceByItsWidth(t *testing.T) {
 	beside := field(1) + player(stand) + playerAt("b", 0, 68.2, 2.15, stand)
 	tryEdges(t, "convergence", []edge{
-		{name: "a pawn", scenario: beside, kind: "position", inside: 68, past: 68.1, plant: during("b", 50, end, func(r *sim.Row, x float64) { moved(r, x, 0, 0) })},
+		{name: "a pawn", scenario: beside, kind: "position", inside: 68, past: 68.1, plant: during("b", 50, end, func(r *sim.Row, x float64) { moved(r, x, 0) })},
 	})
 }

@@ -90,12 +90,13 @@ func (w *follows) judgePlace(s *sighting) {
 	allowed, play := w.stray(s), w.play(s)
 	carried := s.carried()
 	off := offsetFromPath(s.samples, place, s.runOn, play, allowed+carried)
-	if off > allowed+carried {
+	switch {
+	case off > allowed+carried:
 		message := fmt.Sprintf("it is %.1f cm from where the server has had it in the last %.2f s", off, s.age)
 		w.fail(w.at(s.view), tooMuch("off the path", message, field, allowed+carried, off, centimetres))
-	} else if w.replica.Method == sim.Interpolates && s.longestTeleport > w.replica.SnapDistance {
+	case w.replica.Method == sim.Interpolates && s.longestTeleport > w.replica.SnapDistance:
 		w.judgeGlide(s, place, field, allowed+carried-s.teleports)
-	} else if w.rides(s) {
+	case w.rides(s):
 		off = offsetFromPath(w.local, s.base.At(s.baseTime).ToLocal(place), s.runOn, play, allowed)
 		if off > allowed && !w.mayScrape(s, carried) {
 			w.fail(w.at(s.view), tooMuch("off its base", "it is not where the server has it on its base", field, allowed, off, centimetres))

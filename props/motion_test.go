@@ -104,7 +104,7 @@ func TestEventEffect(t *testing.T) {
 		// It may settle by the floor gap and its tolerance, 2.9 cm, and by half a centimetre more.
 		{
 			name: "a teleport", scenario: falling + event(last, "teleport = [500, 0, 900]"), kind: "teleport", inside: 3.4, past: 3.6,
-			plant: lastRow(func(r *sim.Row, x float64) { moved(r, x, 0, 0) }),
+			plant: lastRow(func(r *sim.Row, x float64) { moved(r, x, 0) }),
 		},
 		// The buff lasts 12 ticks, and the cap may show it in the last or not.
 		{name: "a buff that ends early", scenario: buffed, kind: "top speed", inside: 11.5, past: 10.5, plant: capFor},

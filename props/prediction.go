@@ -85,7 +85,7 @@ func (w *prediction) judge(p *movePair) {
 	w.judged++
 	c, s := &p.client, &p.server
 	if disturbed := max(c.disturbed, s.disturbed); disturbed > w.disturbed {
-		w.agreement.disturbed, w.spent, w.wrong = disturbed, false, false
+		w.disturbed, w.spent, w.wrong = disturbed, false, false
 	}
 	w.judgeNeed(p)
 	w.judgeShots(p)

@@ -58,7 +58,7 @@ func (w *momentum) boxCameClose(within time.Duration) bool {
 func (w *momentum) judgeSupport(m *mass) {
 	const allowed = 100 * time.Millisecond
 	traits := &w.traits.Bodies
-	if !w.solid || len(w.track.contacts)+len(w.nearBody()) > 0 || m.gravity*traits.SleepTime.Seconds() <= 2*traits.SleepSpeed {
+	if !w.solid || len(w.contacts)+len(w.nearBody()) > 0 || m.gravity*traits.SleepTime.Seconds() <= 2*traits.SleepSpeed {
 		w.unheld = 0
 	} else if w.unheld += w.dt; w.unheld > allowed {
 		w.fail(w.row, tooLong("asleep in the air", "it sleeps on with nothing under it", "time", allowed, w.unheld))

@@ -29,9 +29,10 @@ func usesBits(hello []byte) bool {
 // stringLength returns the length of the JSON string that text starts with, quotes included.
 func stringLength(text []byte) int {
 	for i := 1; i < len(text); i++ {
-		if text[i] == '"' {
+		switch text[i] {
+		case '"':
 			return i + 1
-		} else if text[i] == '\\' {
+		case '\\':
 			i++
 		}
 	}

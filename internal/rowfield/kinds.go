@@ -78,8 +78,8 @@ func duration(name string, needs sim.RowFields, at func(*sim.Row) *time.Duration
 	return f
 }
 
-func flag(name string, needs sim.RowFields, at func(*sim.Row) *bool) field {
-	f := scalar(name, needs, at, func(on bool) float64 { return sim.Flag("", on).Number },
+func flag(name string, at func(*sim.Row) *bool) field {
+	f := scalar(name, 0, at, func(on bool) float64 { return sim.Flag("", on).Number },
 		func(x float64) (bool, error) {
 			if x != 0 && x != 1 {
 				return false, fmt.Errorf("%v is neither 0 nor 1", x)
@@ -87,7 +87,7 @@ func flag(name string, needs sim.RowFields, at func(*sim.Row) *bool) field {
 			return x == 1, nil
 		})
 	f.json = func(j jsonText, r *sim.Row) jsonText { return strconv.AppendBool(j, *at(r)) }
-	f.empty = func(r *sim.Row) bool { return needs == 0 && !*at(r) }
+	f.empty = func(r *sim.Row) bool { return 0 == 0 && !*at(r) }
 	return f
 }
 

@@ -77,9 +77,9 @@ func (b *bench) ledge(distance, release, seconds float64) (p path, edge float64)
 func (b *bench) dropSpeed(p path) float64 {
 	floor := p.until(steers).last().pos.Z
 	// By then a round foot has rolled off the edge, and no step down is tried.
-	clear := floor - b.traits.Shape.Radius - b.traits.MaxStep - 10
+	pastEdge := floor - b.traits.Shape.Radius - b.traits.MaxStep - 10
 	left := p.from(func(s sample) bool { return s.pos.Z < floor-leastRise })
-	below := left.from(func(s sample) bool { return s.pos.Z < clear })
+	below := left.from(func(s sample) bool { return s.pos.Z < pastEdge })
 	if len(below) < 2 {
 		return 0
 	}

@@ -122,7 +122,7 @@ func (s *surface) grow(first int) (joined piece, rim []edge) {
 		}
 	}
 	take(first)
-	for k := 0; k < len(queue); k++ {
+	for k := 0; k < len(queue); k++ { //nolint:intrange // the queue grows
 		across := s.byEdge[queue[k]]
 		if at := slices.IndexFunc(across, func(i int) bool { return !s.taken[i] }); at >= 0 && open[queue[k]] {
 			take(across[at])

@@ -141,7 +141,7 @@ func (c *client[W, S]) correct(encoded []byte, number, afterMove int64) {
 	c.announceMoves(c.replaySaved)
 	c.replaySaved()
 	if notices := c.Own.tick.notices; c.mover.Touching != nil {
-		c.Own.tick.notices = append(notices[:raised], reconcileTouches(notices[raised:], c.Exits, touched, c.touching())...)
+		c.Own.tick.notices = slices.Concat(notices[:raised], reconcileTouches(notices[raised:], c.Exits, touched, c.touching()))
 		c.forgetExits(afterMove)
 		c.noteExits(c.Own.tick.notices[raised:])
 		c.noteTouches(c.Own.tick.notices[raised:])

@@ -148,6 +148,9 @@ var setters = map[string]func(*Options, string) error{
 	"rename": func(o *Options, v string) error { return putPair(&o.Names, v) },
 	"log-node": func(o *Options, v string) error {
 		file, node := splitPair(v)
+		if node == "" {
+			return fmt.Errorf("%q is neither NODE nor FILE=NODE", v)
+		}
 		put(&o.Nodes, file, node)
 		return nil
 	},

@@ -71,9 +71,10 @@ func (m match) write(t *testing.T) (name, level string) {
 		text, err := os.ReadFile(name)
 		must(t, err)
 		lines := slices.Collect(strings.Lines(string(text)))
-		if m.Form == "cut.csv" {
+		switch m.Form {
+		case "cut.csv":
 			lines = lines[:len(lines)/2]
-		} else if m.Form == "thin.csv" {
+		case "thin.csv":
 			lines = slices.DeleteFunc(lines, func(line string) bool { return strings.HasPrefix(line, "server,") })
 		}
 		must(t, os.WriteFile(name, []byte(strings.Join(lines, "")), 0o666))
@@ -87,11 +88,8 @@ type answer struct {
 	First  sim.Finding
 }
 
-func answerOf(findings []sim.Finding, err error) answer {
-	switch {
-	case err != nil:
-		return answer{Status: 2}
-	case len(findings) == 0:
+func answerOf(findings []sim.Finding) answer {
+	if len(findings) == 0 {
 		return answer{}
 	}
 	f := findings[0]
@@ -108,7 +106,7 @@ func command(t *testing.T, args ...string) answer {
 	if len(out.Findings) == 0 || status != 1 {
 		return answer{Status: status}
 	}
-	return answerOf([]sim.Finding{out.Findings[0].Finding}, nil)
+	return answerOf([]sim.Finding{out.Findings[0].Finding})
 }
 
 func open(t *testing.T, name, level string) *harness.Source {
@@ -149,13 +147,13 @@ func judgeEveryWay(t *testing.T, m match) (status int) {
 	src := open(t, name, level)
 	verdict, err := src.Judge(t.Context(), job.JudgeOptions{})
 	must(t, err)
-	want := answerOf(verdict.Findings, nil)
+	want := answerOf(verdict.Findings)
 	agree(t, "check", want, command(t, append([]string{"check"}, args...)...))
 	agree(t, "view", want, command(t, append([]string{"view", "--out", filepath.Join(out, "p.html")}, args...)...))
 	e, err := src.Explain(t.Context(), job.ExplainOptions{Alone: true})
 	must(t, err)
 	if e.Finding != nil {
-		agree(t, "Explain", want, answerOf([]sim.Finding{*e.Finding}, nil))
+		agree(t, "Explain", want, answerOf([]sim.Finding{*e.Finding}))
 	}
 	agree(t, "explain", want, command(t, append([]string{"explain", "--alone"}, args...)...))
 	if bare {
@@ -169,7 +167,7 @@ func judgeEveryWay(t *testing.T, m match) (status int) {
 	}
 	shrunk := answer{Status: 2}
 	if small, err := src.Shrink(t.Context(), job.ShrinkOptions{}); err == nil {
-		shrunk = answerOf([]sim.Finding{small.Finding}, nil)
+		shrunk = answerOf([]sim.Finding{small.Finding})
 	}
 	agree(t, "shrink", shrunk, command(t, "shrink", name, "--out", filepath.Join(out, "s.toml")))
 	if shrunk.First.Rule != want.First.Rule {
@@ -195,7 +193,7 @@ func compareEveryWay(t *testing.T, a, b match) {
 	name, _ := b.write(t)
 	d, err := open(t, name, "").Diff(t.Context(), open(t, wanted, ""), job.DiffOptions{})
 	must(t, err)
-	want := answerOf(d.Findings, nil)
+	want := answerOf(d.Findings)
 	agree(t, "diff", want, command(t, "diff", wanted, name))
 	// Two forms of one match agree, unless only one of them is cut short.
 	if cutA, cutB := a.Form == "cut.csv", b.Form == "cut.csv"; cutA != cutB && want.Status != 1 {

@@ -95,7 +95,7 @@ func TestShardsMergeToWhatOneProcessFinds(t *testing.T) {
 	}
 	f := merged.Findings[0]
 	if again := c.run(t.Context(), 1, "run", f.Case); !strings.Contains(f.Command, "merged") ||
-		!strings.Contains(fmt.Sprint(again.Findings), f.Finding.String()) {
+		!strings.Contains(fmt.Sprint(again.Findings), f.String()) {
 		t.Errorf("%s gives %v", f.Command, again.Findings)
 	}
 }

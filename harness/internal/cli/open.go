@@ -12,7 +12,6 @@ import (
 	"github.com/retick/retick/harness/internal/source"
 	"github.com/retick/retick/harness/job"
 	"github.com/retick/retick/recorder"
-	"github.com/retick/retick/sim"
 )
 
 // opener returns the one opener of this run, which holds the store until the command ends.
@@ -58,18 +57,6 @@ func (a *app) openPair(ctx context.Context, names [2][]string, logs *logFlags, o
 }
 
 func isLog(name string) bool { return source.KindOf(name) == source.Log }
-
-// loadScenario loads a scenario with the overrides. An empty path gives nil.
-func (a *app) loadScenario(path string) (*sim.Scenario, error) {
-	if path == "" {
-		return nil, nil
-	}
-	src, err := a.opener().OpenScenario(path)
-	if err != nil {
-		return nil, err
-	}
-	return src.Scenario, nil
-}
 
 // matchBar shows how far a match has got.
 type matchBar struct {

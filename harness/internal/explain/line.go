@@ -13,9 +13,10 @@ import (
 	"github.com/retick/retick/sim/geom"
 )
 
-// The types of a trace are public, as part of an explanation.
 type (
-	Line  = job.TraceLine
+	// Line is public, as part of an explanation.
+	Line = job.TraceLine
+	// Blame is public too.
 	Blame = job.Blame
 	point = [3]float64
 )

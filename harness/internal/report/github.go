@@ -60,7 +60,7 @@ func (j *Job) Annotations() string {
 	for _, c := range j.Broken[:min(len(j.Broken), maxAnnotations)] {
 		lines = append(lines, annotation(fileOf(c.Case), 1, c.Case+" could not be run", c.Error))
 	}
-	failures := append(first, rest...)
+	failures := slices.Concat(first, rest)
 	for _, f := range failures[:min(len(failures), maxAnnotations-len(lines))] {
 		file, line := placeOf(f.Finding)
 		lines = append(lines, annotation(file, line, f.Headline(), strings.TrimSpace(f.Text())))

@@ -34,7 +34,8 @@ func TestASummaryStaysWithinGitHubsLimitAndSaysWhatItLeftOut(t *testing.T) {
 		if len(summary) > maxSummary || !utf8.ValidString(summary) {
 			t.Errorf("the summary has %d bytes, valid: %v", len(summary), utf8.ValidString(summary))
 		}
-		table, rest, _ := strings.Cut(summary[strings.Index(summary, "| case |"):], "\n\n")
+		_, table, _ := strings.Cut(summary, "| case |")
+		table, rest, _ := strings.Cut(table, "\n\n")
 		left := regexp.MustCompile(`^_Left out for size: (\d+) more failed cases`).FindStringSubmatch(rest)
 		if left == nil {
 			t.Fatalf("after the table comes %.100q", rest)

@@ -50,7 +50,7 @@ func (r repository) commit(ctx context.Context, revision string) (Commit, error)
 		return Commit{}, fmt.Errorf("%q is not a commit of this repository", revision)
 	}
 	subject, err := r.git(ctx, "log", "-1", "--no-show-signature", "--format=%s", hash)
-	return Commit{hash, subject}, err
+	return Commit{Hash: hash, Subject: subject}, err
 }
 
 // gitPath returns where the repository keeps one of its own files.

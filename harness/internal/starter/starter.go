@@ -69,8 +69,11 @@ func fill[T any](path string, values T) (File, error) {
 	return File{path, filled.Bytes()}, err
 }
 
-// ScenarioName and GoTestName are the names of the files in a first corpus.
-const ScenarioName, GoTestName = "first.toml", "corpus_test.go"
+// The names of the files in a first corpus.
+const (
+	ScenarioName = "first.toml"
+	GoTestName   = "corpus_test.go"
+)
 
 type scenario struct {
 	Program string

@@ -21,10 +21,10 @@ import (
 	"github.com/retick/retick/sim/reference"
 )
 
-func inspect(t testing.TB, path string, sets ...string) *Page {
+func inspect(t testing.TB, path string) *Page {
 	t.Helper()
 	game := reference.Game()
-	src, err := (&source.Opener{Game: game, Sets: sets}).OpenScenario(path)
+	src, err := (&source.Opener{Game: game}).OpenScenario(path)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -37,7 +37,6 @@ type declared struct {
 	// These only save work.
 	drives []drive
 	buffs  []sim.Boost
-	starts []geom.Vec3
 	wish   struct {
 		input sim.Input
 		mode  sim.Mode

@@ -68,7 +68,7 @@ func (m *measured) judgeJump(t *Tick, s *step) {
 		j.airborne, j.inAir = 0, 0
 	}
 	mayJump := j.unspent > 0 || m.JumpRepeats && s.input.Jump || m.isLog
-	if mayJump && (footing || j.airborne <= m.coyoteTime()+s.dt && !(j.rising && j.spent)) {
+	if mayJump && (footing || j.airborne <= m.coyoteTime()+s.dt && (!j.rising || !j.spent)) {
 		j.lift = 2 + m.lateSteps(m.JumpLate, t.Dt)
 	}
 	if m.AirJumps > 0 && mayJump && !footing {

@@ -135,7 +135,7 @@ func (m *measured) whyNot(t *Tick) string {
 	switch {
 	case m.stalled:
 		return noDt
-	case row.Has.All(sim.HasMode) && !(isCommon(row.Mode) && isCommon(t.Before.Mode)):
+	case row.Has.All(sim.HasMode) && (!isCommon(row.Mode) || !isCommon(t.Before.Mode)):
 		return ownMode
 	case row.Correction != nil && row.Role == sim.Autonomous || !t.Travelled && row.Role != sim.Authority:
 		m.deaf = m.lateSteps(m.ImpulseLate, t.Dt) + 1

@@ -20,7 +20,7 @@ func newCapsules(level *sim.Level, oneSided bool) *capsules {
 	c := &capsules{scene: collide.NewScene(level), fronts: map[int]geom.Vec3{}}
 	for i, face := range level.Faces() {
 		if face.Box < 0 && (oneSided || face.OneSided) {
-			c.fronts[i] = face.Triangle.Normal()
+			c.fronts[i] = face.Normal()
 		}
 	}
 	return c

@@ -12,11 +12,17 @@ import (
 
 // What every style has in common, in centimetres and seconds.
 const (
-	Radius, Height, MaxStep, Skin = 30, 180, 30, 0.1
-	Speed, Gravity, JumpSpeed     = 600, 980, 420
-	TerminalSpeed                 = 4000
+	Radius        = 30
+	Height        = 180
+	MaxStep       = 30
+	Skin          = 0.1
+	Speed         = 600
+	Gravity       = 980
+	JumpSpeed     = 420
+	TerminalSpeed = 4000
 	// Acceleration is that of the style Steady, and Sprint what the input "sprint" multiplies the speed of Blocks by.
-	Acceleration, Sprint = 3000, 1.3
+	Acceleration = 3000
+	Sprint       = 1.3
 )
 
 // Style is a way of accelerating and braking.

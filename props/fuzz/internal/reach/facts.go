@@ -99,7 +99,8 @@ func (f facts) has(want facts) bool { return f&want == want }
 // each yields the facts one by one.
 func (f facts) each() iter.Seq[facts] {
 	return func(yield func(facts) bool) {
-		for ; f != 0 && yield(f&-f); f &= f - 1 {
+		for f != 0 && yield(f&-f) {
+			f &= f - 1
 		}
 	}
 }

@@ -70,8 +70,8 @@ type scratch struct {
 	parting velocity
 	// marked is its velocity before the contacts were solved.
 	marked velocity
-	island  int
-	path    []geom.Vec3
+	island int
+	path   []geom.Vec3
 }
 
 // NewWorld returns a world with a body for each of the config's specs.
