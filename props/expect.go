@@ -94,7 +94,13 @@ func (e *expectation) countedOn(row *sim.Row) bool {
 
 func (e *expectation) take(t *track) {
 	row := t.row
-	if e.failed || row.Time < e.From || e.To != nil && row.Time > *e.To {
+	if row.Time < e.From || e.To != nil && row.Time > *e.To {
+		return
+	}
+	if t.observer != nil && e.viewedOn(row) {
+		t.observer.expectation(e.Expect, row)
+	}
+	if e.failed {
 		return
 	}
 	if e.viewedOn(row) {
@@ -159,9 +165,6 @@ func (e *expectation) notAbove(row *sim.Row, key string, want *sim.Range, got fl
 }
 
 func (e *expectation) within(row *sim.Row, key string, want *sim.Range, got float64) {
-	if o := e.findings.match.observer; o != nil && want != nil {
-		o.band(sim.RuleExpect, row, Band{key, want.Min, want.Max, got})
-	}
 	if want != nil && !want.Contains(got) {
 		e.fail(row, key, shortest(want.Min)+" to "+shortest(want.Max), outside(got, want))
 	}

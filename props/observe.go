@@ -99,6 +99,20 @@ func (o *observer) band(rule string, row *sim.Row, b Band) {
 	o.observe(Observation{Rule: rule, Row: row, Band: &b})
 }
 
+// expectation gives the ranges that hold for each row of its window, even after one has missed them.
+func (o *observer) expectation(e *sim.Expect, row *sim.Row) {
+	give := func(field string, want *sim.Range, got float64) {
+		if want != nil {
+			o.band(sim.RuleExpect, row, Band{field, want.Min, want.Max, got})
+		}
+	}
+	give("x", e.X, row.Pos.X)
+	give("y", e.Y, row.Pos.Y)
+	give("z", e.Z, row.Pos.Z)
+	give("speed", e.Speed, row.Vel.Flat().Len())
+	give("peak_z", e.PeakZ, row.Pos.Z)
+}
+
 // fault gives a row at fault the limit that its finding names, unless the rule has given a band of its own.
 func (o *observer) fault(row *sim.Row, f sim.Finding) {
 	b := Band{Field: f.Field, Low: math.Inf(-1), High: math.Inf(1)}

@@ -85,6 +85,15 @@ func TestFuzzAgainstAMoverAndARevision(t *testing.T) {
 	if out := h.sh(r.Findings[0].Command + " || true"); !strings.Contains(out, "differs from HEAD~1") {
 		t.Errorf("%s gives\n%s", r.Findings[0].Command, out)
 	}
+	// The pages of a difference have the other build as their ghost.
+	h.fuzz(1, "--mover", mover, "--against", "HEAD~1", "--out", "again", "--report", "pages", "--summary", "s.md")
+	if out := h.sh("cat s.md; ls pages"); !strings.Contains(out, "2 of 2 cases differ from HEAD") || !strings.Contains(out, "| they first differ when |") ||
+		!strings.Contains(out, "view-again-diff") {
+		t.Errorf("the summary and the pages are\n%s", out)
+	}
+	if out := h.sh("retick view " + r.Findings[0].Case + " --out v.html --against HEAD~1 --mover '" + mover + "' || true"); !strings.Contains(out, `with "HEAD~1" as the ghost`) {
+		t.Errorf("view gives\n%s", out)
+	}
 	if out := h.sh("retick bisect " + r.Findings[0].Case + " --good HEAD~1 --rule diff --mover '" + mover + "' || true"); !strings.Contains(out, " new\n") {
 		t.Errorf("bisect gives\n%s", out)
 	}

@@ -2,14 +2,13 @@ package report
 
 import (
 	"context"
-	"os"
 	"path/filepath"
 
 	"github.com/retick/retick/harness/internal/explain"
 	"github.com/retick/retick/harness/internal/otherbuild"
+	"github.com/retick/retick/harness/internal/search"
 	"github.com/retick/retick/harness/internal/source"
 	"github.com/retick/retick/harness/internal/suite"
-	"github.com/retick/retick/sim"
 	"github.com/retick/retick/sim/scenario"
 )
 
@@ -38,18 +37,12 @@ func Generated(opener *source.Opener, other *otherbuild.Program, tolerances map[
 		return cases
 	}
 	cases.Ghost = func(ctx context.Context, src *source.Source) (*source.Source, func(), error) {
-		dir, err := os.MkdirTemp("", "retick-against-")
+		plain, remove, err := search.ForOtherBuild(opener, src.Scenario)
 		if err != nil {
 			return nil, nil, err
 		}
-		defer os.RemoveAll(dir)
-		// The other build may not know the rules that the scenario names.
-		plain, path := *src.Scenario, filepath.Join(dir, "case.toml")
-		plain.Checks = sim.Checks{}
-		if err := scenario.Save(path, &plain, opener.Game); err != nil {
-			return nil, nil, err
-		}
-		return explain.PlayedBy(ctx, opener.FromScenario(path, &plain), other)
+		defer remove()
+		return explain.PlayedBy(ctx, plain, other)
 	}
 	return cases
 }

@@ -38,20 +38,30 @@ func ExplainDifferences(ctx context.Context, opener *source.Opener, other *other
 	}
 }
 
-func cause(ctx context.Context, opener *source.Opener, other *otherbuild.Program, g *fuzz.Group) (string, error) {
+// ForOtherBuild saves a scenario without its checks, since another build may not know the rules that those name. Call remove
+// when done with the source.
+func ForOtherBuild(opener *source.Opener, sc *sim.Scenario) (src *source.Source, remove func(), err error) {
 	dir, err := os.MkdirTemp("", "retick-against-")
+	if err != nil {
+		return nil, nil, err
+	}
+	plain, path := *sc, filepath.Join(dir, "case.toml")
+	plain.Checks, remove = sim.Checks{}, func() { _ = os.RemoveAll(dir) }
+	if err := scenario.Save(path, &plain, opener.Game); err != nil {
+		remove()
+		return nil, nil, err
+	}
+	return opener.With(nil).FromScenario(path, &plain), remove, nil
+}
+
+func cause(ctx context.Context, opener *source.Opener, other *otherbuild.Program, g *fuzz.Group) (string, error) {
+	src, remove, err := ForOtherBuild(opener, g.Scenario)
 	if err != nil {
 		return "", err
 	}
-	defer os.RemoveAll(dir)
-	// The other build may not know the rules that the scenario names.
-	plain, path := *g.Scenario, filepath.Join(dir, "case.toml")
-	plain.Checks = sim.Checks{}
-	if err := scenario.Save(path, &plain, opener.Game); err != nil {
-		return "", err
-	}
+	defer remove()
 	options := job.ExplainOptions{Rule: diff.Rule, Node: g.Finding.Node, Entity: g.Finding.Entity}
-	e, err := explain.Against(ctx, opener.With(nil).FromScenario(path, &plain), options, other)
+	e, err := explain.Against(ctx, src, options, other)
 	if err != nil || e.Finding == nil {
 		return "", err
 	}

@@ -31,8 +31,8 @@ const (
 	isVisited   = "g > 150 && g > r + 60"
 	isUnvisited = "b > 200 && r > 140 && r > g + 15"
 	isCause     = "r > 240 && g > 145 && g < 175 && b > 90 && b < 125"
-	isAllowed   = "r == 0x27 && g == 0x48 && b == 0x3f"
-	isSkipped   = "r == 0x56 && g == 0x62 && b == 0x75"
+	isAllowed   = "r == 0xe8 && g == 0xed && b == 0xf5"
+	isSkipped   = "r == 0x6b && g == 0x7a && b == 0x92"
 	isWhite     = "r > 250 && g > 250 && b > 250"
 )
 
@@ -284,7 +284,7 @@ func testExpected(t *testing.T, b *browsertest.Browser) {
 	if arc, band, skipped := b.Pixels(t, "#overlay", isWhite), b.Pixels(t, "#plots", isAllowed), b.Pixels(t, "#plots", isSkipped); arc < 100 || band < 20 || skipped == 0 {
 		t.Errorf("the arc has %d pixels, the band %d, and the rows passed over %d", arc, band, skipped)
 	}
-	b.Press(t, "cLLL")
+	b.Press(t, "cLLLL")
 	b.Shows(t, "#inspector .skipped", "Passed over by", "a correction set the position")
 	if arc := b.Pixels(t, "#overlay", isWhite); arc > 0 {
 		t.Errorf("away from the finding, the arc still has %d pixels", arc)

@@ -90,6 +90,6 @@ export class Camera {
    * @type {(radius: number) => void}
    */
   fit(radius) {
-    this.range = clamp(radius / HALF_FIELD, 5, 1e7);
+    this.range = clamp((radius / HALF_FIELD) * Math.max(1, this.height / this.width), 5, 1e7);
   }
 }

@@ -92,9 +92,9 @@ const COMMANDS = [
   { keys: ["-", "+"], hint: "zoom time", help: "zoom the timeline out or in", run: (s, way) => s.zoomSpan(2 ** -way) },
   { keys: ["0"], help: "show the whole timeline", run: (s) => s.showSpan(s.match.start, Infinity) },
   { keys: ["L", "l"], help: "make another plot tall", run: (s, way) => (s.lane = neighbour(lanesOf(s).map(({ id }) => id), s.lane, way)) },
-  { keys: ["O", "o"], help: "turn the camera left or right", run: (s, way) => s.camera.orbit(40 * way, 0) },
+  { keys: ["O", "o"], hint: "turn", help: "turn the camera left or right", run: (s, way) => s.camera.orbit(40 * way, 0) },
   { keys: ["T", "t"], help: "tilt it up or down", run: (s, way) => s.camera.orbit(0, 25 * way) },
-  { keys: ["Z", "z"], help: "zoom the scene out or in", run: (s, way) => s.camera.zoom(1.3 ** -way) },
+  { keys: ["Z", "z"], hint: "zoom", help: "zoom the scene out or in", run: (s, way) => s.camera.zoom(1.3 ** -way) },
   { keys: ["1"], help: "orbit view", run: (s) => setView(s, "orbit") },
   { keys: ["2"], help: "top view", run: (s) => setView(s, "top") },
   { keys: ["3"], help: "side view: a section through the entity", run: (s) => setView(s, "side") },
@@ -103,7 +103,7 @@ const COMMANDS = [
   { keys: ["a"], help: "show the whole level", run: (s) => s.frameAll() },
   { keys: ["x"], help: "cut away what is overhead, or put it back", run: (s) => (s.cut = !s.cut) },
   { keys: ["[", "]"], help: "lower or raise that cut", run: (s, way) => ([s.cut, s.cutHeight] = [true, s.cutHeight + way * Math.max(25, s.camera.range / 60)]) },
-  { keys: ["U", "u"], help: "show the storey of an audit below, or above", run: (s, way) => s.showStorey(s.storey + way) },
+  { keys: ["U", "u"], hint: "storey", help: "show the storey of an audit below, or above", run: (s, way) => s.showStorey(s.storey + way) },
   { keys: ["v"], help: "show what each rule judged and passed over", run: () => showDialog("rules") },
   { keys: ["s"], help: "show or hide sweeps and normals", run: (s) => (s.showSweeps = !s.showSweeps) },
   { keys: ["?"], hint: "all keys", help: "show this help", run: () => showDialog("help") },
@@ -157,7 +157,7 @@ export class Controls {
     addEventListener("click", (event) => event.detail && /** @type {HTMLElement | null} */ (document.querySelector(":is(button, input):focus"))?.blur());
     this.#watchScene(byId("overlay"));
     this.#watchPlots(byId("cursor"), plots);
-    fillHelp();
+    fillHelp(state.match.stage.audit ? ["n", "u", "o", "z", "?"] : [" ", "ArrowRight", "n", "c", "ArrowDown", "e", "+", "?"]);
   }
 
   /** @type {(key: string, shift: boolean) => void} */
@@ -266,10 +266,11 @@ export class Controls {
 /** @type {(what: (HTMLElement | string)[], help: string) => HTMLElement} */
 const helpLine = (what, help) => element("tr", "", element("td", "", ...what), element("td", "dim", help));
 
-function fillHelp() {
+/** @type {(hinted: string[]) => void} */
+function fillHelp(hinted) {
   const lines = [...COMMANDS.map((command) => helpLine(keycaps(command), command.help)), ...GESTURES.map(([what, help]) => helpLine([what], help))];
   byId("help").replaceChildren(element("h2", "", "Keys"), element("table", "", ...lines));
   for (const dialog of document.querySelectorAll("dialog")) dialog.addEventListener("click", () => dialog.close());
-  const hints = COMMANDS.flatMap((command) => (command.hint ? [element("span", "", ...keycaps(command), ` ${command.hint}`)] : []));
-  byId("hints").replaceChildren(...hints, element("span", "", "drag to orbit · Shift-drag to pan · wheel to zoom"));
+  const hints = hinted.flatMap((key) => commandOf(key) ?? []).map((command) => element("span", "", ...keycaps(command), ` ${command.hint}`));
+  byId("hints").replaceChildren(...hints, element("span", "mouse", "drag to orbit · Shift-drag to pan · wheel to zoom"));
 }

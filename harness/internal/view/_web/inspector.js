@@ -62,8 +62,7 @@ export class Inspector {
     const sameMove = other && pairedByMove(track, other) ? other.rowOfMove(track.numbers("move")[row]) : -1;
     this.#drawFields(track, other, sameMove >= 0 ? sameMove : (other?.rowAt(time) ?? -1), sameMove >= 0);
     this.#note.textContent = other ? `Compared ${sameMove >= 0 ? "after the same move" : other.node === track.node ? "at the same tick" : "at the same time, to three decimals"}.` : "";
-    const skipped = match.skippedOf(track).filter(({ stretches }) => stretches.some(([from, to]) => from <= track.times[row] && track.times[row] <= to));
-    this.#skipped.replaceChildren(...skipped.map(({ rules, reason }) => element("p", "", `Passed over by ${rules.join(", ")}: ${reason}.`)));
+    this.#drawSkipped(track, track.times[row]);
     this.#drawSteps(track, row);
   }
 
@@ -106,6 +105,16 @@ export class Inspector {
       lines.push(line);
     }
     this.#body.replaceChildren(...lines);
+  }
+
+  /** @type {(track: Track, time: number) => void} */
+  #drawSkipped(track, time) {
+    /** @type {Map<string, string[]>} */
+    const byReason = new Map();
+    for (const { rules, reason, stretches } of this.state.match.skippedOf(track)) {
+      if (stretches.some(([from, to]) => from <= time && time <= to)) byReason.set(reason, [...(byReason.get(reason) ?? []), ...rules]);
+    }
+    this.#skipped.replaceChildren(...[...byReason].map(([reason, rules]) => element("p", "", `Passed over by ${rules.join(", ")}: ${reason}.`)));
   }
 
   /** @type {(track: Track, row: number) => void} */

@@ -52,14 +52,14 @@ export class LanePainter {
       const right = plots.xOf(time) + 1;
       const left = joined ? plots.xOf(band[i - 1].time) + 1 : right - 5;
       const [top, bottom] = [this.#yOf(high), this.#yOf(low)];
-      context.fillStyle = "#27483f";
+      context.fillStyle = "#323c4c";
       context.fillRect(Math.floor(left), top, Math.ceil(right - Math.floor(left)), bottom - top);
       context.fillStyle = COLOUR.allowed;
       for (const y of [top, bottom]) context.fillRect(left, y - 0.75, right - left, 1.5);
     });
   }
 
-  /** Draws a row for each reason for which rules passed rows over, and names it if there is room. */
+  /** Draws a row for each reason for which rules passed rows over, and names it in a tall lane. */
   #drawStrips() {
     const { context, plots } = this;
     const { strips = [], top, height } = this.lane;
@@ -70,7 +70,7 @@ export class LanePainter {
       context.fillStyle = COLOUR.skipped;
       for (const [from, to] of stretches) context.fillRect(plots.xOf(from) - 1, y + 1, plots.xOf(to) - plots.xOf(from) + 2, Math.max(1, tall - 1));
       context.fillStyle = COLOUR.text;
-      if (tall >= 11) context.fillText(name, plots.xOf(this.span[0]) + 4, y + tall / 2 + 1);
+      if (tall >= 11 && this.lane.id === plots.state.lane) context.fillText(name, plots.xOf(this.span[0]) + 4, y + tall / 2 + 1);
     });
   }
 
@@ -147,11 +147,20 @@ function rangeOf(lane, span) {
     const [first, last] = indicesIn(series, span);
     for (let i = first; i <= last; i++) take(series.values[i]);
   }
-  // Only the limit that was broken must be in sight. A wide one at another row would flatten the rest.
-  take(lane.fault?.limit);
+  if (lane.fault) return rangeAround(lane.fault, low, high);
   if (low > high) return [0, 1];
-  if (lane.fault && high > low) return [low - (high - low) / 8, high + (high - low) / 8];
   // An error is worth a look however small, but in the other lanes that would only magnify the rounding.
   if (high - low >= 1 || (lane.id === "error" && high > low)) return [low, high];
   return lane.fromZero ? [low, low + 1] : [low - 1, high + 1];
+}
+
+/**
+ * Returns a range in which a value is plainly past its limit, even if that leaves out the farthest of the other values.
+ * @type {(fault: {value: number, limit: number}, low: number, high: number) => [number, number]}
+ */
+function rangeAround({ value, limit }, low, high) {
+  const miss = Math.abs(value - limit) || 1;
+  const [from, to] = [Math.min(limit, value, Math.max(low, value - 6 * miss)), Math.max(limit, value, Math.min(high, value + 6 * miss))];
+  const margin = (to - from) / 6 || 1;
+  return [from - margin, to + margin];
 }

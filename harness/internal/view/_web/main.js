@@ -74,7 +74,8 @@ class Viewer {
     state.camera.aim(overlay.clientWidth, overlay.clientHeight);
     fitCanvas(canvasById("scene"));
     this.#scene?.draw();
-    drawOverlay(new Pen(freshContext(overlay, FONT), state.camera), state);
+    const { offsetLeft, offsetTop, offsetWidth, offsetHeight } = byId("copies");
+    drawOverlay(new Pen(freshContext(overlay, FONT), state.camera, { right: offsetLeft + offsetWidth, bottom: offsetTop + offsetHeight }), state);
   }
 }
 
@@ -97,6 +98,8 @@ function openAtBest(state) {
 
 try {
   const state = new State(await Match.read());
+  byId("time").hidden = !state.track;
+  state.camera.aim(byId("stage").clientWidth, byId("stage").clientHeight);
   if (!visitFragment(state, location.hash)) openAtBest(state);
   new Viewer(state).draw();
   performance.mark("usable");

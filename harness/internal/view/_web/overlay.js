@@ -103,15 +103,17 @@ function drawMarkers(pen, track, time, phase) {
 }
 
 /**
- * Draws the flight that the chosen finding's rule expected.
+ * Draws the flight that the chosen finding's rule expected, and the one that happened.
  * @type {(pen: Pen, state: State) => void}
  */
-function drawArc(pen, { chosenFinding }) {
-  const arc = chosenFinding?.expected?.arc?.map(({ pos }) => pos);
-  if (!arc) return;
+function drawArc(pen, { chosenFinding, track }) {
+  const points = chosenFinding?.expected?.arc;
+  if (!points || !track) return;
+  const arc = points.map(({ pos }) => pos);
+  pen.lines(pathOf(track, points[0].time, points[points.length - 1].time), { ...track.look, width: 2 });
   pen.lines([arc], { ...ARC_LOOK, width: 2 });
   const inSight = arc.filter((at) => distance(at, pen.camera.target) < pen.camera.range / 2.5);
-  pen.label(inSight[Math.floor(inSight.length * 0.8)] ?? arc[0], "expected", ARC_LOOK.colour);
+  pen.label(inSight[Math.floor(inSight.length * 0.8)] ?? arc[0], "expected", ARC_LOOK.colour, { lift: 30 });
 }
 
 /** @type {(box: Solid) => Vec[][]} */
@@ -146,7 +148,7 @@ function drawJumps(pen, { match, row: now }, track) {
     pen.arrow(ends[0], ends[1], { colour: COLOUR[kind], width: row === now ? 3.5 : 1.5 });
     if (row !== now) continue;
     const text = listed ? `corrected by ${brief(listed.size)} cm · ${causeOf(listed)}` : `${kind}: ${brief(jumpSize(track, row))} cm`;
-    pen.label(lerp(ends[0], ends[1], 0.5), text, COLOUR[kind], { loud: true, lift: -34 });
+    pen.label(add(lerp(ends[0], ends[1], 0.5), UP, -track.shape.half[2]), text, COLOUR[kind], { loud: true, lift: -40 });
     if (distance(ends[0], ends[1]) > track.shape.half[0] * 2) pen.label(topOf(track, row - 1), "a tick ago", COLOUR[kind]);
   }
 }
@@ -182,7 +184,7 @@ function drawSweeps(pen, { match, track, row, camera }) {
     contacts.set(spot, { tip, steps: [...(contacts.get(spot)?.steps ?? []), index + 1] });
   });
   for (const { tip, steps } of [...contacts.values()].slice(0, 6)) {
-    pen.label(tip, steps.slice(0, 4).join(", ") + (steps.length > 4 ? "…" : ""), colour, { lift: 12 });
+    pen.label(tip, `step ${steps.slice(0, 4).join(", ")}${steps.length > 4 ? "…" : ""}`, colour, { lift: 12 });
   }
 }
 

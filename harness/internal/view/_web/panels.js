@@ -38,11 +38,10 @@ export class Panels {
    * @param {() => void} changed
    */
   constructor(state, changed) {
-    const { manifest, stage, tracks, corrections, findings } = state.match;
+    const { manifest, stage, corrections, findings } = state.match;
     this.state = state;
     this.changed = changed;
     drawHead(manifest);
-    byId("time").hidden = !tracks.length;
     const floor = stage.audit && { "visited (large)": COLOUR.visited, "not visited (small)": COLOUR.unvisited, failed: COLOUR.fault };
     const sweeps = manifest.steps && { "sweeps, normals": COLOUR.sweep };
     fillKey("key", { walkable: COLOUR.walkable, "too steep": COLOUR.steep, wall: COLOUR.wall, ...floor, ...sweeps });

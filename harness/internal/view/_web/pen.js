@@ -17,8 +17,10 @@ export class Pen {
   /**
    * @param {CanvasRenderingContext2D} context
    * @param {Camera} camera
+   * @param {{right: number, bottom: number}} legend the pixels at the top left that labels keep out of
    */
-  constructor(context, camera) {
+  constructor(context, camera, legend) {
+    this.legend = legend;
     this.context = context;
     this.camera = camera;
   }
@@ -88,8 +90,13 @@ export class Pen {
     if (!at || at[0] < 0 || at[0] > this.camera.width || at[1] < 0 || at[1] > this.camera.height) return;
     const shown = text.length > longest ? `${text.slice(0, longest)}…` : text;
     const width = this.context.measureText(shown).width + 12;
-    const x = clamp(at[0] - width / 2, 4, this.camera.width - width - 4);
     let y = clamp(at[1] - lift, tall, this.camera.height - tall);
+    const left = y - tall < this.legend.bottom ? this.legend.right + 4 : 4;
+    const x = clamp(at[0] - width / 2, left, this.camera.width - width - 4);
+    if (x + width > this.camera.width && shown.length > 4) {
+      this.label(point, `${shown.slice(0, -4)}…`, colour, { lift, loud });
+      return;
+    }
     const overlaps = () => this.#labels.some((o) => x < o.x + o.width && o.x < x + width && Math.abs(o.y - y) < tall + 1);
     while (overlaps()) y -= Math.sign(lift) * 3;
     this.#labels.push({ x, y, width });

@@ -30,7 +30,7 @@ import { distance, norm, wrapAngle } from "./vec.js";
  * @property {boolean} [wraps] whether its values are angles
  * @property {BandSample[]} [band] what a rule allowed, in rows that follow each other if within longestTick
  * @property {number} [longestTick]
- * @property {{time: number, value: number, limit?: number}} [fault] the value that was outside the band
+ * @property {{time: number, value: number, limit: number}} [fault] the value that was outside the band
  * @property {{name: string, stretches: number[][]}[]} [strips] the rows that were passed over, by reason
  * @property {number[]} [blamed] when the packets were sent whose loss led to the chosen correction
  */
@@ -118,10 +118,13 @@ function linkSeries({ start, width, buckets }, colour) {
  * Returns when the packets were sent that the server missed while it saw a correction's cause.
  * @type {(link: Link, correction?: Correction) => number[] | undefined}
  */
-function blamedOn({ buckets, width }, correction) {
+function blamedOn({ start, width, buckets }, correction) {
   if (correction?.reason !== "moves lost" || !correction.seen) return undefined;
   const longestDelay = Math.max(...buckets.map(([, , delay]) => delay)) / 1000;
-  return [correction.seen[0] - longestDelay - 2 * width, correction.seen[1]];
+  let first = Math.floor((correction.seen[0] - longestDelay - start) / width) - 1;
+  // The server waits a while before it gives up on a move, so the losses may have begun earlier.
+  while (buckets[first - 1]?.[1] > 0) first--;
+  return [start + first * width, correction.seen[1]];
 }
 
 /**
@@ -150,7 +153,8 @@ function bandLanes(track, finding) {
   const samples = band.flatMap((s, i) => (i && s.time - band[i - 1].time > longestTick ? [{ time: s.time, got: NaN }, s] : [s]));
   const { got = NaN, low = -Infinity, high = Infinity } = band.find(({ time }) => time === finding.time) ?? {};
   const series = [{ times: samples.map((s) => s.time), values: samples.map((s) => s.got ?? NaN), look: track.look, chosen: true }];
-  const fault = { time: finding.time, value: got, limit: got > high ? high : low };
+  const limit = got > high ? high : low;
+  const fault = Number.isFinite(got - limit) ? { time: finding.time, value: got, limit } : undefined;
   return [{ id: "expected", title: finding.field, unit: finding.unit ?? "", series, band, longestTick, fault }];
 }
 

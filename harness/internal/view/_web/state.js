@@ -147,24 +147,24 @@ export class State {
   /** @type {(correction: Correction) => void} */
   visitCorrection(correction) {
     [this.#correction, this.finding, this.lane] = [correction, undefined, "error"];
-    this.#closeIn(correction.seen?.[0] ?? correction.time, correction.shown);
+    this.#closeIn(correction.seen?.[0] ?? correction.time, correction.shown, 2);
     this.visit(this.match.trackOf(correction), correction.shown);
   }
 
   /**
    * Shows a stretch with some seconds around it, unless it is in sight and large enough as it is.
-   * @type {(from: number, to: number) => void}
+   * @type {(from: number, to: number, around: number) => void}
    */
-  #closeIn(from, to) {
-    const length = to - from + 4;
-    if (this.span[1] - this.span[0] > 1.5 * length || from < this.span[0] || to > this.span[1]) this.showSpan(from - 2, length);
+  #closeIn(from, to, around) {
+    const length = to - from + 2 * around;
+    if (this.span[1] - this.span[0] > 1.5 * length || from < this.span[0] || to > this.span[1]) this.showSpan(from - around, length);
   }
 
   /** @type {(finding: Finding) => void} */
   visitFinding(finding) {
     [this.finding, this.#correction] = [finding, undefined];
     if (!finding.node) return;
-    if (finding.expected?.band) this.#closeIn(finding.time, finding.time);
+    if (finding.expected?.band) this.#closeIn(finding.time, finding.time, 1);
     const byField = finding.field.endsWith("z") ? "height" : /^(vel|speed)/.test(finding.field) ? "speed" : "error";
     this.lane = LANE_OF_RULE.get(finding.rule) ?? byField;
     if ((finding.expected?.band?.length ?? 0) > 1) this.lane = "expected";
@@ -223,7 +223,7 @@ export class State {
     const size = norm(track.solid(row).half);
     const others = this.copies.map((t) => t.seen(t.nearestRow(this.time)));
     const jumped = track.marks[row] & JUMPS && row > 0;
-    const arc = (this.findings[0]?.expected?.arc ?? []).map(({ pos }) => pos).filter((at) => distance(at, track.seen(row)) < 500);
+    const arc = (this.findings[0]?.expected?.arc ?? []).map(({ pos }) => pos).filter((at) => distance(at, track.seen(row)) < 330);
     const spread = [...(jumped ? [track.seen(row - 1)] : []), ...others, ...arc].map((at) => distance(at, track.seen(row))).filter((d) => d < 3000);
     const inside = track.numbers("depth")[row] > 0;
     camera.fit(Math.max(size * 2.1, inside ? 0 : 220, ...spread.map((d) => Math.min(d * 0.75 + size * 1.5, inside ? size * 5 : Infinity))));

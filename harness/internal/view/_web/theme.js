@@ -23,8 +23,8 @@ export const COLOUR = {
   autonomous: "#4fdca4",
   simulated: "#ffa94d",
   cause: "#ff9f6b",
-  allowed: "#7fd6b0",
-  skipped: "#566275",
+  allowed: "#e8edf5",
+  skipped: "#6b7a92",
 };
 
 export const FONT = "12px system-ui, 'Segoe UI', 'Liberation Sans', sans-serif";
