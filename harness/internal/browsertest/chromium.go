@@ -61,8 +61,19 @@ func (c chromium) evaluate(expression string) (string, error) {
 
 var chromiumKeys = strings.NewReplacer(Tab, kb.Tab, Enter, kb.Enter, Escape, kb.Escape, End, kb.End, Home, kb.Home, Left, kb.ArrowLeft, Down, kb.ArrowDown)
 
+// press sends a key's character with its going down, as a keyboard does, so that a page can keep it from being typed.
 func (c chromium) press(keys string) error {
-	return chromedp.Do(c.ctx, chromedp.KeyEvent(chromiumKeys.Replace(keys)))
+	for _, key := range chromiumKeys.Replace(keys) {
+		events := kb.Encode(key)
+		down, up := events[0], events[len(events)-1]
+		down.Text = events[1].Text
+		for _, event := range []*input.DispatchKeyEventParams{down, up} {
+			if _, err := chromedp.Call(c.ctx, input.DispatchKeyEvent, *event); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 func (c chromium) drag(button int, from, to [2]int) error {

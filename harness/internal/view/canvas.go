@@ -79,7 +79,7 @@ func (c *canvas) face(t geom.Triangle, colourOf func(normal geom.Vec3) color.RGB
 	if normal.Dot(c.forward) > 0 {
 		normal = normal.Neg()
 	}
-	light := 0.8 + 0.35*normal.Dot(c.right.Scale(-0.55).Add(geom.V(0, 0, 0.8)))
+	light := 0.62 + 0.3*normal.Dot(c.right.Scale(-0.55).Add(geom.V(0, 0, 0.8)))
 	var inks []uint8
 	pixels(a.Min(b).Min(d), a.Max(b).Max(d), func(x, y int) {
 		dx, dy := float64(x)+0.5-a.X, float64(y)+0.5-a.Y
@@ -103,7 +103,7 @@ func (c *canvas) face(t geom.Triangle, colourOf func(normal geom.Vec3) color.RGB
 
 func (c *canvas) isCutAway(at geom.Vec3) bool {
 	offset := at.Sub(c.feet)
-	return offset.Z > 1.5*c.height || offset.Z > 0.15*c.height && offset.Dot(c.forward.Flat()) < -0.4*c.height
+	return offset.Z > 1.5*c.height || offset.Z > 0.4*c.height && offset.Dot(c.forward.Flat()) < -0.4*c.height
 }
 
 func (c *canvas) isOnGrid(at, normal geom.Vec3) bool {

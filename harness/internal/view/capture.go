@@ -29,6 +29,8 @@ type track struct {
 	Role    sim.Role  `json:"role"`
 	Rows    int       `json:"rows"`
 	Columns []*column `json:"columns"`
+	// Later puts its columns in the part that the page unpacks once it has been drawn.
+	Later bool `json:"later,omitempty"`
 
 	byName map[columnID]*column
 	marker marker
@@ -68,7 +70,7 @@ type capture struct {
 	rows, kept, keptNear, stored int64
 	bytes, textBytes             int
 	lostTracks, lostColumns      bool
-	packed                       []byte
+	packed, packedLater          []byte
 }
 
 func newCapture(p *Page, shape sim.Shape, plan plan, limits budget) *capture {

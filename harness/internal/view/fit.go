@@ -93,18 +93,31 @@ func (c *capture) playAll(ctx context.Context) error {
 
 // pack compresses the rows, if they all came in, and returns their size as a multiple of what is allowed.
 func (c *capture) pack() (excess float64) {
-	raw := make([]byte, 0, c.bytes)
+	var first, later []byte
 	for _, t := range c.tracks {
+		part := &first
+		if t.Later = c.canWait(t); t.Later {
+			part = &later
+		}
 		for _, col := range t.Columns {
-			raw = col.moveTo(raw)
+			*part = col.moveTo(*part)
 		}
 	}
-	c.packed = compress(raw)
-	excess = max(float64(c.bytes)/float64(c.limits.raw), float64(len(c.packed)+c.textBytes)/float64(c.limits.packed))
+	c.packed, c.packedLater = compress(first), compress(later)
+	packed := len(c.packed) + len(c.packedLater) + c.textBytes
+	excess = max(float64(c.bytes)/float64(c.limits.raw), float64(packed)/float64(c.limits.packed))
 	if c.stored == c.kept {
 		return excess
 	}
 	return excess * float64(c.kept) / float64(c.stored)
+}
+
+// canWait reports whether the page can open without a track. The pawns' proxies are most of a large match, and at first only
+// those of the first entity or of one with a finding are shown.
+func (c *capture) canWait(t *track) bool {
+	const many = 64
+	return len(c.tracks) > many && len(c.page.Runs) == 1 && t.Role == sim.Simulated && t.Entity != c.tracks[0].Entity &&
+		c.page.Scenario != nil && c.page.Scenario.Player(t.Entity) != nil && !c.page.blames(t.Entity)
 }
 
 // coarser returns a plan that should take off the excess, with some to spare since sparse rows compress less well.

@@ -74,12 +74,12 @@ func Document(title, body, sheet, module string) string {
 }
 
 // writeHTML takes the level and the rows compressed. Nothing from a match reaches the page but in base64, and its title.
-func writeHTML(w io.Writer, m *manifest, level, rows []byte) (int64, error) {
+func writeHTML(w io.Writer, m *manifest, level, rows, later []byte) (int64, error) {
 	text, err := json.Marshal(m)
 	if err != nil {
 		return 0, err
 	}
-	body := Asset("viewer.html") + part("manifest", compress(text)) + part("level", level) + part("rows", rows)
+	body := Asset("viewer.html") + part("manifest", compress(text)) + part("level", level) + part("rows", rows) + part("later", later)
 	n, err := io.WriteString(w, Document(m.Title, body, "viewer.css", "main.js"))
 	return int64(n), err
 }

@@ -57,6 +57,7 @@ func testAll(t *testing.T, b *browsertest.Browser) {
 		{"expected", 1440, testExpected},
 		{"ghosts", 1440, testGhosts},
 		{"variants", 1440, testVariants},
+		{"a crowd", 800, testCrowd},
 		{"the mouse", 1440, testMouse},
 	} {
 		t.Run(c.name, func(t *testing.T) {
@@ -380,6 +381,17 @@ func testMouse(t *testing.T, b *browsertest.Browser) {
 	if n := len(b.Texts(t, ".differs")); n != 1 {
 		t.Errorf("%d fields are marked, and one differs", n)
 	}
+}
+
+// testCrowd has so many copies that the page opens without most of the proxies.
+func testCrowd(t *testing.T, b *browsertest.Browser) {
+	p := pageOf(t, sourceOf(t, reference.Game(), strings.Replace(sixteenPlayers(), "seconds = 60", "seconds = 0.6", 1)), nil)
+	show(t, b, p, "")
+	b.Press(t, "e")
+	b.Await(t, `document.querySelectorAll("#copies button").length === 17`)
+	show(t, b, p, "#tick=30&entity=p5&node=p9")
+	b.Shows(t, `#copies [aria-pressed="true"]`, "p9", "simulated")
+	b.Shows(t, "#inspector", "pos.z")
 }
 
 // sixteenPlayers run and jump about a walled field for a minute, on links that lose 2% of their packets.

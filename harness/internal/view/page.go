@@ -1,8 +1,9 @@
 // Package view writes a match as one HTML page that needs no server and no network.
 //
-// A page holds its script and three parts, each gzipped and in base64: the manifest, which is JSON; the level's
-// triangles; and the rows. The last two are columns of numbers that the manifest points into. The script's modules are
-// in _web, where data.js reads what this package writes.
+// A page holds its script and four parts, each gzipped and in base64: the manifest, which is JSON; the level's
+// triangles; the rows that it opens with; and the rest. All but the manifest are columns of numbers that it points into.
+// The script's modules are in _web, where data.js reads what this package writes. They are plain JavaScript with JSDoc
+// types, joined when a page is written, so there is no build step. _web/check.sh checks their types and lints them.
 package view
 
 import (
@@ -143,7 +144,7 @@ func (p *Page) Write(ctx context.Context, w io.Writer) (*job.Page, error) {
 	m.Tracks, m.Strings, m.Links = c.tracks, c.strings, c.links
 	notes := slices.Concat(p.Notes, m.Stage.notes, c.notes())
 	m.Warnings, m.Notes = p.Warnings, notes
-	size, err := writeHTML(w, m, level, c.packed)
+	size, err := writeHTML(w, m, level, c.packed, c.packedLater)
 	summary := &job.Page{Bytes: size, Rows: c.rows, Kept: c.kept, Remarks: job.Remarks{Warnings: p.Warnings, Notes: notes}}
 	for _, f := range p.Findings {
 		summary.Findings = append(summary.Findings, f.Finding)

@@ -10,7 +10,7 @@
 /** @typedef {{visited: Points, unvisited: Points, square: number, share: number, failures?: Failure[]}} Audit */
 /** @typedef {{corners: Points, walkableZ: number, maxSpeed: number, boxes?: Box[], pawn: Shape, bodies?: Shape[], audit?: Audit}} Stage */
 /** @typedef {{name: string, part: "main" | "ghost" | "variant"}} Run */
-/** @typedef {{run: number, node: string, entity: string, role: string, rows: number, columns: Column[]}} TrackData */
+/** @typedef {{run: number, node: string, entity: string, role: string, rows: number, columns: Column[], later?: boolean}} TrackData */
 /** @typedef {{from: string, to: string, start: number, width: number, buckets: Vec[], outages?: [number, number][]}} Link */
 /** @typedef {{from: Vec, to: Vec, end: Vec, shape?: string, point: Vec, normal: Vec}} Sweep */
 /** @typedef {{step: string, text: string, values?: string, repeat?: boolean, sweep?: Sweep}} Step */

@@ -79,7 +79,8 @@ export function fitCanvas(canvas) {
  */
 export function freshContext(canvas, font) {
   fitCanvas(canvas);
-  const context = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
+  // This keeps the drawing off the GPU, which is slow at long, jagged lines, and very slow where it is emulated.
+  const context = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d", { willReadFrequently: true }));
   context.reset();
   context.scale(devicePixelRatio, devicePixelRatio);
   [context.font, context.textBaseline, context.lineJoin] = [font, "middle", "round"];

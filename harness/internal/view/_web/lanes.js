@@ -95,7 +95,7 @@ export class LanePainter {
       }
       if (i > start || !joined) for (const value of [low, high, values[i]]) context.lineTo(x + 0.5, this.#yOf(value));
     }
-    [context.strokeStyle, context.lineWidth] = [look.colour, series.chosen ? 1.7 : 1.1];
+    [context.strokeStyle, context.lineWidth] = [look.colour, series.chosen ? 1.7 : 1];
     context.setLineDash(look.dash);
     context.stroke();
   }

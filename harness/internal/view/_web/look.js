@@ -63,7 +63,7 @@ export function drawMarker(context, { colour, marker }, x, y) {
 export function legendLine(look) {
   const [width, height, sharpness] = [34, 12, 2];
   const canvas = Object.assign(element("canvas", "legend"), { width: width * sharpness, height: height * sharpness });
-  const context = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
+  const context = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d", { willReadFrequently: true }));
   context.scale(sharpness, sharpness);
   [context.strokeStyle, context.lineWidth] = [look.colour, 2];
   context.setLineDash(look.dash);

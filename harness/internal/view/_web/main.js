@@ -44,6 +44,15 @@ class Viewer {
     else byId("notes").append(" This browser has no WebGL2, so the level and the shapes are not drawn.");
   }
 
+  async readRest() {
+    const { match } = this.state;
+    const before = match.tracks.length;
+    await match.readRest();
+    if (match.tracks.length === before) return;
+    this.state.version++;
+    this.changed();
+  }
+
   changed() {
     if (!this.#pending) requestAnimationFrame((now) => this.#onFrame(now));
     this.#pending = true;
@@ -97,13 +106,19 @@ function openAtBest(state) {
 }
 
 try {
-  const state = new State(await Match.read());
+  const match = await Match.read();
+  const state = new State(match);
+  // An address may name any copy, unless it is that of a finding.
+  const needsAll = location.hash.includes("node=") && !location.hash.includes("finding=");
+  if (needsAll) await match.readRest();
   byId("time").hidden = !state.track;
   state.camera.aim(byId("stage").clientWidth, byId("stage").clientHeight);
   if (!visitFragment(state, location.hash)) openAtBest(state);
-  new Viewer(state).draw();
+  const viewer = new Viewer(state);
+  viewer.draw();
   performance.mark("usable");
   document.body.dataset.ready = "true";
+  if (!needsAll) requestAnimationFrame(() => setTimeout(() => viewer.readRest(), 100));
 } catch (error) {
   byId("title").textContent = `This page could not be shown: ${error}`;
   throw error;

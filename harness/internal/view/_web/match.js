@@ -16,6 +16,11 @@ const ROLE_ORDER = ["authority", "autonomous", "simulated"];
 const goTogether = (a, b) => a.rows === b.rows && a.times.every((_, row) => distance(a.seen(row), b.seen(row)) === 0);
 
 export class Match {
+  /** @type {Track[]} */
+  tracks = [];
+  /** @type {Track[]} Those that can be chosen. */
+  listed = [];
+
   static async read() {
     const [manifest, level, rows] = await Promise.all(["manifest", "level", "rows"].map(readPart));
     return new Match(JSON.parse(new TextDecoder().decode(manifest)), level, rows);
@@ -27,7 +32,7 @@ export class Match {
    * @param {Uint8Array} rows
    */
   constructor(manifest, level, rows) {
-    const { stage, runs = [], strings = [] } = manifest;
+    const { stage, runs = [] } = manifest;
     this.manifest = manifest;
     this.stage = stage;
     this.runs = runs;
@@ -39,22 +44,32 @@ export class Match {
     this.visited = stage.audit ? readPoints(level, stage.audit.visited) : [];
     this.unvisited = stage.audit ? readPoints(level, stage.audit.unvisited) : [];
     this.storeys = storeysOf(this.visited, this.unvisited, 2 * stage.pawn.half[2]);
-    this.tracks = (manifest.tracks ?? [])
-      .filter((data) => data.rows > 0)
-      .toSorted((a, b) => a.run - b.run || ROLE_ORDER.indexOf(a.role) - ROLE_ORDER.indexOf(b.role))
-      .map((data) => {
-        const run = runs[data.run];
-        const shape = stage.bodies?.find((body) => body.name === data.entity) ?? stage.pawn;
-        return new Track(data, { run, shape, rows, strings });
-      });
-    this.listed = this.tracks.filter((t) => t.run === runs[0] || !this.#isCommon(t));
-    this.#giveLooks();
+    this.#addTracks(rows, false);
     this.entities = [...new Set(this.tracks.map((t) => t.entity))];
     const ends = [...this.tracks.flatMap((t) => [t.times[0], t.times[t.rows - 1]]), ...this.findings.filter((f) => f.node).map((f) => f.time)];
     this.start = ends.length ? Math.min(...ends) : 0;
     this.end = Math.max(this.start + 0.001, ...ends);
     /** @type {Map<string, TickSteps>} */
     this.steps = new Map(manifest.steps?.map((s) => [JSON.stringify([s.node, s.entity, s.tick]), s]));
+  }
+
+  /** Adds the proxies that a large match opens without. */
+  async readRest() {
+    if (this.manifest.tracks?.some(({ later }) => later)) this.#addTracks(await readPart("later"), true);
+  }
+
+  /** @type {(rows: Uint8Array, later: boolean) => void} */
+  #addTracks(rows, later) {
+    const { runs, stage } = this;
+    const { tracks = [], strings = [] } = this.manifest;
+    for (const data of tracks.filter((t) => t.rows > 0 && Boolean(t.later) === later)) {
+      const shape = stage.bodies?.find((body) => body.name === data.entity) ?? stage.pawn;
+      this.tracks.push(new Track(data, { run: runs[data.run], shape, rows, strings }));
+    }
+    this.tracks.sort((a, b) => runs.indexOf(a.run) - runs.indexOf(b.run) || ROLE_ORDER.indexOf(a.role) - ROLE_ORDER.indexOf(b.role));
+    this.listed = this.tracks.filter((t) => t.run === runs[0] || !this.#isCommon(t));
+    this.#giveLooks();
+    this.#marks = undefined;
   }
 
   /**

@@ -167,6 +167,7 @@ export class State {
     if (finding.expected?.band) this.#closeIn(finding.time, finding.time, 1);
     const byField = finding.field.endsWith("z") ? "height" : /^(vel|speed)/.test(finding.field) ? "speed" : "error";
     this.lane = LANE_OF_RULE.get(finding.rule) ?? byField;
+    if (finding.expected?.arc) this.lane = "height";
     if ((finding.expected?.band?.length ?? 0) > 1) this.lane = "expected";
     this.visit(this.match.trackOf(finding), finding.time);
   }
