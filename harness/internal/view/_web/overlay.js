@@ -52,7 +52,7 @@ function drawNames(pen, copies, time) {
     const top = topOf(copy, copy.rowAt(time));
     if (named.length === 10 || named.some((other) => distance(other, top) < apart)) continue;
     named.push(top);
-    pen.label(top, copy.label, copy.colour);
+    pen.label(top, copy.label === copy.node ? `on ${copy.node}` : copy.label, copy.colour);
   }
 }
 
