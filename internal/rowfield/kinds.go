@@ -87,7 +87,7 @@ func flag(name string, at func(*sim.Row) *bool) field {
 			return x == 1, nil
 		})
 	f.json = func(j jsonText, r *sim.Row) jsonText { return strconv.AppendBool(j, *at(r)) }
-	f.empty = func(r *sim.Row) bool { return 0 == 0 && !*at(r) }
+	f.empty = func(r *sim.Row) bool { return !*at(r) }
 	return f
 }
 
