@@ -23,8 +23,9 @@ type Source struct {
 	opener *source.Opener
 }
 
-// Open opens a scenario (.toml), a recording (.rtk), a log (.csv, .jsonl, .log, .txt, .tsv, .json) or a golden. Any
-// other name is that of a recording in the store, which other processes can't open until the source is closed.
+// Open opens a scenario (.toml), a recording (.rtk), a move log (.moves.jsonl), a log (.csv, .jsonl, .log, .txt, .tsv,
+// .json) or a golden. Any other name is that of a recording in the store, which other processes can't open until the
+// source is closed.
 func Open(ctx context.Context, game *sim.Game, name string, options job.OpenOptions) (*Source, error) {
 	return Config{Game: game}.Open(ctx, name, options)
 }
@@ -67,7 +68,8 @@ func (s *Source) Explain(ctx context.Context, options job.ExplainOptions) (*job.
 }
 
 // Shrink returns the smallest scenario that has the source's finding. If the context ends, that is the smallest so far.
-// It is an error if today's code gives no such finding; for a log, on its [job.OpenOptions.Scenario].
+// A log is shrunk by playing its [job.OpenOptions.Scenario]. If today's code gives no such finding, the error is
+// [job.ErrNothingToShrink].
 func (s *Source) Shrink(ctx context.Context, options job.ShrinkOptions) (*job.Shrunk, error) {
 	return s.src.Shrink(ctx, options)
 }

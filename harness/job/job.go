@@ -23,7 +23,8 @@ type OpenOptions struct {
 	Scenario string
 	// With names the logs of the match's other machines, to be read together with the first.
 	With []string
-	// Log describes another engine's logs: their units, axes, columns and names.
+	// Log describes another engine's logs: their units, axes, columns and names. [rows.Options.Set] takes them as the
+	// command line does, as in Log.Set("engine", "unity").
 	Log rows.Options
 	// Set overrides keys of the scenario, each as KEY=VALUE, such as "tuning.max_speed=650".
 	Set []string
@@ -48,6 +49,9 @@ const (
 
 // ErrNothingChecked is in the error of a job that had no row to look at, or no rule that it could apply.
 var ErrNothingChecked = errors.New("nothing could be checked")
+
+// ErrNothingToShrink is in the error of Shrink when the source doesn't show the finding that was asked for.
+var ErrNothingToShrink = errors.New("nothing to shrink")
 
 // Remarks are what a job noticed about its input. A result with no finding is a plain pass only if it has no warning.
 type Remarks struct {

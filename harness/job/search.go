@@ -22,6 +22,7 @@ type ShrinkOptions struct {
 
 // Shrunk is the smallest scenario found, with its finding. Write it with scenario.Save.
 type Shrunk struct {
+	// Result has the small Scenario, and its Finding. Save in the package sim/scenario writes it to a file.
 	shrink.Result
 	// Original is the scenario that the search started from.
 	Original *sim.Scenario

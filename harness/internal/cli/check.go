@@ -24,7 +24,8 @@ func checkCommand(a *app) *cobra.Command {
 level, the limits and the expectations; nothing is simulated. A rule that lacks a field that it needs is reported as
 not checked, and if nothing could be checked the exit status is 2.
 
-A recording brings its own scenario, and is checked as it was recorded.
+The pawn's shape and limits are the game's, under the scenario's [tuning]: give --mover, or tune the reference game to
+match yours. A recording brings its own scenario, and is checked as it was recorded.
 
 --tolerance is how far a logged position may be from the true one, by default the scenario's tolerance.pos. Every
 rule's tolerance of distance grows by it.`,

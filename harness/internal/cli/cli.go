@@ -140,6 +140,7 @@ func (a *app) prepare(cmd *cobra.Command, args []string) error {
 	if a.Game == nil {
 		return errors.New("this program was given no game")
 	}
+	a.warnOfForgottenMover(cmd)
 	dir, _ := cmd.Flags().GetString("report") // whose pages play their cases again
 	if len(a.sets) > 0 && dir == "" && (cmd.GroupID == keepGroup || slices.Contains([]string{"merge", "version", "link"}, cmd.Name())) {
 		fmt.Fprintf(a.Stderr, "warning: %s plays no match, so --set has no effect\n", cmd.Name())

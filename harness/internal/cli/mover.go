@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -13,6 +14,7 @@ import (
 
 	"github.com/retick/retick/harness/internal/finding"
 	"github.com/retick/retick/harness/internal/output"
+	"github.com/retick/retick/harness/internal/source"
 	"github.com/retick/retick/harness/process"
 )
 
@@ -89,6 +91,18 @@ func (a *app) startMover(ctx context.Context) (err error) {
 	a.Game = m.running.Game()
 	a.opener().Game = a.Game
 	return nil
+}
+
+// warnOfForgottenMover speaks up when a command is about to play this program's own game in another game's project.
+func (a *app) warnOfForgottenMover(cmd *cobra.Command) {
+	plays := slices.Contains([]string{"run", "record", "fuzz", "profile", "compare", "view", "dump", "shrink", "diff", "explain", "bisect"}, cmd.Name()) ||
+		cmd.Name() == "merge" && cmd.Flags().Changed("report")
+	if !plays || a.mover.command != "" {
+		return
+	}
+	if err := a.opener().CheckGame(source.UsualProfile()); err != nil {
+		fmt.Fprintf(a.Stderr, "warning: %s\n", finding.Printable(err.Error()))
+	}
 }
 
 // showGameWarnings comes last, since a mover may say something unknown at any time.

@@ -104,8 +104,8 @@ func (a *app) newVerdict(name string, v *job.Verdict, again ...string) verdict {
 
 func (v verdict) print(w io.Writer) {
 	v.printBriefly(w)
-	v.Rules.Print(w)
 	v.printRemarks(w)
+	v.Rules.Print(w)
 }
 
 func (v verdict) printBriefly(w io.Writer) {

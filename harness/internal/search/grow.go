@@ -22,7 +22,10 @@ func Grow(ctx context.Context, opener *source.Opener, o job.GrowOptions) (*job.G
 	if o.Cases == 0 && o.For == 0 {
 		options.Cases = usualCases
 	}
-	err := Prepare(&options.Options, opener, "", o.Dir)
+	err := opener.CheckGame(source.ProfileFile(o.Dir))
+	if err == nil {
+		err = Prepare(&options.Options, opener, "", o.Dir)
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -47,6 +47,19 @@ func ReadProfile(game *sim.Game, file string) (*profile.Profile, error) {
 	return p, nil
 }
 
+// CheckGame returns an error if a profile is that of another game, which most often means that a mover was not named.
+// Whatever else may be wrong with the file is left to those who use it.
+func (o *Opener) CheckGame(profileFile string) error {
+	if profileFile == "" {
+		return nil
+	}
+	if p, err := profile.Read(profileFile); err == nil && p.Game != "" && p.Game != o.Game.Name {
+		return fmt.Errorf("%s is the profile of the game %q, but the game that is playing is %q: is --mover missing?",
+			filepath.ToSlash(profileFile), p.Game, o.Game.Name)
+	}
+	return nil
+}
+
 // Profile measures the game, and compares it with the profile that holds for a folder. With Update it writes the
 // folder's own.
 func (o *Opener) Profile(ctx context.Context, options job.ProfileOptions) (*job.Profiled, error) {
@@ -66,7 +79,7 @@ func (o *Opener) Profile(ctx context.Context, options job.ProfileOptions) (*job.
 	}
 	isOurs := old.Game == "" || old.Game == o.Game.Name
 	if !isOurs && options.Update {
-		return nil, fmt.Errorf("%s: %w; delete it, or name another folder", file, old.Fits(o.Game))
+		return nil, fmt.Errorf("%w If the game was renamed, change its name in that file", o.CheckGame(file))
 	} else if !isOurs {
 		old, file = &profile.Profile{}, ""
 	}

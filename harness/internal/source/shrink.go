@@ -95,5 +95,5 @@ func (s *Source) findingToShrink(ctx context.Context, o job.ShrinkOptions, subje
 	if o.Entity != "" {
 		sought += fmt.Sprintf(" on %q", o.Entity)
 	}
-	return sim.Finding{}, fmt.Errorf("nothing to shrink: %s gives no %s", subject, sought)
+	return sim.Finding{}, fmt.Errorf("%w: %s gives no %s", job.ErrNothingToShrink, subject, sought)
 }

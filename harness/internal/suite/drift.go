@@ -25,11 +25,10 @@ func Profiles(cases []Case) (files []string) {
 // Drift measures the game, and fails if it has drifted from a profile. command returns a command line of the harness.
 func (r *Runner) Drift(ctx context.Context, file string, command func(...string) string) Result {
 	result := Result{Name: filepath.ToSlash(file), Case: filepath.ToSlash(file), Status: Passed}
-	p, err := profile.Read(file)
-	if err == nil && p.Game != "" && p.Game != r.Opener.Game.Name {
-		result.Warnings = []string{p.Fits(r.Opener.Game).Error() + ", so it is not used"}
-		return result
+	if r.Opener.CheckGame(file) != nil {
+		return result // each of its cases says so
 	}
+	p, err := profile.Read(file)
 	measured := new(job.Profiled)
 	if err == nil && len(p.Figures()) > 0 {
 		measured, err = r.Opener.Profile(ctx, job.ProfileOptions{Dir: file})

@@ -110,6 +110,10 @@ func (r *Runner) run(ctx context.Context, c Case, result *Result) (err error) {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
+	// To approve another game's rows would lose the corpus's own.
+	if err := r.Opener.CheckGame(source.ProfileFile(c.Path)); err != nil && len(c.Logs) == 0 {
+		return err
+	}
 	src, err := r.Open(ctx, c)
 	if err != nil {
 		return err
