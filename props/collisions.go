@@ -108,7 +108,9 @@ func (w *momentum) judgeOverlap() {
 	depth, depthBefore := reach-a.row.Pos.Dist(b.row.Pos), reach-a.from.Dist(b.from)
 	// A solver lets a heavy body sink into a light one that can't give way.
 	allowed := w.limits.bodySunk + reach/4
-	if depth > allowed && depth > depthBefore && (len(a.contacts)+len(b.contacts) == 0 || max(a.kg/b.kg, b.kg/a.kg) <= 10) {
+	// Boxes that have been put deep in each other part along a face, which may bring their centres nearer at first.
+	sinks := depth > max(allowed, depthBefore) && (depthBefore <= allowed || a.body.Sphere > 0 && b.body.Sphere > 0)
+	if sinks && (len(a.contacts)+len(b.contacts) == 0 || max(a.kg/b.kg, b.kg/a.kg) <= 10) {
 		w.fail(w.row, tooMuch("through another", "it moves on into "+b.entity.name, "depth", allowed, depth, centimetres))
 	}
 }
@@ -126,7 +128,7 @@ func (w *momentum) planeTouched() (normal geom.Vec3, only bool) {
 		}
 		// What lies behind the plane can't be reached, though the corner of a tumbling box may catch on a seam.
 		const tumbling = 0.2 // radians in a tick
-		if m.body.Sphere == 0 && m.turnedBy() > tumbling && !allOf(m.contacts[0].Face.Shape, m.contacts) {
+		if m.body.Sphere == 0 && m.turnedBy() > tumbling && len(m.contacts) > 1 {
 			return normal, false
 		}
 		sticksOut := func(c oracle.Contact) bool {
@@ -231,7 +233,9 @@ func (w *momentum) judgeFriction(m *mass, normal, floor geom.Vec3) {
 	change := m.row.Vel.Sub(free)
 	before, after := slip(m.vel, m.spin), slip(m.row.Vel, m.row.Spin)
 	whirl := geom.Radians(max(m.spin.Len(), m.row.Spin.Len())) * m.body.Box.Len()
-	if normal == (geom.Vec3{}) || min(before.Len(), after.Len()) < briskSpeed+2*whirl || before.Unit().Dot(after.Unit()) < 0.95 {
+	// Damping that slows its spin and its speed unequally makes a ball slip again once it has gripped.
+	reopened := math.Abs(m.damping-m.spinDamping) * w.dt.Seconds() * m.vel.Len()
+	if normal == (geom.Vec3{}) || min(before.Len(), after.Len()) < briskSpeed+2*whirl+reopened || before.Unit().Dot(after.Unit()) < 0.95 {
 		return
 	}
 	// The corners of a box don't all slide the same way.

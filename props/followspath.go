@@ -169,9 +169,18 @@ func (w *follows) judgeForecast(s *sighting) {
 	news := (s.time - w.heardDown(w.node, s.start)).Seconds()
 	runOn := max(0, s.time+clock-present[len(present)-1].time).Seconds()
 	allowed := 2*w.tolerance + (s.speed*news/2+w.traits.BodyWireStep)*news + w.ownAccel(s)*runOn*runOn/2
-	if off := offsetFromPath(present, s.pos, runOn, 0, allowed); off > allowed {
+	if off := offsetFromPath(present, s.pos, runOn, 0, allowed); off > allowed && !w.mayBeHitInForecast(news) {
 		w.fail(w.at(s.view), tooMuch("behind its forecast", "it is not where the server has it now, though nothing has disturbed it", "pos", allowed, off, centimetres))
 	}
+}
+
+// mayBeHitInForecast reports whether an unsynced body is within some seconds' travel. The forecast, which is run on from
+// a snapshot, has it that much farther along than the client shows it.
+func (w *follows) mayBeHitInForecast(seconds float64) bool {
+	return slices.ContainsFunc(w.node.tracks, func(other *track) bool {
+		return other.entity.body != nil && other.entity.replica.Method == sim.Unsynced &&
+			other.row.Pos.Dist(w.row.Pos) < boundingRadius(w.entity.body)+kickReach(other)+other.row.Vel.Len()*seconds
+	})
 }
 
 // judgeState holds the rest of the copy's pose to the server's.
