@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -97,7 +98,7 @@ func (a *app) explain(ctx context.Context, name string, flags *explainFlags) err
 		Trace: append([]job.TraceLine{}, e.Trace...), Blame: e.Blame, Drift: e.Drift, at: e.Time,
 	}
 	if e.Finding != nil {
-		again := append([]string{"explain", name}, flags.logs.args()...)
+		again := slices.Concat([]string{"explain", name}, flags.logs.args(), flags.against.args())
 		if flags.scenario != "" {
 			again = append(again, "--scenario", flags.scenario)
 		}

@@ -69,7 +69,7 @@ func stepOfDivergence(this, other []Line, i int) string {
 	case rejoin(other[i:], a) < rejoin(this[i:], b):
 		return b.Step
 	// They never meet again, and one side has left the round that both were making.
-	case !rejoins(this[i:], b) && rejoins(this[:i], a) && !rejoins(other[:i], b):
+	case !rejoins(this[i:], b) && recurs(this, i) && !recurs(other, i):
 		return b.Step
 	}
 	return a.Step
@@ -97,6 +97,10 @@ func rejoin(lines []Line, line Line) int {
 		return i
 	}
 	return 1 << 30
+}
+
+func recurs(lines []Line, i int) bool {
+	return rejoins(lines[:i], lines[i]) || rejoins(lines[i+1:], lines[i])
 }
 
 func rejoins(lines []Line, line Line) bool { return rejoin(lines, line) < len(lines) }

@@ -11,6 +11,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/retick/retick/harness/internal/diff"
 	"github.com/retick/retick/harness/internal/source"
@@ -151,6 +152,9 @@ func (o *Options) explain(ctx context.Context, at Place, f *sim.Finding) (*Resul
 	if err != nil {
 		return nil, err
 	}
+	if f != nil && !tracesItsStep(lead) && (v.Blame == nil || followsTheStep(v)) {
+		v.Blame, f.Cause = nil, strings.TrimSpace(f.Cause+"\n"+untraced)
+	}
 	if v.Blame == nil {
 		v.in = lead.last()
 	}
@@ -162,6 +166,16 @@ func (o *Options) explain(ctx context.Context, at Place, f *sim.Finding) (*Resul
 	}
 	return r, nil
 }
+
+const untraced = `probably in the mover's own code, which has written no trace so far
+(to have the step named, add lines to Move.Trace in Go, or to "trace" in the reply to a step)`
+
+func tracesItsStep(lead LeadUp) bool {
+	return slices.ContainsFunc(lead, func(t Traced) bool { return slices.ContainsFunc(t.Lines, isGames) })
+}
+
+// followsTheStep reports whether a blame is on the server's verdict on a move, which only tells where the mover ended.
+func followsTheStep(v verdict) bool { return strings.Contains(v.Step, "judge") }
 
 // blame compares with a second side where the finding has one, and else infers.
 func (o *Options) blame(ctx context.Context, f *sim.Finding, lead LeadUp) (v verdict, err error) {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -164,6 +165,20 @@ func TestARestoredNodeIsASecondSide(t *testing.T) {
 	}
 	r, err := explain.Finding(t.Context(), optionsOf(t, netcode.NewGame(mover), "restore"))
 	if err != nil || r == nil || r.Blame.Step != "warm up" || r.Blame.Side != "a restored node" {
+		t.Errorf("%+v, %v", r, err)
+	}
+}
+
+func TestAMoverThatWritesNoTraceIsNotTakenForTheNetcode(t *testing.T) {
+	mover := toy.Mover()
+	glide := mover.Step
+	mover.Step = func(w toy.World, p *toy.Puck, m *sim.Move) {
+		if glide(w, p, m); p.Steps > 30 {
+			p.Pos.X += 100
+		}
+	}
+	r, err := explain.Finding(t.Context(), optionsOf(t, netcode.NewGame(mover), "speed-cap"))
+	if err != nil || r == nil || r.Blame != nil || r.Tick != r.Finding.Tick || !strings.Contains(r.Finding.Cause, "Move.Trace") {
 		t.Errorf("%+v, %v", r, err)
 	}
 }

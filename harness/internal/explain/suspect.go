@@ -105,7 +105,7 @@ func (o *Options) suspect(f *sim.Finding, lead LeadUp) verdict {
 	for latest > 0 && len(own[latest].Lines) == 0 {
 		latest--
 	}
-	for _, c := range slices.Concat(cluesOf(f), []clue{lastStep, isNetcodes}) {
+	for _, c := range slices.Concat(cluesOf(f), []clue{lastStep}) {
 		for i := latest; i >= 0 && own[latest].Time-own[i].Time <= c.back; i-- {
 			if line := c.find(look(i)); line >= 0 {
 				return verdict{&Blame{Step: own[i].Lines[line].Step, Line: line, Reason: c.reason}, &own[i]}

@@ -43,6 +43,9 @@ func (f Finding) Excess() string {
 	if f.Unit == "" {
 		return ""
 	}
+	if f.Rule == "diff" { // two builds have no limit between them
+		return "positions get up to " + Size(f.Size, f.Unit) + " apart"
+	}
 	return Size(f.Size, f.Unit) + " past the limit"
 }
 
