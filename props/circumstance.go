@@ -173,6 +173,11 @@ func (h *history) note(t *track) {
 	}
 }
 
+// bounced reports whether a fall turned into a rise, with something near enough to have been landed on.
+func (t *track) bounced() bool {
+	return t.before.Vel.Z < 0 && t.row.Vel.Z > 0 && t.solid && !t.site.Clear(t.hull.Grown(t.stride+t.touchReach()))
+}
+
 func (t *track) newEvent() (event string, own bool) {
 	before, row := t.before, t.row
 	switch {
@@ -186,7 +191,7 @@ func (t *track) newEvent() (event string, own bool) {
 		return "after-correction", false
 	case before == nil:
 		return "", false
-	case before.Mode == sim.Falling && (row.Mode == sim.Walking || before.Vel.Z < 0 && row.Vel.Z > 0):
+	case before.Mode == sim.Falling && (row.Mode == sim.Walking || t.bounced()):
 		return "after-landing", true
 	case before.Mode == sim.Walking && row.Mode == sim.Falling && row.Pos.Z > before.Pos.Z && t.mayJump():
 		return "after-jump", true

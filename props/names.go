@@ -2,9 +2,11 @@ package props
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/retick/retick/internal/nearest"
 	"github.com/retick/retick/sim"
@@ -51,6 +53,9 @@ func checkWaivers(rules []Rule, waivers []sim.Waiver, own int) error {
 }
 
 func checkWaiver(rules []Rule, w sim.Waiver) error {
+	if strings.HasPrefix(w.Reason, "TODO:") {
+		return errors.New("its reason is still a TODO: say why the finding is by design")
+	}
 	names := make([]string, len(rules))
 	for i, rule := range rules {
 		names[i] = rule.Name

@@ -108,7 +108,10 @@ func (r *profileResult) print(w io.Writer) {
 			fmt.Fprintf(w, "  %-12s %s\n", "changed", finding.Printable(c.Text))
 		}
 		fmt.Fprintf(w, "wrote %s\n", finding.Printable(r.File))
-	case r.File != "" && len(r.Drift) == 0:
+	case r.File != "" && len(r.Findings) == 0:
 		fmt.Fprintf(w, "ok   the game moves as %s says\n", finding.Printable(r.File))
+	}
+	if len(r.Findings) > 0 {
+		fmt.Fprintf(w, "FAIL measuring the game gave %s\n", finding.Count(len(r.Findings), "finding"))
 	}
 }

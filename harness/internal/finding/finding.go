@@ -79,7 +79,7 @@ func (f Finding) MarshalJSON() ([]byte, error) {
 		r.Size = new(max(-math.MaxFloat64, Finite(f.Size)))
 	}
 	if f.waivable() {
-		r.Waiver = new(waiverOf(f.Waiver()))
+		r.Waiver = new(waiverOf(f.sharedWaiver()))
 	}
 	return json.Marshal(r)
 }

@@ -57,7 +57,7 @@ func (l List) split() (full, folded List) {
 
 // foldedText sums up findings of one kind, the largest first, and gives the narrowest waiver that covers them all.
 func (l List) foldedText() string {
-	waiver := l[0].Waiver()
+	waiver := l[0].sharedWaiver()
 	var circumstances []string
 	for _, f := range l {
 		if !slices.Contains(circumstances, f.Circumstance) {

@@ -41,12 +41,22 @@ func (f Finding) WaiverText() string {
 	if !f.waivable() {
 		return ""
 	}
-	return waiverText(f.Waiver())
+	return waiverText(f.sharedWaiver())
+}
+
+// sharedWaiver is the narrowest waiver that also covers the finding's copy: a client predicts with the server's code, so a
+// fault of one shows in the other.
+func (f Finding) sharedWaiver() sim.Waiver {
+	w := f.Waiver()
+	if w.Role == sim.Authority || w.Role == sim.Autonomous {
+		w.Role = ""
+	}
+	return w
 }
 
 // waiverText gives a waiver as a table to paste into a scenario or a profile.
 func waiverText(w sim.Waiver) string {
-	w.Reason = "TODO: why this is by design"
+	w.Reason = "TODO: say why it is by design, and paste this into profile.toml or the scenario"
 	return strings.TrimSpace(string(scenario.MarshalWaivers([]sim.Waiver{w}))) + "\n"
 }
 

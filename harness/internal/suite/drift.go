@@ -37,6 +37,10 @@ func (r *Runner) Drift(ctx context.Context, file string, command func(...string)
 		result.Status, result.Error = Broken, err.Error()
 		return result
 	}
+	// These don't fail the suite, since a profile has no way to accept one.
+	for _, s := range measured.Suspects {
+		result.Warnings = append(result.Warnings, "this looks like a bug: "+s.Message)
+	}
 	dir := filepath.ToSlash(filepath.Dir(file))
 	result.Findings = finding.Of(result.Case, command("profile", dir), source.DriftFindings(measured.Drift)...)
 	for i := range result.Findings {
