@@ -60,20 +60,25 @@ func TestDamagedAndOutdatedPoolFilesArePassedOver(t *testing.T) {
 }
 
 func TestGrowAddsOnlyWhatIsNewAndBreaksNoRule(t *testing.T) {
+	strafer := puckThat(func(p *toy.Puck, m *sim.Move) {
+		if m.Input.Right != 0 {
+			p.Vel = p.Vel.Scale(3)
+		}
+	})
 	options := fuzz.GrowOptions{Options: fuzz.Options{Seed: 1, Cases: 12, Only: []string{tooFast}}}
-	growth, err := fuzz.Grow(t.Context(), dasher, options)
+	growth, err := fuzz.Grow(t.Context(), strafer, options)
 	if err != nil || len(growth.Added) == 0 || len(growth.Rejected) == 0 || growth.After <= growth.Before {
 		t.Fatalf("got %+v, %v", growth, err)
 	}
 	names := map[string]bool{}
 	for _, a := range growth.Added {
-		report, err := props.Run(t.Context(), dasher, a.Scenario, props.Options{Only: options.Only})
+		report, err := props.Run(t.Context(), strafer, a.Scenario, props.Options{Only: options.Only})
 		if err != nil || !report.Passed() || names[a.Name] || !strings.Contains(a.Scenario.About, a.Adds[0]) {
 			t.Errorf("%s: %v, %v", a.Name, report, err)
 		}
 		names[a.Name], options.Corpus = true, append(options.Corpus, a.Scenario)
 	}
-	if again, err := fuzz.Grow(t.Context(), dasher, options); err != nil || len(again.Added) > 0 || again.Before != growth.After {
+	if again, err := fuzz.Grow(t.Context(), strafer, options); err != nil || len(again.Added) > 0 || again.Before != growth.After {
 		t.Errorf("run again: %+v, %v", again, err)
 	}
 }
