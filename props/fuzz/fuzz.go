@@ -33,9 +33,9 @@ type Options struct {
 	NoShrink bool
 
 	// Steer keeps each case that reaches something new, in its rows or, in a program built with -cover
-	// -covermode=atomic, in the game's code. A third of the later cases are variations of those, and most others are cut
-	// short, to try more in the time. The result is still the same on any number of cores, but
-	// a case then depends on those before it, and so each shard has cases of its own.
+	// -covermode=atomic, in the game's code. Most cases are cut short, to try more in the time, and in a long search a
+	// third are variations of those kept. The result is still the same on any number of cores, but a case then depends on
+	// those before it, and so each shard has cases of its own.
 	Steer bool
 	// Pool has cases that earlier campaigns kept. They are played first, on top of Cases, and steering starts from them.
 	// A shard passes over those kept under its own seed, so that it doesn't matter which shard starts first.

@@ -170,7 +170,9 @@ func (g *grower) gather(ctx context.Context, options Options) error {
 	if err != nil {
 		return err
 	}
-	c.source.(*steered).wholeShare = 0.4 // only those have proxies, bodies beside pawns, and time to come to rest
+	// Only whole cases have proxies and time to come to rest, and variations reach more pairs of features.
+	s := c.source.(*steered)
+	s.wholeShare, s.freshFirst = 0.4, 0
 	c.observe = func(o outcome) {
 		sc := edit.Clone(o.scenario)
 		sc.Rules = maps.Clone(options.Adjust) // a twin would slow every test of the corpus

@@ -24,6 +24,8 @@ type steered struct {
 	seed uint64
 	// wholeShare is the share of the cases that are whole.
 	wholeShare float64
+	// freshFirst counts down the cases that come before any is varied.
+	freshFirst int
 	// quick judges the cases that are brief or varied.
 	quick judge
 	// code is nil unless the program counts what code runs.
@@ -43,7 +45,12 @@ type niche struct {
 }
 
 func newSteered(game *sim.Game, g generated, seed uint64, quick judge) *steered {
-	return &steered{generated: g, game: game, seed: seed, quick: quick, wholeShare: 0.1, code: reach.NewCode(), byKey: map[reach.Feature]*niche{}}
+	s := &steered{generated: g, game: game, seed: seed, quick: quick, wholeShare: 0.1, code: reach.NewCode(), byKey: map[reach.Feature]*niche{}}
+	// A short search finds a planted bug later, not sooner, for varying its cases. A pool is a long one carried on.
+	if s.code == nil {
+		s.freshFirst = 2000
+	}
+	return s
 }
 
 // The counters of code are the whole process's, so with them one case runs at a time.
@@ -69,10 +76,11 @@ const (
 func (s *steered) next(seed chance.Source) job {
 	const variedShare = 0.35
 	fresh := func() *sim.Scenario { return s.scenarios.Example(int(seed)) }
+	s.freshFirst = max(0, s.freshFirst-1)
 	switch draw := seed.With(1).Unit(); {
 	case draw < s.wholeShare:
 		return s.play(fresh, whole)
-	case draw > s.wholeShare+variedShare || len(s.plain) == 0:
+	case draw > s.wholeShare+variedShare || len(s.plain) == 0 || s.freshFirst > 0:
 		return s.play(func() *sim.Scenario { return gen.Brief(fresh()) }, brief)
 	}
 	parent := *s.choose(seed.With(2))
@@ -113,6 +121,7 @@ func (s *steered) resumeAll(o *Options) (jobs []job) {
 		sc := edit.Clone(kept)
 		sc.Tuning, sc.Checks = maps.Collect(maps.All(sc.Tuning)), sim.Checks{Rules: sc.Rules}
 		if maps.Copy(sc.Tuning, o.Tuning); scenario.Validate(sc, s.game) == nil {
+			s.freshFirst = 0
 			jobs = append(jobs, s.play(func() *sim.Scenario { return sc }, pooled))
 		}
 	}

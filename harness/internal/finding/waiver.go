@@ -33,8 +33,9 @@ type WaiverUse struct {
 	Largest float64 `json:"largest,omitempty"`
 }
 
-// waivable is true of the findings of invariants, crashes apart. Only those have a circumstance.
-func (f Finding) waivable() bool { return f.Circumstance != "" }
+// waivable is true of the findings of invariants, crashes apart. Only those have a circumstance, and a difference between
+// two builds.
+func (f Finding) waivable() bool { return f.Circumstance != "" && f.Rule != "diff" }
 
 // WaiverText returns the narrowest waiver that covers the finding, or "" if it can't be waived.
 func (f Finding) WaiverText() string {
