@@ -70,6 +70,17 @@ func TestProxyFollows(t *testing.T) {
 			name: "a stall that a buffer should hide", scenario: running, kind: "stutter", inside: 0, past: 1, declare: buffered,
 			plant: redrawn(func(tick int64, ticks float64) int64 { return 6 + int64(ticks)*max(0, min(1, tick-80)) }),
 		},
+		// It runs at 572 cm/s, so 40 cm take it 70 ms.
+		{
+			name: "run on from an empty buffer", scenario: running + "link = {outages = [[1, 1.5]]}\n", kind: "off the path", inside: 75, past: 60,
+			plant: func(float64) func(*sim.Row) {
+				redraw := redrawn(steadily)(6)
+				return func(r *sim.Row) { redraw(r); on("b", 85, 85, shift(0, 40, 0))(r) }
+			},
+			declare: func(ms float64, traits *sim.Traits) {
+				traits.Proxies = sim.Replica{Method: sim.Interpolates, Delay: 100 * time.Millisecond, Overrun: time.Duration(ms) * time.Millisecond}
+			},
+		},
 		{
 			name: "across a teleport", scenario: teleported, kind: "teleport smoothed", inside: 1, past: 1.1, declare: buffered,
 			plant: during("b", 13, 13, func(r *sim.Row, x float64) { r.Pos.X = x }),

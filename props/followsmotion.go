@@ -20,6 +20,8 @@ type pace struct {
 	uneven float64
 	// early and late bound how far the server's steps have been from its clock in the stretch.
 	early, late time.Duration
+	// appeared is when the client began to show it.
+	appeared time.Duration
 }
 
 const (
@@ -39,7 +41,12 @@ func (w *follows) judgePace(s *sighting) {
 		!s.course.cut && !s.course.pushed && !s.view.pushed && s.course.carry+s.view.carry+s.kicked == 0 &&
 		method != sim.Chases && method != sim.Forecasts && w.clockRate() == 1 && cmp.Or(w.node.player.ClockRate, 1) == 1 &&
 		s.slip < longSilence/2 && s.time-s.start < w.longestMove()
+	if !s.follows {
+		p.appeared = s.time
+	}
+	// A buffer has no two snapshots to go between while it first fills, nor once the entity has left the server.
 	last := &s.samples[len(s.samples)-1]
+	p.steady = p.steady && last.time >= s.start && (w.replica.Delay == 0 || s.from >= p.appeared-w.leastTrip(w.node))
 	lead := last.stepped - last.time
 	if p.early, p.late = max(p.early, lead), min(p.late, lead); !p.steady || !wasSteady {
 		p.early, p.late = lead, lead

@@ -73,7 +73,9 @@ func watchPrediction(rr *ruleRun, t *track) watcher {
 		if t.role == sim.Authority && t.teleport {
 			w.teleported = t.row.Time
 		}
-		if t.role == sim.Autonomous && t.before != nil && (t.row.Has | t.before.Has).All(sim.HasShown) {
+		if t.role == sim.Autonomous && t.before == nil {
+			w.hidden, w.hiddenFor = t.row.Seen().Dist(t.row.Pos), 0
+		} else if t.role == sim.Autonomous && (t.row.Has | t.before.Has).All(sim.HasShown) {
 			w.judgeSmoothing()
 		}
 	}
