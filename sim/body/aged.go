@@ -34,6 +34,8 @@ const maxNoise = 60
 const closingTimes = 10
 
 // aged steers the body after the forecast, by its velocities alone, so that the client's physics keeps it out of walls.
+// It takes the forecast's velocities, plus those of a spring on its error. Near a sleeping forecast it is eased onto it.
+// It snaps after a teleport, past aged_snap_distance, or when it has been blocked for error_seconds.
 type aged struct {
 	Linear, Angular spring
 	Blocked         bool

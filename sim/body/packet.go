@@ -9,7 +9,7 @@ import (
 	"github.com/retick/retick/sim/wire"
 )
 
-// The first byte of each packet. The rest is in docs/bodies.md.
+// The first byte of each packet. The package comment gives the rest.
 const (
 	kindUpdate  = 0xB0
 	kindReceipt = 0xB1

@@ -1,7 +1,3 @@
-// Package netcode turns a step function into a networked game: an authoritative server, clients that predict their own
-// pawn and are corrected, and proxies of the other players.
-//
-// Its packets start with a byte under 0x80, which leaves the rest to a game that wraps it.
 package netcode
 
 import (

@@ -1,11 +1,3 @@
-// Package pawn is the reference game's character: a capsule that walks, falls, flies and swims.
-//
-// It reaches retick only through [sim.Mover], as any game does. The server and the owning client run the same step: cut
-// the move into slices (step 1), and in each work out the velocity (2), move (3), step up or slide when blocked (4), and
-// find the base (5). Other clients run a cheaper step of four parts. Trace lines carry those numbers.
-//
-// Start reading at step.go and walk.go. A probe asks the scene questions and returns what it finds; a motion acts on the
-// answers, and changes the pawn's State.
 package pawn
 
 import (
