@@ -24,6 +24,8 @@ type pending struct {
 	level, rise span
 	// grounded says that the pawn has been on the ground since.
 	grounded bool
+	// kick is the speed of the impulses that have not yet shown in any row.
+	kick float64
 }
 
 func (m *measured) takeEvents(t *Tick) {
@@ -42,8 +44,12 @@ func (m *measured) takeEvents(t *Tick) {
 		switch e.Kind {
 		case sim.Impulse, sim.Teleport:
 			sure := m.pending.kind == "" && m.hasLast && t.Before != nil && m.level.exact && !m.last.wet
+			kick := m.pending.kick
+			if e.Kind == sim.Impulse {
+				kick += e.Vector.Len()
+			}
 			m.pending = pending{kind: e.Kind, vector: e.Vector, before: m.last, sure: sure, nearest: math.Inf(1), level: nothing, rise: nothing}
-			m.pending.grounded = m.last.to == sim.Walking
+			m.pending.grounded, m.pending.kick = m.last.to == sim.Walking, kick
 		case sim.Fly:
 			m.pending.sure = false
 			m.forget()
@@ -82,7 +88,7 @@ func (m *measured) judgePending(t *Tick, s *step) bool {
 
 func (m *measured) judgeTeleport(t *Tick, s *step) {
 	p, shape := &m.pending, m.Traits.Shape
-	allowed := (max(p.before.vel.Len(), s.vel.Len(), t.Row.Vel.Len())+m.mostGain(s)+m.jumpSpeed()+s.drift+m.Gravity*p.seconds)*p.seconds +
+	allowed := (max(p.before.vel.Len()+p.kick, s.vel.Len(), t.Row.Vel.Len())+m.mostGain(s)+m.jumpSpeed()+s.drift+m.Gravity*p.seconds)*p.seconds +
 		m.Hover + m.Traits.MaxStep + 2*shape.Radius*float64(m.Neighbours())
 	if m.Site != nil && !m.Site.Clear(oracle.Pawn(shape, p.vector, 0).Grown(-contactMargin)) {
 		allowed += 10 * shape.Height // it has to be pushed out
