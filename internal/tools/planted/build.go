@@ -21,12 +21,13 @@ const (
 // already there and up to date isn't linked again.
 type Builder struct{ Root, Dir string }
 
-// Build compiles a program with the bug in it, and returns its path. The zero Bug gives the sound program.
-func (b Builder) Build(ctx context.Context, program string, bug Bug) (string, error) {
+// Build compiles a program with the bug in it, and returns its path. The zero Bug gives the sound program. Any more
+// are planted after it.
+func (b Builder) Build(ctx context.Context, program string, bug Bug, more ...Bug) (string, error) {
 	stem := filepath.Join(b.Dir, path.Base(program)+"-"+bug.Name)
 	args := []string{"build", "-buildvcs=false", "-ldflags=-s -w", "-o", stem + ".exe"} // Windows needs the ending
 	if bug.File != "" {
-		overlay, err := bug.writeOverlay(b.Root, stem)
+		overlay, err := writeOverlay(b.Root, stem, append([]Bug{bug}, more...))
 		if err != nil {
 			return "", err
 		}
@@ -46,6 +47,10 @@ func (b Bug) patch(root string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
+	return b.apply(source)
+}
+
+func (b Bug) apply(source []byte) ([]byte, error) {
 	text := strings.ReplaceAll(string(source), "\r\n", "\n")
 	if n := strings.Count(text, b.Old); n != 1 {
 		return nil, fmt.Errorf("bug %s: %s has %q %d times, not once; update the patch", b.Name, b.File, b.Old, n)
@@ -53,17 +58,25 @@ func (b Bug) patch(root string) ([]byte, error) {
 	return []byte(strings.Replace(text, b.Old, b.New, 1)), nil
 }
 
-// writeOverlay writes the patched file and the compiler's overlay at paths that begin with stem, and returns the latter.
-func (b Bug) writeOverlay(root, stem string) (string, error) {
-	source, err := b.patch(root)
-	if err != nil {
-		return "", err
+// writeOverlay writes the patched files and the compiler's overlay at paths that begin with stem, and returns the latter.
+func writeOverlay(root, stem string, bugs []Bug) (string, error) {
+	sources, replace := map[string][]byte{}, map[string]string{}
+	for i, bug := range bugs {
+		source, err := bug.patch(root)
+		if earlier, ok := sources[bug.File]; ok {
+			source, err = bug.apply(earlier)
+		}
+		if err != nil {
+			return "", err
+		}
+		patched := fmt.Sprintf("%s.%d.go.txt", stem, i)
+		if err := os.WriteFile(patched, source, 0o644); err != nil {
+			return "", err
+		}
+		sources[bug.File], replace[filepath.Join(root, bug.File)] = source, patched
 	}
-	patched, overlay := stem+".go.txt", stem+".json"
-	if err := os.WriteFile(patched, source, 0o644); err != nil {
-		return "", err
-	}
-	data, err := json.Marshal(struct{ Replace map[string]string }{map[string]string{filepath.Join(root, b.File): patched}})
+	overlay := stem + ".json"
+	data, err := json.Marshal(struct{ Replace map[string]string }{replace})
 	if err != nil {
 		return "", err
 	}

@@ -15,7 +15,7 @@ func TestLongEveryPatchCompiles(t *testing.T) {
 	for _, bug := range bugs {
 		t.Run(bug.Name, func(t *testing.T) {
 			t.Parallel()
-			overlay, err := bug.writeOverlay(root, filepath.Join(t.TempDir(), bug.Name))
+			overlay, err := writeOverlay(root, filepath.Join(t.TempDir(), bug.Name), []Bug{bug})
 			if err != nil {
 				t.Fatal(err)
 			}
