@@ -124,6 +124,9 @@ func (w *proxyPath) judge() {
 	}
 }
 
+// halfTurn is the angle from which either way round may be the shorter, once the wire has rounded both headings.
+const halfTurn = 180 - coarsestAngle
+
 // judgeTurn rests on this: a blend of headings that all lie within half a circle stays among them, if it goes the
 // short way.
 func (w *proxyPath) judgeTurn() {
@@ -151,7 +154,7 @@ func (w *proxyPath) strays(row *sim.Row, from geom.Quat) sim.Finding {
 	span := sim.Span{From: row.Time - backlogMemory, To: row.Time}
 	since := row.Time - w.memory - link.WorstDelay(w.node.player.Link.Down, span)
 	covered, known := w.entity.headings.covered(since, w.entity.whole)
-	if !known || covered.Max-covered.Min >= 180 || w.node.troubled > since {
+	if !known || covered.Max-covered.Min >= halfTurn || w.node.troubled > since {
 		return sim.Finding{}
 	}
 	middle := (covered.Min + covered.Max) / 2
@@ -160,7 +163,7 @@ func (w *proxyPath) strays(row *sim.Row, from geom.Quat) sim.Finding {
 	middle = (low + high) / 2
 	yaw := row.Rot.Yaw()
 	excess := math.Abs(geom.WrapAngle(yaw-middle)) - (high-low)/2 - w.tolerance - w.spin*(row.Time-w.heardDown(w.node, row.Time)).Seconds()
-	if high-low >= 180 || excess <= 0 {
+	if high-low >= halfTurn || excess <= 0 {
 		return sim.Finding{}
 	}
 	return sim.Finding{

@@ -197,8 +197,12 @@ func (w *rewind) judge(v *volley, r sim.Rewind, a *aim, seen geom.Vec3) {
 	w.judged++
 	c, miss := courseOf(samples), r.Pos.Dist(seen)
 	// The server may rewind along the path or along the client's straight line.
-	allowed := w.tolerance + c.teleports + chordError(&c, w.shownGap(client, shown.From, a.start), !interpolates(target.replica)) +
-		c.speed*w.overrun(client, target, heard, shown.To)
+	gap := w.shownGap(client, shown.From, a.start)
+	allowed := w.tolerance + chordError(&c, gap, !interpolates(target.replica)) + c.speed*w.overrun(client, target, heard, shown.To)
+	if c.cut {
+		// The client holds the snapshot from before a teleport, while the server's path goes on.
+		allowed += c.teleports + c.speed*gap.Seconds()
+	}
 	tick := target.server.node.longest.length
 	if !interpolates(target.replica) {
 		// A copy that runs on may be shown at a time that the server has not reached.
