@@ -10,7 +10,7 @@ import (
 // Lengths are in centimetres and times in seconds.
 const (
 	radius, height, eyeHeight = 30, 180, 160
-	runSpeed, jumpSpeed       = 600, 450
+	runSpeed, jumpSpeed       = 600, 455
 	groundAccel, airAccel     = 5000, 600
 	gravity, terminalSpeed    = 1200, 4000
 	// skin is the room that a fighter keeps from every wall.
