@@ -89,8 +89,13 @@ func (w *clientClock) judge() {
 	} else if most > 0 && row.Dt > most+allowed {
 		w.fail(row, tooLong("move too long", "one frame moved the pawn for longer than the game allows", "dt", most+allowed, row.Dt))
 	}
+	// A long tick of the server's, in which it answers nothing, is not known until it ends.
+	now := w.node.start
+	if server := w.entity.server; server != nil {
+		now = min(now, server.node.end)
+	}
 	if lost := row.Dropped - w.before.Dropped; lost > 0 && w.traits.MoveHistory > 0 && !w.diverged && !w.brokeBothWays() &&
-		!w.outlastsHistory(row.Time, w.heardUp(w.node, w.heardDown(w.node, w.node.start)-w.traits.MoveBuffer)) {
+		!w.outlastsHistory(row.Time, w.heardUp(w.node, w.heardDown(w.node, now)-w.traits.MoveBuffer)) {
 		w.fail(row, tooMuch("given up", "the client gave up on moves that the server had time to answer", "dropped", 0, float64(lost), "moves"))
 	}
 }
