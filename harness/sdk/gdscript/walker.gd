@@ -27,7 +27,7 @@ func _init() -> void:
 # The game calls this from _physics_process.
 func run(wish: Vector3, jump: bool, delta: float) -> void:
 	var snap := Vector3.DOWN * SNAP
-	velocity = Vector3(wish.x * SPEED, 0.0 if is_on_floor() else velocity.y, wish.z * SPEED)
+	velocity = _along_walls(wish * SPEED, delta) + Vector3.UP * (0.0 if is_on_floor() else velocity.y)
 	if is_on_floor() and jump and not jump_held:
 		velocity.y = JUMP_SPEED
 		snap = Vector3()
@@ -37,5 +37,14 @@ func run(wish: Vector3, jump: bool, delta: float) -> void:
 	var rise := velocity.y
 	velocity = move_and_slide_with_snap(velocity, snap, Vector3.UP, true, 4, deg2rad(MAX_SLOPE))
 	if not is_on_floor():
-		# Sliding along a steep face would turn the run into a higher jump.
-		velocity.y = min(velocity.y, max(rise, 0)) - GRAVITY * delta / 2
+		# A ceiling ends a rise, and no face adds to one.
+		velocity.y = min(velocity.y, rise) - GRAVITY * delta / 2
+
+
+# move_and_slide would carry a runner up any face that isn't upright, so a steep one is met as a wall.
+func _along_walls(speed: Vector3, delta: float) -> Vector3:
+	var hit := move_and_collide(speed * delta, true, true, true)
+	if hit == null or hit.normal.y <= 0.01 or hit.normal.y >= cos(deg2rad(MAX_SLOPE)):
+		return speed
+	var out := Vector3(hit.normal.x, 0, hit.normal.z).normalized()
+	return speed - out * min(speed.dot(out), 0)
