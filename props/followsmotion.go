@@ -169,6 +169,9 @@ func (w *follows) judgeTeleport(s *sighting, jump geom.Vec3, unsure float64) {
 		return // the snapshot that told of the teleport still had the old place
 	}
 	way := w.entity.path.teleport
+	if way.Len() < 4*w.tolerance {
+		return // any snapshot's jump may look like so short a one
+	}
 	if most := s.offsetBefore.Len() + unsure + way.Len()/4; jump.Dist(way) < way.Len()/4 && s.offset.Len() > most {
 		w.fail(w.at(s.view), tooMuch("teleport smoothed", "it is shown to glide to where it was teleported", "shown", most, s.offset.Len(), centimetres))
 	}

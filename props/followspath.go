@@ -17,7 +17,8 @@ import (
 // ownAccel bounds how fast a copy that runs on can change its own velocity.
 func (w *follows) ownAccel(s *sighting) float64 {
 	mode := s.samples[0].mode
-	weighs := mode == sim.Falling || mode == sim.Awake || mode == sim.Swimming && w.traits.Handling.Buoyancy != 1
+	// A copy that stood on a pawn may find it gone.
+	weighs := mode == sim.Falling || s.mode == sim.Falling && w.blocks() || mode == sim.Awake || mode == sim.Swimming && w.traits.Handling.Buoyancy != 1
 	if s.speed == 0 && !s.driven && !s.course.pushed && s.oneMode && !weighs {
 		return 0
 	}
