@@ -7,6 +7,7 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -205,7 +206,8 @@ func TestTraceLinesAreAskedFor(t *testing.T) {
 	if err := replay.Run(t.Context(), game, parse(t, game, glide), options, recorder.SinkFunc(discard)); err != nil {
 		t.Fatal(err)
 	}
-	if len(trace.Lines) != 1 || trace.Lines[0].Step != "glide" || trace.Lines[0].Move != 4 {
+	own := slices.DeleteFunc(trace.Lines, func(line sim.TraceLine) bool { return strings.HasPrefix(line.Step, "netcode") })
+	if len(own) != 1 || own[0].Step != "glide" || own[0].Move != 4 {
 		t.Errorf("the trace is %+v", trace.Lines)
 	}
 }

@@ -3,7 +3,6 @@ package grouping
 import (
 	"bytes"
 	"cmp"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -18,7 +17,6 @@ import (
 	"github.com/retick/retick/internal/atomicfile"
 	"github.com/retick/retick/internal/textfile"
 	"github.com/retick/retick/sim"
-	"github.com/retick/retick/sim/scenario"
 )
 
 // About returns the comment of a group's scenario. It lists what else the group stands for, for [AlsoSeen].
@@ -75,22 +73,6 @@ func FileName(text string) string {
 	const longest = 80
 	name := notInName.ReplaceAllString(strings.ToLower(text), "-")
 	return cmp.Or(strings.Trim(name[:min(len(name), longest)], "-"), "case")
-}
-
-// Text returns a scenario as a file in a folder would have it, with paths that lead from there to its meshes.
-func Text(dir string, sc *sim.Scenario, game *sim.Game) ([]byte, error) {
-	if sc.Level == nil || len(sc.Level.Meshes) == 0 {
-		return scenario.Marshal(sc, game)
-	}
-	if err := os.MkdirAll(dir, 0o777); err != nil {
-		return nil, err
-	}
-	draft := filepath.Join(dir, ".retick-"+rand.Text()+".tmp")
-	defer os.Remove(draft)
-	if err := scenario.Save(draft, sc, game); err != nil {
-		return nil, err
-	}
-	return os.ReadFile(draft)
 }
 
 // WithAbout returns a scenario's text with another comment at its top.

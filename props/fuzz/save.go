@@ -5,6 +5,7 @@ import (
 
 	"github.com/retick/retick/internal/grouping"
 	"github.com/retick/retick/sim"
+	"github.com/retick/retick/sim/scenario"
 )
 
 // Save writes the scenario into a folder, which it makes if need be, and returns the file's path. The name comes from
@@ -19,7 +20,7 @@ func (a *Addition) Save(dir string, game *sim.Game) (string, error) {
 }
 
 func saveNew(dir, name string, sc *sim.Scenario, game *sim.Game) (string, error) {
-	text, err := grouping.Text(dir, sc, game)
+	text, err := scenario.MarshalIn(dir, sc, game)
 	if err != nil {
 		return "", err
 	}

@@ -20,19 +20,6 @@ type Measurement struct {
 	Suspects []Suspect
 }
 
-// Suspect is something that no game is likely to mean.
-type Suspect struct {
-	// Kind is a few fixed words, and Message says what was seen.
-	Kind    string `json:"kind"`
-	Message string `json:"message"`
-}
-
-func (b *bench) suspect(kind, format string, args ...any) {
-	if !slices.ContainsFunc(b.suspects, func(s Suspect) bool { return s.Kind == kind }) {
-		b.suspects = append(b.suspects, Suspect{kind, fmt.Sprintf(format, args...)})
-	}
-}
-
 // Measure runs a game on all the courses, with a tuning on top of its defaults. That is about three minutes of play.
 func Measure(ctx context.Context, game *sim.Game, tuning sim.Settings) (*Measurement, error) {
 	b, err := newBench(game, tuning)

@@ -38,7 +38,12 @@ func beside(path string) *files {
 	return &files{dir: dir}
 }
 
+// realPath follows the links in a path, as far as it exists.
 func realPath(path string) (string, error) {
+	if _, err := os.Lstat(path); errors.Is(err, os.ErrNotExist) && filepath.Dir(path) != path {
+		parent, err := realPath(filepath.Dir(path))
+		return filepath.Join(parent, filepath.Base(path)), err
+	}
 	if filepath.IsAbs(path) {
 		return filepath.EvalSymlinks(path)
 	}

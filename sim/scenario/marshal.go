@@ -2,6 +2,7 @@ package scenario
 
 import (
 	"fmt"
+	"path/filepath"
 
 	"github.com/retick/retick/internal/atomicfile"
 	"github.com/retick/retick/sim"
@@ -12,10 +13,15 @@ import (
 // meshes, traces and input are written into it.
 func Marshal(sc *sim.Scenario, game *sim.Game) ([]byte, error) { return marshal(sc, game, &files{}) }
 
-// Save writes a scenario to a file, atomically. Unlike [Marshal], it refers to a mesh or a trace by a relative path if
-// its File still holds exactly that data. It reads those files to find out.
+// MarshalIn is [Marshal] for a file in a folder. It refers to a mesh or a trace by a relative path if its File
+// still holds exactly that data, and reads those files to find out.
+func MarshalIn(dir string, sc *sim.Scenario, game *sim.Game) ([]byte, error) {
+	return marshal(sc, game, beside(filepath.Join(dir, "scenario.toml")))
+}
+
+// Save writes a scenario to a file, atomically, as [MarshalIn] gives it.
 func Save(path string, sc *sim.Scenario, game *sim.Game) error {
-	data, err := marshal(sc, game, beside(path))
+	data, err := MarshalIn(filepath.Dir(path), sc, game)
 	if err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/retick/retick/harness/internal/search"
 	"github.com/retick/retick/internal/grouping"
 	"github.com/retick/retick/props/fuzz"
+	"github.com/retick/retick/sim/scenario"
 )
 
 type fuzzResult struct{ *search.Result }
@@ -28,7 +29,7 @@ func (a *app) fuzzResult(f *fuzzFlags, found *fuzz.Result, save bool) (_ fuzzRes
 	r.Label, r.Notes, r.Again = f.label, f.notes, a.command(f.again(found)...)
 	for _, g := range found.Groups {
 		shown, path := shownOf(&g, r.Again), ""
-		text, err := grouping.Text(f.out, g.Scenario, a.Game)
+		text, err := scenario.MarshalIn(f.out, g.Scenario, a.Game)
 		if err == nil && save {
 			path, err = grouping.Save(f.out, g.Finding.Family(), text)
 		}
@@ -44,7 +45,7 @@ func (a *app) fuzzResult(f *fuzzFlags, found *fuzz.Result, save bool) (_ fuzzRes
 		if j := slices.IndexFunc(found.Groups, func(g fuzz.Group) bool { return g.Case == p.Case && g.Finding.Signature() == p.Finding.Signature() }); j >= 0 {
 			shown.Case, shown.Command = r.Findings[j].Case, r.Findings[j].Command
 		}
-		text, err := grouping.Text(f.out, p.Scenario, a.Game)
+		text, err := scenario.MarshalIn(f.out, p.Scenario, a.Game)
 		failed = cmp.Or(failed, err)
 		r.AddPart(p, shown, text, a.seeFound(f, &p.Group, search.AnyFile))
 	}

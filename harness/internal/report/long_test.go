@@ -87,7 +87,7 @@ func testKeyboardAlone(t *testing.T, b *browsertest.Browser) {
 	b.Open(t, index, "")
 	b.Screenshot(t, "start")
 	b.Shows(t, "h1", "FAIL")
-	b.Shows(t, ".tiles", "2 new signatures 1 known 1 waived")
+	b.Shows(t, ".tiles", "2 new findings 1 known 1 waived")
 	b.Shows(t, ".group h3", "flight gravity", "cm/s · 12 cases")
 	for what, test := range map[string]string{"floor": "g > r + 6 && g > b + 2 && g < 160", "path": "r == 0x62 && b == 0xff", "arc": "r + g + b == 765", "finding": "r == 0xff && g == 0x5c"} {
 		if n := b.Pixels(t, ".picture img", test); n < 50 {

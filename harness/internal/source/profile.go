@@ -88,6 +88,7 @@ func (o *Opener) Profile(ctx context.Context, options job.ProfileOptions) (*job.
 		return nil, err
 	}
 	r := &job.Profiled{Measurement: *measured, File: file}
+	r.Suspects = slices.DeleteFunc(slices.Clone(r.Suspects), old.Waives)
 	if file != "" {
 		r.Drift = old.Drift(measured.Profile)
 	}
