@@ -88,6 +88,7 @@ var (
 	endsInside      = clue{"the first sweep that ends inside the level", 0, (*evidence).endsInside}
 	startsInside    = clue{"the last step before the pawn is inside the level", 0, (*evidence).startsInside}
 	newBranch       = clue{"the first branch that the tick before didn't take", 0, (*evidence).newBranch}
+	setsMode        = clue{"the step that changes the mode from the right one to the wrong one", 0, (*evidence).setsMode}
 	overspeeds      = clue{"the first step whose velocity is over the cap", 0, (*evidence).overspeeds}
 	stopsIt         = clue{"the step that sets the velocity after the way was blocked", 0, (*evidence).stopsIt}
 	pullsAstray     = clue{"the step that changes the velocity most, the way that it is wrong", 0, (*evidence).pullsAstray}
@@ -122,6 +123,18 @@ func (e *evidence) newBranch() int {
 		return i
 	}
 	return slices.IndexFunc(e.Lines, isNew)
+}
+
+// setsMode is for a trace whose lines say which mode the pawn is in.
+func (e *evidence) setsMode() int {
+	right := lastIndex(e.Lines, func(l Line) bool { return l.Text == e.finding.Want })
+	if e.finding.Field != "mode" || right < 0 {
+		return -1
+	}
+	if wrong := slices.IndexFunc(e.Lines[right:], func(l Line) bool { return l.Text == e.finding.Got }); wrong >= 0 {
+		return right + wrong
+	}
+	return -1
 }
 
 func (e *evidence) overspeeds() int {

@@ -20,7 +20,7 @@ var cluesFor = map[string][]clue{
 	"speed-cap/cap too high": {setsCap},
 	"speed-cap/clock outrun": {guardsTime},
 	"climb-limit":            {climbs, newBranch},
-	"grounded":               {seeksFloor, newBranch},
+	"grounded":               {setsMode, seeksFloor, newBranch},
 	"grounded/hop":           {missesFloor, seeksFloor},
 	"progress":               {stopsIt, setsVelocity},
 	"rest":                   {stopsIt, setsVelocity},
@@ -71,7 +71,7 @@ var cluesFor = map[string][]clue{
 	"proxy-follows/teleport smoothed": {smooths, takesState},
 
 	"pos.z":      {newBranch, seeksFloor},
-	"mode":       {newBranch, seeksFloor},
+	"mode":       {setsMode, newBranch, seeksFloor},
 	"shown":      {smooths, takesState},
 	"events":     {corrects, named("touch", "trigger"), moves},
 	"correction": {reconciles},
