@@ -203,9 +203,12 @@ func TestAOneSidedMover(t *testing.T) {
 	}
 }
 
-// familiesAreQuiet fuzzes each sound mover with its profile and all rules.
-func familiesAreQuiet(t *testing.T, cases int) {
+// familiesAreQuiet fuzzes each sound mover with its profile and all rules, but for those named.
+func familiesAreQuiet(t *testing.T, cases int, except ...string) {
 	for family, mover := range testmover.Families {
+		if slices.Contains(except, family) {
+			continue
+		}
 		options := fuzz.Options{Seed: 1, Cases: cases, AllRules: true, NoShrink: true, Profile: profileOf(t, family)}
 		if mover.Capsule {
 			options.Waivers = []sim.Waiver{{Rule: "grounded", Kind: "endless fall", Reason: "like the engines' own, it has no code for wedges"}}

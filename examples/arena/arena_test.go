@@ -14,7 +14,7 @@ import (
 
 func TestCorpus(t *testing.T) { harness.Test(t, arena.Game, "corpus") }
 
-func TestInvariants(t *testing.T) { harness.Check(t, arena.Game, harness.Search{Cases: 200}) }
+func TestInvariants(t *testing.T) { harness.Check(t, arena.Game, harness.Search{Seed: 1, Cases: 200}) }
 
 func TestAShotHitsWhatItsPlayerSaw(t *testing.T) {
 	// The runner is 60 cm wide, so the shooter sees it in its sights from 1.2 s to 1.3 s. On the server it is there at 1 s.

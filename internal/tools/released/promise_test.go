@@ -27,7 +27,7 @@ func TestLongWhatTheReleaseMadeStillWorks(t *testing.T) {
 			./new fsck
 			for source in full full.rtk; do ./new dump $source --out now.jsonl; cmp then.jsonl now.jsonl; rm now.jsonl; done
 			for source in full full.rtk lean lean.rtk; do ./new replay $source; done`)
-		if strings.Count(out, "ok   full")+strings.Count(out, "ok   lean") != 4 {
+		if strings.Count(out, "every bit equal") != 4 {
 			t.Error(out)
 		}
 	})

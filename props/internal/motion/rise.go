@@ -11,7 +11,7 @@ func (m *measured) judgeRise(t *Tick, s *step) {
 	_, known := m.ownShare(&s.input, m.Inputs)
 	switch {
 	case !m.Has("gravity") || !known:
-		if m.rise = anything; m.verdicts[Flight].Judged && known {
+		if m.rise, m.dropLimit = anything, math.Inf(1); m.verdicts[Flight].Judged && known {
 			m.verdicts.passOver(noGravity, Flight)
 		} else if m.verdicts[Flight].Judged {
 			m.verdicts.passOver(ownInput, Flight)
