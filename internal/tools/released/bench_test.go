@@ -77,7 +77,8 @@ func BenchmarkMillionTriangles(tb *testing.B) {
 	}
 }
 
-// BenchmarkWorstScenario gives the peak memory and the time of loading files that go to each limit in turn.
+// BenchmarkWorstScenario gives the peak memory and the time of running files that go to each limit in turn. The release
+// is left out, since it takes 10 GB on one of them.
 func BenchmarkWorstScenario(tb *testing.B) {
 	const marks, player = 8<<20 - 99, "seconds = 0.1\n[[player]]\nname = 'a'\n"
 	b := newBench(tb)
@@ -101,10 +102,9 @@ func BenchmarkWorstScenario(tb *testing.B) {
 		b.write("worst.toml", c.head+strings.Repeat(c.item, count)+c.tail)
 		tb.Run(c.name, func(tb *testing.B) {
 			for tb.Loop() {
-				old, now := b.measure("old", "run", "worst.toml"), b.measure("new", "run", "worst.toml")
-				tb.ReportMetric(old.peakMB, "old-MB")
-				tb.ReportMetric(now.peakMB, "new-MB")
-				tb.ReportMetric(now.cpu.Seconds(), "new-cpu-s")
+				now := b.measure("new", "run", "worst.toml")
+				tb.ReportMetric(now.peakMB, "MB")
+				tb.ReportMetric(now.cpu.Seconds(), "cpu-s")
 				tb.ReportMetric(float64(now.status), "status")
 			}
 		})
@@ -118,12 +118,14 @@ const releasedRules = "finite,no-penetration,no-tunnelling,speed-cap,climb-limit
 // BenchmarkFuzz gives today's fuzzed cases a CPU second over the release's, with the release's rules and with all.
 func BenchmarkFuzz(tb *testing.B) {
 	b := newBench(tb)
-	b.shell("mkdir mover; cd mover; ../new init --lang js")
+	// The release refuses a hello with a key that it doesn't know.
+	b.shell("mkdir mover; cd mover; ../new init --lang js; rm -r corpus; sed -i 's/ echo: true,//' retick.mjs")
 	for name, flags := range map[string][]string{
 		"go":      {"--cases", "500"},
 		"process": {"--cases", "60", "--mover", "node mover/mover.mjs"},
 	} {
 		tb.Run(name, func(tb *testing.B) {
+			b := &bench{tb, b.dir, b.root}
 			args := append([]string{"fuzz", "--seed", "1", "--workers", "1", "--json"}, flags...)
 			for tb.Loop() {
 				for unit, args := range map[string][]string{"×all-rules": args, "×same-rules": append(args, "--rule", releasedRules)} {

@@ -60,8 +60,8 @@ func (s *Site) LongestEscape(h Hull) float64 {
 
 // solidBounds returns the bounds of the face's box, or else its own.
 func (f *Face) solidBounds(boxes []block) geom.Bounds {
-	if i, found := slices.BinarySearchFunc(boxes, f.box, func(b block, index int) int { return b.index - index }); found {
+	if i, found := slices.BinarySearchFunc(boxes, int(f.box), func(b block, index int) int { return b.index - index }); found {
 		return boxes[i].Bounds
 	}
-	return f.bounds
+	return f.Bounds()
 }

@@ -18,7 +18,7 @@ type Site struct {
 	// faces and boxes are all that can meet region.
 	region geom.Bounds
 	known  bool
-	faces  []*Face
+	faces  []int32
 	boxes  []*block
 
 	// posed holds the sides of moving boxes, as last asked for.
@@ -45,7 +45,7 @@ func (s *Site) visit(box *geom.Bounds) {
 	s.faces, s.boxes = s.faces[:0], s.boxes[:0]
 	for _, item := range s.found {
 		if i := int(item); i < len(w.faces) {
-			s.faces = append(s.faces, &w.faces[i])
+			s.faces = append(s.faces, item)
 		} else {
 			s.boxes = append(s.boxes, &w.boxes[i-len(w.faces)])
 		}
@@ -56,9 +56,9 @@ func (s *Site) visit(box *geom.Bounds) {
 func (s *Site) facesIn(box geom.Bounds) []*Face {
 	s.visit(&box)
 	s.near = s.near[:0]
-	for _, f := range s.faces {
-		if meet(&f.bounds, &box) {
-			s.near = append(s.near, f)
+	for _, i := range s.faces {
+		if meet(&s.world.index.bounds[i], &box) {
+			s.near = append(s.near, &s.world.faces[i])
 		}
 	}
 	for _, b := range s.boxes {
@@ -90,12 +90,13 @@ func (s *Site) addSides(b *block, box *geom.Bounds) {
 	half.X, half.Y = wide, wide
 	local := geom.Bounds{Min: middle.Sub(half), Max: middle.Add(half)}
 	for i := range b.sides {
-		if side, f := &b.sides[i], &posed[i]; meet(&side.bounds, &local) {
+		if side, f := &b.sides[i], &posed[i]; meet(&b.sideBounds[i], &local) {
 			*f = *side
 			for j, corner := range side.Triangle {
 				f.Triangle[j] = centre.Add(turn(corner.Sub(at.Pivot)))
 			}
-			if f.Up, f.bounds = turn(side.Up), f.Bounds(); meet(&f.bounds, box) {
+			f.Up = turn(side.Up)
+			if bounds := f.Bounds(); meet(&bounds, box) {
 				s.near = append(s.near, f)
 			}
 		}
@@ -113,7 +114,7 @@ func (s *Site) AppendContacts(contacts []Contact, h Hull, reach float64) []Conta
 	for _, b := range s.boxes {
 		if b.solid() && b.roams.Contains(h.Centre) {
 			if depth := -s.distance(b, h.Centre); depth > 0 {
-				inside := &Face{Shape: b.Name, Moves: b.Moves(), box: b.index}
+				inside := &Face{Shape: b.Name, Moves: b.Moves(), box: int32(b.index)}
 				contacts = append(contacts, Contact{Gap: -depth - h.Core(), Point: h.Centre, Face: inside})
 			}
 		}

@@ -22,7 +22,7 @@ const (
 )
 
 func newTree(bounds []geom.Bounds) tree {
-	t := tree{bounds: bounds, items: make([]int32, len(bounds))}
+	t := tree{bounds: bounds, items: make([]int32, len(bounds)), branches: make([]branch, 0, 3*len(bounds)/leafSize+1)}
 	for i := range t.items {
 		t.items[i] = int32(i)
 	}

@@ -33,15 +33,14 @@ type Face struct {
 	// NoStepUp is that of its box, and Moves says that the box has a path or a spin.
 	NoStepUp, Moves bool
 
-	bounds geom.Bounds
-	// box is the index of its box in the level, or −1.
-	box int
 	// facesDown says that its front is the lower side, and oneSided that its mesh has no backs.
 	facesDown, oneSided bool
+	// box is the index of its box in the level, or −1.
+	box int32
 }
 
 func newFace(t geom.Triangle, shape string) Face {
-	f := Face{Triangle: t, Up: t.Normal(), Shape: shape, bounds: t.Bounds()}
+	f := Face{Triangle: t, Up: t.Normal(), Shape: shape}
 	if f.facesDown = f.Up.Z < 0; f.facesDown {
 		f.Up = f.Up.Neg()
 	}
@@ -61,17 +60,21 @@ func Of(level *sim.Level) *World {
 }
 
 func build(level *sim.Level) *World {
-	w := &World{}
-	var bounds []geom.Bounds
+	// To grow these by appending would leave several times a large level's size in garbage.
+	count := 0
+	for range level.Faces() {
+		count++
+	}
+	w, bounds := &World{faces: make([]Face, 0, count)}, make([]geom.Bounds, 0, count+len(level.Boxes))
 	for _, f := range level.Faces() {
 		face := newFace(f.Triangle, f.Shape)
 		if !face.hasArea() {
 			continue
 		}
 		face.NoStepUp = f.Box >= 0 && level.Boxes[f.Box].NoStepUp
-		face.box, face.oneSided = f.Box, f.OneSided
+		face.box, face.oneSided = int32(f.Box), f.OneSided
 		w.faces = append(w.faces, face)
-		bounds = append(bounds, face.bounds)
+		bounds = append(bounds, face.Bounds())
 	}
 	for i, box := range level.Boxes {
 		if box.Kind != sim.TriggerBox {
@@ -101,7 +104,8 @@ type block struct {
 	// sweep is the distance from its axis to a corner.
 	sweep float64
 	// sides are those of a box that moves, as it was written.
-	sides []Face
+	sides      []Face
+	sideBounds []geom.Bounds
 }
 
 func newBlock(box sim.Box, name string) block {
@@ -116,6 +120,9 @@ func newBlock(box sim.Box, name string) block {
 	b.roams = turned
 	if box.Moves() {
 		b.sides = movingSides(&box)
+		for i := range b.sides {
+			b.sideBounds = append(b.sideBounds, b.sides[i].Bounds())
+		}
 	}
 	for _, point := range box.Path {
 		b.roams = b.roams.Union(geom.Bounds{Min: turned.Min.Add(point.Offset), Max: turned.Max.Add(point.Offset)})
