@@ -10,7 +10,7 @@ import (
 )
 
 func TestLongASoundWalkerGivesNoFinding(t *testing.T) {
-	for _, g := range campaign(t, testmover.Game(testmover.Options{}), fuzz.Options{Seed: 1, Cases: 1000, AllRules: true, NoShrink: true}).Groups {
+	for _, g := range campaign(t, testmover.Game(testmover.Options{}), fuzz.Options{Seed: 1, Cases: 5000, AllRules: true, NoShrink: true}).Groups {
 		t.Errorf("case %d: %v", g.Case, g.Finding)
 	}
 }
