@@ -43,7 +43,7 @@ func decode[T any](t *testing.T, text string) (v T) {
 func TestLongBisect(t *testing.T) {
 	dir := t.TempDir()
 	out := shell(t, dir, `
-		git -C "$RETICK" ls-files -z '*.go' go.mod go.sum harness | (cd "$RETICK"; xargs -0 tar -c) | tar -x
+		git -C "$RETICK" ls-files -z '*.go' '*.s' go.mod go.sum harness | (cd "$RETICK"; xargs -0 tar -c) | tar -x
 		cat > ../step.toml <<-END
 			seconds = 2
 			box = [{min = [-900, -900, -20], max = [2000, 900, 0]}, {min = [200, -900, 0], max = [2000, 900, 30]}]
