@@ -3,16 +3,13 @@
 package main
 
 import (
-	"bufio"
 	"bytes"
 	"math"
 	"math/rand/v2"
 	"net"
 	"net/netip"
 	"os"
-	"os/exec"
 	"path/filepath"
-	"strings"
 	"testing"
 	"time"
 
@@ -85,18 +82,9 @@ func frameOf(from, to netip.AddrPort, payload []byte) []byte {
 
 func TestLongAKnownLossReadsBackFromACapture(t *testing.T) {
 	dir := t.TempDir()
-	command := func(args ...string) *exec.Cmd {
-		cmd := exec.CommandContext(t.Context(), os.Args[0], append([]string{"-dir", dir, "-frames", "1500", "-lean"}, args...)...)
-		cmd.Env, cmd.Stderr = append(os.Environ(), "BE_THE_EXAMPLE=1"), os.Stderr
-		return cmd
-	}
-	server := command("server")
-	out, err := server.StdoutPipe()
-	check(t, err)
-	check(t, server.Start())
-	line, err := bufio.NewReader(out).ReadString('\n')
-	check(t, err)
-	r := &relay{server: netip.MustParseAddrPort(strings.TrimSpace(line))}
+	server, address, command := startServer(t, "-dir", dir, "-frames", "1500", "-lean")
+	r := &relay{server: netip.MustParseAddrPort(address)}
+	var err error
 	r.conn, err = net.ListenUDP("udp4", &net.UDPAddr{IP: net.IPv4(127, 0, 0, 1)})
 	check(t, err)
 	ended := make(chan struct{})

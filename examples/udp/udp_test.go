@@ -36,23 +36,29 @@ func check(t *testing.T, err error) {
 	}
 }
 
+// startServer starts the example as a server with some flags. It also returns a maker of clients with the same flags.
+func startServer(t *testing.T, flags ...string) (server *exec.Cmd, address string, command func(...string) *exec.Cmd) {
+	t.Helper()
+	command = func(args ...string) *exec.Cmd {
+		cmd := exec.CommandContext(t.Context(), os.Args[0], slices.Concat(flags, args)...)
+		cmd.Env, cmd.Stderr = append(os.Environ(), "BE_THE_EXAMPLE=1"), os.Stderr
+		return cmd
+	}
+	server = command("server")
+	out, err := server.StdoutPipe()
+	check(t, err)
+	check(t, server.Start())
+	line, err := bufio.NewReader(out).ReadString('\n')
+	check(t, err)
+	return server, strings.TrimSpace(line), command
+}
+
 // playMatch runs three processes, and returns what they recorded.
 func playMatch(t *testing.T, flags ...string) (files []*rtk.File) {
 	t.Helper()
 	dir := t.TempDir()
-	command := func(args ...string) *exec.Cmd {
-		common := []string{"-dir", dir, "-frames", "150", "-delay", delay.String()}
-		cmd := exec.CommandContext(t.Context(), os.Args[0], slices.Concat(common, flags, args)...)
-		cmd.Env, cmd.Stderr = append(os.Environ(), "BE_THE_EXAMPLE=1"), os.Stderr
-		return cmd
-	}
-	server := command("server")
-	out, err := server.StdoutPipe()
-	check(t, err)
-	check(t, server.Start())
-	address, err := bufio.NewReader(out).ReadString('\n')
-	check(t, err)
-	a, b := command("-to", strings.TrimSpace(address), "a"), command("-to", strings.TrimSpace(address), "b")
+	server, address, command := startServer(t, append([]string{"-dir", dir, "-frames", "150", "-delay", delay.String()}, flags...)...)
+	a, b := command("-to", address, "a"), command("-to", address, "b")
 	for _, step := range []func() error{a.Start, b.Start, a.Wait, b.Wait, server.Wait} {
 		check(t, step())
 	}

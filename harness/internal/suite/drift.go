@@ -37,7 +37,7 @@ func (r *Runner) Drift(ctx context.Context, file string, command func(...string)
 		result.Status, result.Error = Broken, err.Error()
 		return result
 	}
-	// These don't fail the suite, since a profile has no way to accept one.
+	// These don't fail the suite, since a waiver can accept only some kinds of them.
 	for _, s := range measured.Suspects {
 		result.Warnings = append(result.Warnings, "this looks like a bug: "+s.Message)
 	}
