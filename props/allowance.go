@@ -123,6 +123,26 @@ func (p *recentPeak) add(now time.Duration, value float64) {
 
 func (p *recentPeak) value() float64 { return max(p.newer, p.older) }
 
+// fading is the latest value of something that was not zero, for an allowance that outlasts its cause by a stated time.
+type fading struct {
+	value float64
+	at    time.Duration
+}
+
+func (f *fading) note(now time.Duration, value float64) {
+	if value > 0 {
+		f.value, f.at = value, now
+	}
+}
+
+// since returns the value, or zero if it is older than a time.
+func (f *fading) since(from time.Duration) float64 {
+	if f.at < from {
+		return 0
+	}
+	return f.value
+}
+
 // unseenImpulse sums the impulses that are due by a time, but that the server's rows have not yet shown. A client can
 // hear of a server's tick before that tick's row comes.
 func (e *entity) unseenImpulse(now time.Duration) (speed float64) {

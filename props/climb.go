@@ -278,6 +278,9 @@ func (w *climbLimit) takeOff() {
 	if w.stood.holds {
 		covered := w.groundCovered()
 		ground = max(ground, w.before.Pos.Z+w.gradient(w.stood)*covered)
+		if w.conventions.RampsLaunch {
+			ground = max(ground, w.before.Pos.Z+w.stood.tangent*covered)
+		}
 		// A game may keep the upward speed that a ramp gave.
 		speed = max(w.before.Vel.Z, w.stood.slope*max(w.before.Vel.Flat().Len(), covered/max(w.dt, time.Millisecond).Seconds()))
 	} else if len(w.neighbours()) > 0 && (w.onNeighbour() || w.stance().bySteepFace) {

@@ -98,7 +98,7 @@ func (w *climbLimit) judgeRise(from, ceiling, speed float64) {
 		ceiling = from
 	}
 	z := w.row.Pos.Z
-	limit := max(ceiling, from+speed*(w.dt.Seconds()+w.clockGrain())) + w.boxTravel() + w.tolerance
+	limit := max(ceiling, from+speed*(w.dt.Seconds()+w.clockGrain())+w.bonus.crouch) + w.boxTravel() + w.tolerance
 	if z <= limit {
 		return
 	}

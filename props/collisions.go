@@ -126,11 +126,7 @@ func (w *momentum) planeTouched() (normal geom.Vec3, only bool) {
 				normal = normal.Neg()
 			}
 		}
-		// What lies behind the plane can't be reached, though the corner of a tumbling box may catch on a seam.
-		const tumbling = 0.2 // radians in a tick
-		if m.body.Sphere == 0 && m.turnedBy() > tumbling && len(m.contacts) > 1 {
-			return normal, false
-		}
+		// What lies behind the plane can't be reached.
 		sticksOut := func(c oracle.Contact) bool {
 			return slices.ContainsFunc(c.Face.Triangle[:], func(p geom.Vec3) bool { return p.Sub(w.plane).Dot(normal) > stillness })
 		}
@@ -143,8 +139,12 @@ func (w *momentum) planeTouched() (normal geom.Vec3, only bool) {
 
 // overPlane reports whether the plane goes on under all of a body's way in the tick.
 func (w *momentum) overPlane(m *mass, normal geom.Vec3) bool {
-	reach := boundingRadius(m.body) + m.bodyTravel()
-	across := normal.Cross(geom.V(normal.Z, normal.X+1, -normal.Y)).Unit().Scale(reach)
+	// These are the corners of a square round the circle that it can reach.
+	across := normal.Cross(geom.V(0, 0, 1))
+	if across.Len() < 0.5 {
+		across = normal.Cross(geom.V(1, 0, 0))
+	}
+	across = across.Unit().Scale(math.Sqrt2 * (boundingRadius(m.body) + m.bodyTravel()))
 	foot := m.row.Pos.AddScaled(normal, -m.row.Pos.Sub(w.plane).Dot(normal))
 	for _, way := range [...]geom.Vec3{across, across.Neg(), normal.Cross(across), across.Cross(normal)} {
 		if at := foot.Add(way); m.site.Crossing(at.AddScaled(normal, 0.1), at.AddScaled(normal, -0.1)) == nil {

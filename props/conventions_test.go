@@ -55,6 +55,8 @@ const (
 	doubleLeap = leap + ", {time = 0.6, jump = false}, {time = 0.7, jump = true}"
 )
 
+var crouchedAndThrown = field(1) + onFloor("{time = 0, crouch = true}") + event(0.5, "impulse = [0, 0, 600]")
+
 // Each convention is measured, and then lets pass what would otherwise be a finding.
 func TestConventions(t *testing.T) {
 	type P = props.Profile
@@ -76,6 +78,9 @@ func TestConventions(t *testing.T) {
 		{"arena", "no-penetration/left inside", field(1) + box(220, -90, 0, 400, 90, 300) + onFloor(stand) + event(0, "teleport = [200, 0, 0.09]"), func(p *P) { p.StaysInside = false }},
 		{"surf", "speed-cap/too fast", field(1.5) + onFloor(run+", {time = 0.5, jump = true}, {time = 0.6, yaw = 90}"), func(p *P) { p.StrafeGain = 0 }},
 		{"surf", "climb-limit/too high in the air", field(1.2) + onFloor(leap+", {time = 0.5, crouch = true}"), func(p *P) { p.CrouchLift = 0 }},
+		{"arena", "progress/stuck", field(1) + playerAt("a", 0, 0, -0.01, run), func(p *P) { p.StaysInside = false }},
+		{"surf", "climb-limit/lifted too high", crouchedAndThrown, func(p *P) { p.CrouchLift = 0 }},
+		{"surf", "event-effect/impulse", crouchedAndThrown, func(p *P) { p.CrouchLift = 0 }},
 		{"inner-tick", "response/too slow", field(1) + onFloor(run), func(p *P) { p.InnerTick = 0 }},
 		{"platformer", "flight/gravity", field(1.5) + onFloor(leap), func(p *P) { p.HangSpeed = 0 }},
 		{"platformer", "jump/unasked", ledgeAt(30) + onFloor(run+", {time = 0.47, jump = true}"), func(p *P) { p.CoyoteTime = 0 }},
@@ -143,6 +148,12 @@ func TestConventionsAreBounded(t *testing.T) {
 		{"surf", "climb-limit/too high in the air", field(1.2) + onFloor(leap+", {time = 0.5, crouch = true}"), func(o *O) { o.Tuck = 50 }},
 		{"skipping", "climb-limit/too high in the air", field(3) + sheet(300, 0, 1200, 1200) + onFloor(run+", {time = 0.45, jump = true}"), func(o *O) { o.Style = testmover.Eased }},
 		{"blocks", "grounded/walking on air", ledgeAt(100) + onFloor(run), fault(func(before, s *S, _ *sim.Move) { s.Grounded = s.Grounded || before.Grounded && s.Pos.X < 200 })},
+		{"arena", "progress/stuck", field(1.5) + onFloor(run), fault(func(_, s *S, _ *sim.Move) {
+			if s.Pos.X > 100 {
+				s.Pos.Z = -0.01
+			}
+		})},
+		{"surf", "climb-limit/lifted too high", crouchedAndThrown, func(o *O) { o.Tuck = 43 }},
 		{"blocks", "grounded/walking on air", field(1.5) + box(-90, -90, 230, 90, 90, 300) + onFloor(leap), fault(func(_, s *S, _ *sim.Move) { s.Grounded = s.Grounded || s.Pos.Z > 49 })},
 		{"arena", "speed-cap/too fast", field(1.5) + onFloor(run+", {time = 0.5, jump = true}"), fault(func(_, s *S, _ *sim.Move) {
 			if !s.Grounded {
@@ -203,15 +214,13 @@ func TestAOneSidedMover(t *testing.T) {
 	}
 }
 
-// familiesAreQuiet fuzzes each sound mover with its profile and all rules, but for those named.
-func familiesAreQuiet(t *testing.T, cases int, except ...string) {
+// familiesAreQuiet fuzzes each sound mover with its profile and all rules.
+func familiesAreQuiet(t *testing.T, cases int) {
 	for family, mover := range testmover.Families {
-		if slices.Contains(except, family) {
-			continue
-		}
 		options := fuzz.Options{Seed: 1, Cases: cases, AllRules: true, NoShrink: true, Profile: profileOf(t, family)}
 		if mover.Capsule {
-			options.Waivers = []sim.Waiver{{Rule: "grounded", Kind: "endless fall", Reason: "like the engines' own, it has no code for wedges"}}
+			const wedges = "like the engines' own, it has no code for wedges and corners"
+			options.Waivers = []sim.Waiver{{Rule: "grounded", Kind: "endless fall", Reason: wedges}, {Rule: "rest", Kind: "shaking", UpTo: 10, Reason: wedges}}
 		}
 		result, err := fuzz.Run(t.Context(), testmover.Game(mover), options)
 		if err != nil {

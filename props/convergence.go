@@ -56,6 +56,8 @@ type convergence struct {
 	tolerance float64
 	// pushed is what the present row is allowed for the things beside it.
 	pushed float64
+	// pawns and boxSpeed are of what has lately been beside it.
+	pawns, boxSpeed fading
 
 	// moved is when the player last asked for anything.
 	moved time.Duration
@@ -130,6 +132,7 @@ func (w *convergence) judgePresence() {
 
 func (w *convergence) judgeClient() {
 	server := w.entity.server
+	w.boxSpeed.note(w.row.Time, w.surroundings.Speed)
 	if !w.asksNothing(&w.row.Input) || !w.steady && w.role == sim.Autonomous && w.seesJumps || w.mayBeKicked() {
 		w.moved = w.row.Time
 	}
@@ -186,10 +189,13 @@ func (w *convergence) serverHasCaughtUp(s *suspicion) bool {
 }
 
 // pushedAside is how far the pawns and moving boxes beside it may hold a client's copy from the server's place, until
-// the next snapshot or correction.
+// the next snapshot or correction has come and been smoothed over.
 func (w *convergence) pushedAside() float64 {
-	pawns := max(len(w.neighbours()), len(w.entity.server.neighbours()))
-	return float64(pawns)*w.width() + w.surroundings.Speed*(w.row.Time-w.heardDown(w.node, w.node.start)).Seconds()
+	now := w.row.Time
+	w.pawns.note(now, float64(max(len(w.neighbours()), len(w.entity.server.neighbours()))))
+	age := now - w.heardDown(w.node, w.node.start)
+	since := now - age - w.entity.replica.Smoothing
+	return w.pawns.since(since)*w.width() + w.boxSpeed.since(since)*age.Seconds()
 }
 
 // mismatch returns a finding of something that is either so or not, and whose size is therefore one.

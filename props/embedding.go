@@ -15,6 +15,8 @@ type embedding struct {
 	freeFor time.Duration
 	// pushedIn bounds how deep into the still level moving boxes can have pushed it.
 	pushedIn float64
+	// jammed says that it has overlapped the level, however little, since it was put there, in a game that frees nothing.
+	jammed bool
 }
 
 type embeddingCause int
@@ -32,6 +34,7 @@ func (t *track) buried() bool { return t.cause != noCause || t.causeBefore != no
 
 func (t *track) noteEmbedding() {
 	t.causeBefore = t.cause
+	t.jammed = t.conventions.StaysInside && t.solid && t.nearest.Gap < 0 && (t.jammed || !t.travelled)
 	if !t.solid || !t.sunk() {
 		t.cause, t.freeFor, t.pushedIn = noCause, 0, 0
 		return

@@ -137,7 +137,7 @@ func (w *follows) judgeSmoothing(s *sighting) {
 	unsure += carried
 	mayJump := s.course.cut || w.teleportedLately(s) || hidden.Len()+unsure+several > w.replica.SnapDistance && w.replica.SnapDistance > 0
 	if mayJump {
-		unsure += several
+		unsure += max(several, w.travelledUnseen(s))
 	}
 	switch off := s.offset.AddScaled(hidden, -shareAlong(s.offset, hidden)).Len(); {
 	case off > unsure:
@@ -153,8 +153,24 @@ func (w *follows) judgeSmoothing(s *sighting) {
 
 // rodeBefore reports whether each snapshot that the copy may have taken in this tick had it on its base.
 func (w *follows) rodeBefore(s *sighting) bool {
-	earlier := w.entity.path.during(sim.Span{From: w.heardDown(w.node, s.start-w.node.longest.length), To: s.time})
+	earlier := w.mayHaveTaken(s)
 	return len(earlier) > 0 && !slices.ContainsFunc(earlier, func(p sample) bool { return p.base != s.base })
+}
+
+// mayHaveTaken returns the server's rows that the snapshots of this tick can have come from.
+func (w *follows) mayHaveTaken(s *sighting) []sample {
+	return w.entity.path.during(sim.Span{From: w.heardDown(w.node, s.start-w.node.longest.length), To: s.time})
+}
+
+// travelledUnseen bounds the way, teleports aside, between two snapshots that the copy took in one tick.
+func (w *follows) travelledUnseen(s *sighting) (way float64) {
+	samples := w.mayHaveTaken(s)
+	for i := 1; i < len(samples); i++ {
+		if !samples[i].cut {
+			way += samples[i].pos.Dist(samples[i-1].pos)
+		}
+	}
+	return way
 }
 
 // teleportedLately reports whether the server teleported the entity since the copy's snapshot before this one.

@@ -13,6 +13,8 @@ type footing struct {
 	touches, holds bool
 	// height is that of the lowest point that holds it, and slope the steepest rise of any, for each centimetre.
 	height, slope float64
+	// tangent is the same for the foot itself, which is round where it rests on an edge.
+	tangent float64
 	// wedged says that steep faces hold it, and height is then that of its feet. By a steep face, a crease may lead up.
 	wedged, bySteepFace bool
 }
@@ -34,6 +36,9 @@ func (m *match) footingOn(contacts []oracle.Contact, feet geom.Vec3) footing {
 		f.touches = f.touches || c.Gap <= m.limits.hover
 		if m.isFloor(c) {
 			f.holds, f.height = true, min(f.height, c.Point.Z)
+		}
+		if c.Normal.Z >= m.walkableZ {
+			f.tangent = max(f.tangent, rise(c.Normal.Z))
 		}
 		if c.Face.Up.Z >= m.walkableZ-slopeLatitude {
 			f.slope = max(f.slope, rise(c.Face.Up.Z))

@@ -36,7 +36,7 @@ func (w *grounded) groundIsUnbroken() bool {
 		switch {
 		case !found || !w.dropsOnWalkable(feet, depth):
 			return false
-		case i == 0 && from.Z-under.Point.Z > w.limits.hover+w.overhang(under.Face):
+		case i == 0 && (from.Z-under.Point.Z > w.limits.hover+w.overhang(under.Face) || w.restsOnLedge(feet, depth, under)):
 			return false
 		case i > 0 && !continues(last, under):
 			return false
@@ -44,6 +44,12 @@ func (w *grounded) groundIsUnbroken() bool {
 		last = under
 	}
 	return true
+}
+
+// restsOnLedge reports whether the shape is held up by something that ends, however little, above the ground under its centre.
+func (w *grounded) restsOnLedge(feet geom.Vec3, depth float64, under oracle.Contact) bool {
+	_, rest, found := w.site.Drop(w.hullAt(feet).Moved(geom.V(0, 0, sampleSpacing)), depth+sampleSpacing, w.walkableZ)
+	return found && !continues(rest, under)
 }
 
 // dropsOnWalkable asks a wider hull too, which meets what lies between two samples but finds an edge less steep.

@@ -204,11 +204,14 @@ func (w *grounded) judgeHang() {
 		w.level, w.hung = w.row.Pos.Z, 0
 		return
 	}
-	if jumped || w.jostled() || w.surroundings.Water || len(w.neighbours()) > 0 {
-		w.hung += w.dt / heldUp
-	} else {
-		w.hung += w.dt
+	seen := w.dt
+	if seen > w.patience/2 && w.steps() > 1 { // It may have stood for all but the last move of a burst.
+		seen /= time.Duration(w.steps())
 	}
+	if jumped || w.jostled() || w.surroundings.Water || len(w.neighbours()) > 0 {
+		seen /= heldUp
+	}
+	w.hung += seen
 	if w.patience > 0 && w.hung > w.patience && w.dt <= w.patience/2 {
 		message := fmt.Sprintf("it has been falling for %.2f s without getting any lower", w.hung.Seconds())
 		w.wrongMode("endless fall", message, sim.Walking, w.hung-w.patience)

@@ -247,6 +247,9 @@ func (w *serverClock) judgeBaseTime() {
 	}
 	up := &w.linkOf(client).Up
 	allowed := worstTrip(up, row.Time) + w.node.longest.length + w.buffer + row.Time - w.heardUp(client, w.node.start)
+	if noticed(row, sim.ClockHeld) {
+		allowed += w.traits.ClockAllowance // the server has stopped short of the newest move
+	}
 	if off := (row.Time - row.BaseTime).Abs(); off > allowed {
 		w.fail(row, tooLong("match clock off", "the player meets moving boxes at a time far from the server's", "base_time", allowed, off))
 	}

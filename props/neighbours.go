@@ -116,5 +116,5 @@ func (t *track) restless() bool {
 	if row.Has.All(sim.HasInput) && t.travelled && row.Ran <= 1 && t.asksNothing(&row.Input) && t.asksNothing(&t.before.Input) {
 		return row.Vel != geom.Vec3{} || t.before.Vel != geom.Vec3{} || row.Mode == sim.Falling || t.jostled() || len(t.neighbours()) > 1
 	}
-	return !t.travelled || row.Pos != t.before.Pos || len(row.Via) > 0
+	return !t.travelled || row.Pos != t.before.Pos || len(row.Via) > 0 || row.Mode == sim.Falling
 }

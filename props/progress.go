@@ -81,7 +81,7 @@ func (w *progress) judge() {
 		w.restart()
 		return
 	}
-	if w.buried() {
+	if w.buried() || w.jammed {
 		w.passOver(insideReason)
 		w.restart()
 		return

@@ -22,16 +22,20 @@ type timeline struct {
 	// Clock is the server's time that is drawn. Lead is by how much the newest snapshot's time was ahead of the client's
 	// own when it came.
 	Clock, Lead time.Duration
+	// Running says that the clock has been set.
+	Running bool
 }
 
 func (t *timeline) newest() *snapshot { return &t.Snapshots[len(t.Snapshots)-1] }
 
 // add takes a snapshot, unless it has one as new.
 func (t *timeline) add(s snapshot, now time.Duration) bool {
-	if len(t.Snapshots) == 0 {
-		t.Clock = s.Time - interpolationDelay
-	} else if s.Time <= t.newest().Time {
+	if len(t.Snapshots) > 0 && s.Time <= t.newest().Time {
 		return false
+	}
+	// After a long first frame several come at once, and the clock must start from the newest.
+	if !t.Running {
+		t.Clock = s.Time - interpolationDelay
 	}
 	t.Snapshots, t.Lead = append(t.Snapshots, s), s.Time-now
 	return true
@@ -39,6 +43,7 @@ func (t *timeline) add(s snapshot, now time.Duration) bool {
 
 // advance runs the clock on by a frame, and eases it toward its place behind the newest snapshot.
 func (t *timeline) advance(frame sim.Frame) {
+	t.Running = len(t.Snapshots) > 0
 	dt := frame.End - frame.Start
 	behind := frame.Start + t.Lead - interpolationDelay - t.Clock
 	if behind <= maxClockLag {

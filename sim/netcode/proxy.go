@@ -29,6 +29,11 @@ type proxy struct {
 	// Lag is where it is shown, relative to where it is. That shrinks to nothing over Closing.
 	Lag     geom.Vec3
 	Closing time.Duration
+	// stood is where the snapshots of one tick have it, with its base as that was when the tick began.
+	stood struct {
+		pos  geom.Vec3
+		time time.Duration
+	} `retick:"-"`
 }
 
 func (c *client[W, S]) findProxy(name string) (int, bool) {
@@ -43,18 +48,23 @@ func (c *client[W, S]) updateProxies(frame sim.Frame) {
 			continue
 		}
 		i, known := c.findProxy(seen.name)
-		switch {
-		case !known:
-			c.Proxies = slices.Insert(c.Proxies, i, &proxy{Name: seen.name, actor: actor{player: c.playerNamed(seen.name)}})
-		case c.Proxies[i].Counter == c.part.counter:
-			continue
-		case c.Proxies[i].Cuts != seen.cuts:
-			c.Proxies[i].Lag, c.Proxies[i].Closing = geom.Vec3{}, 0
-			c.Proxies[i].notice(sim.Notice{Kind: sim.Teleport})
-		default:
-			c.Proxies[i].smooth(c.Proxies[i].Pose.Pos.Sub(c.carried(&seen.pose, c.Proxies[i].Pose.BaseTime)))
+		if !known {
+			c.Proxies = slices.Insert(c.Proxies, i, &proxy{Name: seen.name, actor: actor{player: c.playerNamed(seen.name), Pose: seen.pose}})
 		}
 		p := c.Proxies[i]
+		if known && p.Counter == c.part.counter {
+			continue
+		}
+		if !known || p.Heard != frame.Start {
+			p.stood.pos, p.stood.time = p.Pose.Pos, p.Pose.BaseTime
+		}
+		from := p.stood.pos
+		if p.stood.pos = c.carried(&seen.pose, p.stood.time); known && p.Cuts != seen.cuts {
+			p.Lag, p.Closing = geom.Vec3{}, 0
+			p.notice(sim.Notice{Kind: sim.Teleport})
+		} else {
+			p.smooth(from.Sub(p.stood.pos))
+		}
 		p.Counter, p.Cuts, p.Moves, p.Heard = c.part.counter, seen.cuts, seen.moves, frame.Start
 		p.place(seen.pose)
 		c.noteSnapshot(p)

@@ -57,7 +57,7 @@ func (t *tuning) fallVelocity(vel geom.Vec3, p propulsion, h float64) (next, del
 // contacts was met first.
 func (q *probe) landingOn(c *collide.Contact) (f floor, lands bool) {
 	s := q.pawn
-	if !q.cfg.walkable(c.Normal.Z) {
+	if !q.cfg.isWalkable(c) {
 		if s.vel.Z > 0 {
 			return f, false
 		}

@@ -178,7 +178,15 @@ func (q *probe) isFloor(c *collide.Contact) bool {
 
 // isFloorShaped holds for a walkable normal, and for an edge under the capsule that belongs to a walkable face.
 func (t *tuning) isFloorShaped(c *collide.Contact) bool {
-	return t.walkable(c.Normal.Z) || c.Normal.Z > minTilt && t.walkable(math.Abs(c.Face().Z))
+	return t.isWalkable(c) || c.Normal.Z > minTilt && t.walkable(math.Abs(c.Face().Z))
+}
+
+// isWalkable goes by the contact's normal. A seam can tilt that a little off the face's, which must not make a foothold
+// of a face that is only just too steep.
+func (t *tuning) isWalkable(c *collide.Contact) bool {
+	const seamTilt = 0.005 // radians
+	z := c.Normal.Z
+	return t.walkable(z) && (t.walkable(z-seamTilt) || t.walkable(c.Face().Z) || c.Face().Dist(c.Normal) > seamTilt)
 }
 
 // isRamp reports whether the contact is inside a walkable face, not on an edge.

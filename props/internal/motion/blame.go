@@ -26,7 +26,9 @@ func (d *declared) judgeBounds(t *Tick, s *start) {
 	met := d.survey(f.passage(&free))
 	mayLand := s.mode == sim.Falling && t.Row.Mode != sim.Falling || lands
 	pushed := t.Near.Movers > 0 && noticed(t.Row, sim.PushedOut) && t.Row.Mode == sim.Walking
-	if met.cluttered || pushed || met.blocked() && (f.atSurface || f.mayClimbOut(met.wall) || mayLand && !isUpright(met.wall)) {
+	// At a shore it may have landed, swum and left the water again between two rows.
+	waded := met.floor && f.atShore && s.mode == sim.Falling && t.Row.Mode == sim.Falling
+	if met.cluttered || pushed || waded || met.blocked() && (f.atSurface || f.mayClimbOut(met.wall) || mayLand && !isUpright(met.wall)) {
 		f.judgeGain(got)
 		return
 	}

@@ -259,6 +259,10 @@ func (f *forecast) widen(b *bounds, walled bool) {
 		speed += f.substepError(b, min(dt, handling.Substep.Seconds()))
 		distance += speed * dt
 	}
+	if walled && row.Ran > 1 && row.Mode == sim.Falling {
+		// A ceiling may have stopped it in a first substep that was shorter than the law's.
+		b.vel[2].lo, b.move[2].lo = b.vel[2].lo-f.Traits.Gravity*f.h, b.move[2].lo-f.Traits.Gravity*f.h*dt
+	}
 	for _, base := range [...]*sim.Box{s.base, s.left, f.base} {
 		if base != nil {
 			// A base that turns also turns the pawn's own move, and one that rises holds a jump back by a substep.

@@ -60,10 +60,9 @@ func velocityOf(base *sim.Box, point geom.Vec3, at time.Duration) geom.Vec3 {
 		return geom.Vec3{}
 	}
 	const moment = 10 * time.Microsecond
-	at = max(at, moment)
-	now := base.At(at)
+	now, end := base.At(at), max(at, moment)
 	turning := up.Scale(geom.Radians(base.Spin)).Cross(point.Sub(now.Pivot.Add(now.Offset)))
-	return turning.AddScaled(now.Offset.Sub(base.At(at-moment).Offset), 1/moment.Seconds())
+	return turning.AddScaled(base.At(end).Offset.Sub(base.At(end-moment).Offset), 1/moment.Seconds())
 }
 
 // immersion is how a point stands to the water.

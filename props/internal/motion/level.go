@@ -346,7 +346,7 @@ func (m *measured) keptOnSlope(s *step) float64 {
 // allowForSlope widens the bounds by what coming onto a slope takes or gives, and by gravity along it.
 func (m *measured) allowForSlope(b *levelBounds, s *step) {
 	rise, sine2 := m.slope(s)
-	if rise == 0 {
+	if rise == 0 || math.IsInf(b.most, 1) {
 		return
 	}
 	slide := m.Gravity * math.Sqrt(sine2) * max(s.dt, m.last.dt)

@@ -26,6 +26,8 @@ type pending struct {
 	grounded bool
 	// kick is the speed of the impulses that have not yet shown in any row.
 	kick float64
+	// tuck is the upward speed that pulling the feet up to crouch may have seemed to add.
+	tuck float64
 }
 
 func (m *measured) takeEvents(t *Tick) {
@@ -70,6 +72,9 @@ func (m *measured) judgePending(t *Tick, s *step) bool {
 	p.steps, p.seconds = p.steps+1, p.seconds+s.dt
 	p.grounded = p.grounded || s.to != sim.Falling || s.met.floor
 	gained := s.vel.Sub(p.before.vel)
+	if s.input.Crouch {
+		p.tuck = max(p.tuck, m.CrouchLift/s.dt)
+	}
 	p.level, p.rise = p.level.with(gained.Dot(p.vector.Flat().Unit())), p.rise.with(gained.Z)
 	if t.Travelled {
 		p.sure = p.sure && !s.met.blocked() && s.met.slope == 0 && s.drift == 0 && !s.wet && !t.Inside && !afloat(s.to) && !s.input.Jump && !p.before.input.Jump && s.moves == 1
@@ -136,15 +141,16 @@ func (m *measured) judgeImpulse(s *step) {
 		check("speed", want, p.level.hi)
 	}
 	kick, own := p.vector.Z, rateMargin*(max(m.Gravity, m.rising.hi, m.released.hi)+m.FallDrag*(math.Abs(p.vector.Z)+math.Abs(p.before.vel.Z)))*seconds
+	checkRise := func(want span, got float64) { check("vertical speed", span{want.lo, want.hi + p.tuck}, got) }
 	switch terminal := m.TerminalSpeed; {
 	case terminal > 0 && p.before.vel.Z+min(kick, 0) < -0.9*terminal:
 	case kick > leastKickOff && p.grounded:
-		check("vertical speed", span{kick*(1-tolerance) - own - m.DropSpeed, kick*(1+tolerance) + own + max(0, -p.before.vel.Z)}, p.rise.hi)
+		checkRise(span{kick*(1-tolerance) - own - m.DropSpeed, kick*(1+tolerance) + own + max(0, -p.before.vel.Z)}, p.rise.hi)
 	case p.grounded:
 	case kick > 0:
-		check("vertical speed", exactly(kick).grown(tolerance*kick+own), p.rise.hi)
+		checkRise(exactly(kick).grown(tolerance*kick+own), p.rise.hi)
 	default:
-		check("vertical speed", exactly(kick).grown(-tolerance*kick+own), p.rise.lo)
+		checkRise(exactly(kick).grown(-tolerance*kick+own), p.rise.lo)
 	}
 }
 

@@ -2,6 +2,7 @@ package physics
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"github.com/retick/retick/sim/geom"
@@ -23,6 +24,13 @@ type levelQuery struct {
 	triangles []geom.Triangle
 	ranked    []candidate
 	surfaces  []surface
+	edgewise  []edgeTouch
+}
+
+// edgeTouch is a box's touch with the rim of a triangle.
+type edgeTouch struct {
+	touch
+	triangle *geom.Triangle
 }
 
 type candidate struct {
@@ -37,6 +45,11 @@ type surface struct {
 	// offset is the plane's distance from the origin.
 	offset float64
 	points []point
+}
+
+// holds reports whether a triangle lies in the surface's plane.
+func (s *surface) holds(triangle *geom.Triangle) bool {
+	return !slices.ContainsFunc(triangle[:], func(p geom.Vec3) bool { return math.Abs(p.Dot(s.normal)-s.offset) > flush })
 }
 
 // candidates returns the triangles near a solid, the nearest to its centre first.
@@ -54,12 +67,26 @@ func (s *levelQuery) candidates(a *solid, margin float64) []candidate {
 
 // touching returns the surfaces within margin of a solid. They are valid until the next call.
 func (s *levelQuery) touching(a *solid, margin float64) []surface {
-	s.surfaces = s.surfaces[:0]
+	s.surfaces, s.edgewise = s.surfaces[:0], s.edgewise[:0]
 	var t touch
 	for _, c := range s.candidates(a, margin) {
-		if t.touchTriangle(a, c.triangle, c.nearest, margin) && t.count > 0 {
+		switch {
+		case !t.touchTriangle(a, c.triangle, c.nearest, margin) || t.count == 0:
+		case a.round() || math.Abs(t.normal.Dot(c.triangle.Normal())) >= 1-tiny*tiny:
 			s.add(&t, c.triangle)
+		default:
+			s.edgewise = append(s.edgewise, edgeTouch{t, c.triangle})
 		}
+	}
+	// These come last, since a tilted box may have its lowest corner over another triangle than its centre.
+	for i := range s.edgewise {
+		e := &s.edgewise[i]
+		if flat := slices.IndexFunc(s.surfaces, func(known surface) bool { return known.holds(e.triangle) }); flat >= 0 {
+			// The rim is only a seam, and what counts is the corners over the face.
+			e.normal = s.surfaces[flat].normal
+			e.atFaces(&hull{box: a}, &hull{triangle: e.triangle}, e.normal, margin)
+		}
+		s.add(&e.touch, e.triangle)
 	}
 	for i := range s.surfaces {
 		s.surfaces[i].reducePoints(a)
