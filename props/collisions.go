@@ -233,8 +233,8 @@ func (w *momentum) judgeFriction(m *mass, normal, floor geom.Vec3) {
 	change := m.row.Vel.Sub(free)
 	before, after := slip(m.vel, m.spin), slip(m.row.Vel, m.row.Spin)
 	whirl := geom.Radians(max(m.spin.Len(), m.row.Spin.Len())) * m.body.Box.Len()
-	// Damping that slows its spin and its speed unequally makes a ball slip again once it has gripped.
-	reopened := math.Abs(m.damping-m.spinDamping) * w.dt.Seconds() * m.vel.Len()
+	// A ball that has gripped slips again if it bounces off a slope, or if damping slows its spin and its speed unequally.
+	reopened := (flat(m.accel).Len() + math.Abs(m.damping-m.spinDamping)*m.vel.Len()) * w.dt.Seconds()
 	if normal == (geom.Vec3{}) || min(before.Len(), after.Len()) < briskSpeed+2*whirl+reopened || before.Unit().Dot(after.Unit()) < 0.95 {
 		return
 	}

@@ -60,7 +60,7 @@ func (t *track) presentCause() embeddingCause {
 	// A fast box may have gone again by the end of the tick in which it pushed.
 	byBox := t.surroundings.Movers > 0 && (fresh || slices.ContainsFunc(t.contacts, func(c oracle.Contact) bool { return c.Face.Moves }))
 	switch {
-	case byBox && t.isSqueezed():
+	case byBox && t.isSqueezed(t.hull):
 		return squeezed
 	case byBox && fresh && t.entity.body != nil:
 		return struck
@@ -111,16 +111,29 @@ func (t *track) copiesEmbedding() bool {
 	return t.row.Cut && (e.server == nil || t.diverged || unheard || e.server.surroundings.Movers > 0 || e.body != nil)
 }
 
-// isSqueezed tries to push the hull out of what it overlaps, by no more than its own width.
-func (t *track) isSqueezed() bool {
+// wasCrushed reports whether a moving box left no room at the entity's last place, at some moment between the two rows.
+func (t *track) wasCrushed() bool {
+	const samples = 64
+	now, hull := t.site.Time, t.hullAt(t.before.Pos)
+	defer func() { t.site.Time = now }()
+	for i := range time.Duration(samples) {
+		if t.site.Time = now - (now-boxTime(t.before))*i/samples; !t.site.Clear(hull.Grown(-t.allowedDepth())) && t.isSqueezed(hull) {
+			return true
+		}
+	}
+	return false
+}
+
+// isSqueezed tries to push a hull out of what it overlaps, by no more than its own width.
+func (t *track) isSqueezed(from oracle.Hull) bool {
 	const tries, room = 6, 0.5
-	hull := t.hull.Grown(room)
+	hull := from.Grown(room)
 	var contacts []oracle.Contact
 	for range tries {
 		contacts = t.site.AppendContacts(contacts[:0], hull, 0)
 		deepest := oracle.Nearest(contacts)
 		if deepest.Gap >= -room/10 {
-			return t.entity.player.Static || hull.Centre.Dist(t.hull.Centre) > 2*t.hull.Core() || t.othersInTheWay()
+			return t.entity.player.Static || hull.Centre.Dist(from.Centre) > 2*from.Core() || t.othersInTheWay()
 		}
 		hull = hull.Moved(deepest.Normal.Scale(-deepest.Gap))
 	}

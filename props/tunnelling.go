@@ -140,7 +140,7 @@ func (w *tunnelling) barrier() (shape string, leg int) {
 		if w.travelled && w.surroundings.Movers > 0 && !crushed && !rewound {
 			whole := passage(w.before.Pos, w.row.Pos)
 			whole.Detour += w.length() - whole.From.Dist(whole.To)
-			if name := w.site.MovingBarrier(whole, boxTime(w.before)); name != "" {
+			if name := w.site.MovingBarrier(whole, boxTime(w.before)); name != "" && (w.entity.body == nil || !w.wasCrushed()) {
 				return name, 0
 			}
 		}

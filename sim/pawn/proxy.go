@@ -90,8 +90,13 @@ func (m *motion) proxyWalk(p propulsion, dt float64) {
 	m.moveOnFloor(delta, p, 1)
 
 	// Step 4: the floor. A proxy that stands still keeps the server's gap, or it would never show the server's place.
-	if s.pos.Dist(start) > cfg.skin || !m.probe.isSupported(m.steps.base) || m.hasLostItsBase() {
+	switch {
+	case s.pos.Dist(start) > cfg.skin || m.hasLostItsBase():
 		m.findBase(resetGap, p.cap)
+		m.followSlide(start, delta)
+	case !m.probe.isSupported(m.steps.base):
+		// It may stand on the client's own pawn, which it can't meet. To step down would be a jump after every snapshot.
+		m.findBaseWithin(cfg.maxGap+cfg.floorSlide, resetGap, p.cap)
 		m.followSlide(start, delta)
 	}
 }

@@ -75,8 +75,12 @@ func (m *motion) moveOnFloor(delta geom.Vec3, p propulsion, kept float64) (hitWa
 
 // findBase is step 5.
 func (m *motion) findBase(gap gapRule, speedCap float64) {
+	m.findBaseWithin(m.cfg.maxStep+m.cfg.maxGap, gap, speedCap)
+}
+
+func (m *motion) findBaseWithin(depth float64, gap gapRule, speedCap float64) {
 	s := m.pawn
-	if f, found := m.probe.findFloor(m.steps.base, s.pos, m.cfg.maxStep+m.cfg.maxGap); found {
+	if f, found := m.probe.findFloor(m.steps.base, s.pos, depth); found {
 		m.standOn(m.steps.base, &f, gap, speedCap)
 		return
 	}

@@ -23,12 +23,14 @@ func (d *declared) judgeBounds(t *Tick, s *start) {
 		d.observeBounds(&free, got)
 		return
 	}
-	met := d.survey(f.passage(&free))
+	way := f.passage(&free)
+	met := d.survey(way)
 	mayLand := s.mode == sim.Falling && t.Row.Mode != sim.Falling || lands
 	pushed := t.Near.Movers > 0 && noticed(t.Row, sim.PushedOut) && t.Row.Mode == sim.Walking
-	// At a shore it may have landed, swum and left the water again between two rows.
-	waded := met.floor && f.atShore && s.mode == sim.Falling && t.Row.Mode == sim.Falling
-	if met.cluttered || pushed || waded || met.blocked() && (f.atSurface || f.mayClimbOut(met.wall) || mayLand && !isUpright(met.wall)) {
+	// A faller may have landed between two rows, and then gone over the floor's edge, onto a steep face or through water.
+	touchedDown := met.floor && s.mode == sim.Falling && t.Row.Mode == sim.Falling &&
+		(f.atShore || met.wall.Z > level || !d.staysOnFace(met.ground, way))
+	if met.cluttered || pushed || touchedDown || met.blocked() && (f.atSurface || f.mayClimbOut(met.wall) || mayLand && !isUpright(met.wall)) {
 		f.judgeGain(got)
 		return
 	}

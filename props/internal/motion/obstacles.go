@@ -15,6 +15,8 @@ type obstacles struct {
 	floor, step bool
 	// slope is the steepest rise of those faces, for each centimetre.
 	slope float64
+	// ground is the normal of one of them.
+	ground geom.Vec3
 	// wall is the normal of the one plane that was in the way, if there was just one.
 	wall geom.Vec3
 	// cluttered says that more was in the way: a corner, an edge, another pawn or a moving box.
@@ -88,7 +90,7 @@ func (s *surveyor) classify(o *obstacles, c *oracle.Contact, way *passage) {
 	case way.rides && !c.Face.Moves && c.Normal.Z > level:
 		o.cluttered = true // it may have stepped off its base, and back on
 	case flat && normal.Z > 0 && s.isWalkable(c.Face) && !way.floats && !s.isKerb(c, way):
-		o.floor, o.slope = true, max(o.slope, normal.Flat().Len()/normal.Z)
+		o.floor, o.ground, o.slope = true, normal, max(o.slope, normal.Flat().Len()/normal.Z)
 	case way.onFoot && s.isStep(c, way):
 		o.step = true
 		if s.isWalkable(c.Face) {

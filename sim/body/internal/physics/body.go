@@ -72,7 +72,7 @@ type Body struct {
 	Load Load
 	// Still is for how many seconds it has hardly moved.
 	Still float64
-	// Accel and SpinAccel are those of the latest substep in which no contact stopped it: a jolt doesn't last.
+	// Accel and SpinAccel are those of the latest substep in which no contact jolted it: that doesn't last.
 	Accel, SpinAccel geom.Vec3
 	// Pushed says that a moving pawn pressed on it in the latest step.
 	Pushed bool

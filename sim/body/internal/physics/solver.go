@@ -108,8 +108,11 @@ func (c *contact) solveNormal() {
 	c.setImpulse(&c.normal, max(0, min(c.limit, c.wanted(&c.normal, c.target))))
 }
 
-func (c *contact) solveFriction() {
-	grip := geom.V(c.wanted(&c.slip, 0), c.wanted(&c.side, 0), 0).Limit(c.friction * c.normal.impulse)
+func (c *contact) solveFriction() { c.rub(c.wanted(&c.slip, 0), c.wanted(&c.side, 0)) }
+
+// rub sets the impulses across the normal, as far as friction allows them.
+func (c *contact) rub(slip, side float64) {
+	grip := geom.V(slip, side, 0).Limit(c.friction * c.normal.impulse)
 	c.setImpulse(&c.slip, grip.X)
 	c.setImpulse(&c.side, grip.Y)
 }
@@ -144,6 +147,11 @@ func solve(contacts []contact) {
 		if done {
 			return
 		}
+	}
+	// Out of rounds, a contact may be left with the friction of a push that it no longer gives.
+	for i := range contacts {
+		c := &contacts[i]
+		c.rub(c.slip.impulse, c.side.impulse)
 	}
 }
 

@@ -50,7 +50,7 @@ func (m *mass) sweep(h float64) float64 {
 
 func (w *World) measureTravel(i int, h float64) {
 	m, s := &w.masses[i], &w.scratch[i]
-	s.before, s.parting, s.touched, s.jolted, s.struck = m.velocity, velocity{}, false, false, false
+	s.before, s.parting, s.touched, s.struck = m.velocity, velocity{}, false, false
 	s.travel = m.sweep(h) + min(float64(w.acceleration(i).Len()*h*h), float64(maxSpeed*h))
 }
 
@@ -115,7 +115,6 @@ func (w *World) noteImpulses(h float64) {
 			if index < len(w.Bodies) {
 				s := &w.scratch[index]
 				s.touched, s.struck = true, s.struck || w.impact(c)
-				s.jolted = s.jolted || s.struck || c.closing > lastingAccel*h
 			}
 		}
 		switch b := &w.Bodies[c.body]; {
@@ -180,7 +179,8 @@ func (w *World) keepVelocity(i int, h float64) {
 	m, s, b := &w.masses[i], &w.scratch[i], &w.Bodies[i]
 	m.limit()
 	b.Vel, b.Spin = m.vel, m.spin.Scale(geom.Degrees(1))
-	if !s.jolted {
-		b.Accel, b.SpinAccel = m.vel.Sub(s.before.vel).Scale(1/h), m.spin.Sub(s.before.spin).Scale(geom.Degrees(1/h))
+	accel := m.vel.Sub(s.before.vel).Scale(1 / h)
+	if jolted := s.struck || s.touched && accel.Len() > w.acceleration(i).Len()+lastingAccel; !jolted {
+		b.Accel, b.SpinAccel = accel, m.spin.Sub(s.before.spin).Scale(geom.Degrees(1/h))
 	}
 }

@@ -19,8 +19,8 @@ const (
 	skin = 1
 	// slop is an overlap that is left alone, so that resting contacts don't flicker.
 	slop = 0.05
-	// lastingAccel, in cm/s², is the most with which a contact may stop a body and still count as a steady force.
-	lastingAccel = 1000
+	// lastingAccel, in cm/s², is the most that contacts may add to a body's own acceleration and still count as steady.
+	lastingAccel = 2000
 )
 
 // Config is what a world is made from.
@@ -66,8 +66,8 @@ type scratch struct {
 	// before is its velocity at the start of the substep, and travel how far a point of it may move in it.
 	before velocity
 	travel float64
-	// touched says that it took an impulse in the substep, jolted that one stopped it, and struck that this was an impact.
-	touched, jolted, struck bool
+	// touched and struck say that it took an impulse in the substep, and that one was an impact.
+	touched, struck bool
 	// parting is the velocity that takes it out of overlaps. It lasts for one substep.
 	parting velocity
 	// marked is its velocity before the contacts were solved.
