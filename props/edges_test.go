@@ -2,6 +2,7 @@ package props_test
 
 import (
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/retick/retick/props"
@@ -14,7 +15,11 @@ type edge struct {
 	name, scenario string
 	plant          func(size float64) func(*sim.Row)
 	// declare changes the traits that the checker is told.
-	declare      func(size float64, traits *sim.Traits)
+	declare func(size float64, traits *sim.Traits)
+	// stage takes the place of scenario where it is the cause of an allowance that has the size, and not the fault.
+	stage func(size float64) string
+	// told is text that the checker's scenario has in place of played.
+	played, told string
 	kind         string
 	inside, past float64
 }
@@ -25,6 +30,12 @@ func tryEdges(t *testing.T, rule string, edges []edge) {
 		t.Run(e.name, func(t *testing.T) {
 			at := func(size float64) *props.Report {
 				s := story{scenario: e.scenario}
+				if e.stage != nil {
+					s.scenario = e.stage(size)
+				}
+				if e.played != "" {
+					s.told = strings.Replace(s.scenario, e.played, e.told, 1)
+				}
 				if e.plant != nil {
 					s.tamper = e.plant(size)
 				}

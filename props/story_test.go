@@ -1,6 +1,7 @@
 package props_test
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"testing"
@@ -18,6 +19,8 @@ import (
 type story struct {
 	name     string
 	scenario string
+	// told is the scenario that the checker is told, if it is another.
+	told string
 	// tamper changes rows on their way to the checker, and declare the traits that the checker is told.
 	tamper  func(*sim.Row)
 	declare func(*sim.Traits)
@@ -63,7 +66,7 @@ func (s story) judge(t *testing.T, options props.Options) *props.Report {
 			return traits
 		}
 	}
-	checker, err := props.NewChecker(&told, sc, options)
+	checker, err := props.NewChecker(&told, parse(t, game, cmp.Or(s.told, s.scenario)), options)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -99,8 +102,12 @@ func outcome(report *props.Report, rule string) props.Outcome {
 
 // on changes the rows of "a" on one node, from one tick to another.
 func on(node string, from, to int64, change func(*sim.Row)) func(*sim.Row) {
+	return onEntity(node, "a", from, to, change)
+}
+
+func onEntity(node, entity string, from, to int64, change func(*sim.Row)) func(*sim.Row) {
 	return func(row *sim.Row) {
-		if row.Node == node && row.Entity == "a" && from <= row.Tick && row.Tick <= to {
+		if row.Node == node && row.Entity == entity && from <= row.Tick && row.Tick <= to {
 			change(row)
 		}
 	}
