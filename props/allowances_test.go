@@ -140,6 +140,11 @@ func TestAllowancesOfMotion(t *testing.T) {
 	alongWall := field(1.03) + sheet(34.1, 0, 34.1, 900) + player("{time = 0, forward = %v, yaw = 90}, {time = 1, forward = 0.1, yaw = -2}")
 	sinking := field(0.1) + "[[box]]\nmin = [40, -200, -20]\nmax = [500, 200, %v]\npath = [{time = 0, offset = [0, 0, 0]}, {time = 1, offset = [0, 0, -120]}, {time = 2, offset = [0, 0, 0]}]\n" + player(run)
 	tryEdges(t, "response", []edge{
+		// At the buff's acceleration it could reach the usual cap. A quarter of the spread between the caps, and a substep, add 85 cm/s.
+		{
+			name: "a buff that ends within the tick", scenario: strings.Replace(quiet(t, "buff-ends-within-a-tick"), "seconds = 0.4", "seconds = 0.3", 1),
+			plant: inRow(server, "a", 2, func(r *sim.Row, v float64) { r.Vel.X = v }), kind: "too fast", inside: 660, past: 700,
+		},
 		// Half the usual acceleration and gravity, for seven moves at 61 Hz. Then the whole, for one at 60.
 		{name: "touching down before an edge", scenario: quiet(t, "touching-down-before-an-edge"), plant: gaining(7), kind: "gains speed", inside: 345, past: 350},
 		{name: "touching down in a crease", scenario: quiet(t, "touching-down-in-a-crease"), plant: gaining(18), kind: "gains speed", inside: 84, past: 85},

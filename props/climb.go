@@ -212,7 +212,12 @@ func (w *climbLimit) reach(ceiling float64) float64 {
 	if !w.stood.holds || !w.row.Has.All(sim.HasMode) && ceiling > w.before.Pos.Z {
 		return reach
 	}
-	return w.stood.height + w.step()
+	reach = w.stood.height + w.step()
+	if thrown := w.before.Vel.Z; thrown > 0 && w.before.Has.All(sim.HasDt) && w.before.Dt == 0 {
+		// An impulse in a tick with no move has left it standing, and lifts it only now.
+		reach = max(reach, w.before.Pos.Z+min(thrown*w.dt.Seconds(), w.apex(thrown))+w.reachInAir()+w.tolerance)
+	}
+	return reach
 }
 
 // step returns the most that one foothold may be above the last. In a jump, the round foot catches a ledge above it.

@@ -100,7 +100,7 @@ func (t *track) noteSupport() {
 		l.unsupported = 0
 	case t.row.Mode != sim.Walking:
 		l.unsupported = math.MaxInt32
-		if t.row.Vel.Z <= 0 && t.before.Vel.Z <= 0 {
+		if t.row.Vel.Z <= 0 && (t.before.Vel.Z <= 0 || t.steps() > 1) {
 			l.unsupported = 0 // it may land on a ledge and be past it within its next step
 		}
 	case t.steps() > 1 && t.row.Pos.Z != t.before.Pos.Z || t.impulse > 0 && t.before.Mode != sim.Walking:

@@ -111,6 +111,45 @@ func TestEventsMayWaitForTheNextMove(t *testing.T) {
 	}
 }
 
+// Such a game stores a tick of gravity in a walker's velocity.
+func TestStairsAreNoStutter(t *testing.T) {
+	stairs := field(2.5) + "[tuning]\ngravity = 5000\n" + onFloor("{time = 0, forward = 0.4}") + playerAt("b", 0, 500, 0.09, stand) + "link = {down = {delay_ms = 20}}\n"
+	for top := 30.0; top <= 180; top += 30 {
+		stairs += box(270+top, -90, 0, 900, 90, top)
+	}
+	if found := kindsFound(t, testmover.Families["blocks"], profileOf(t, "blocks"), stairs); len(found) > 0 {
+		t.Errorf("%q", found)
+	}
+}
+
+// A burst of moves takes it over the top of its jump, and the next lands on a thin wall and is past it.
+func TestGroundedMayBeLateAfterABurst(t *testing.T) {
+	scenario := field(1.5) + box(325, -90, 0, 326, 90, 84) + onFloor(run+", {time = 0.3, jump = true}, {time = 0.4, jump = false}") +
+		"link = {up = {outages = [[0.5, 0.8]]}}\n"
+	if found := kindsFound(t, testmover.Families["blocks"], profileOf(t, "blocks"), scenario); len(found) > 0 {
+		t.Errorf("%q", found)
+	}
+}
+
+// A pawn that an impulse has left standing rises 5 cm in its next move, and may step from there.
+func TestAStepMayFollowALateTakeOff(t *testing.T) {
+	for height, fails := range map[float64]bool{testmover.MaxStep + 5: false, testmover.MaxStep + 6: true} {
+		mover := testmover.Families["arena"]
+		mover.Events = map[sim.EventKind]func(*testmover.World, *testmover.State, sim.Event){
+			sim.Impulse: func(_ *testmover.World, s *testmover.State, e sim.Event) { s.Vel = e.Vector },
+		}
+		mover.Fault = func(before, s *testmover.State, _ *sim.Move) {
+			if before.Vel.Z > 0 {
+				s.Pos, s.Vel, s.Grounded = geom.V(10, 0, height+testmover.Skin), geom.Vec3{}, true
+			}
+		}
+		scenario := field(1) + box(31, -90, 0, 900, 90, height) + onFloor(stand) + "hz = 30\n" + event(0.525, "impulse = [300, 0, 150]")
+		if found := kindsFound(t, mover, profileOf(t, "arena"), scenario); slices.Contains(found, "climb-limit/step too high") != fails {
+			t.Errorf("onto %v cm: %q", height, found)
+		}
+	}
+}
+
 func TestDragAndInputMaySlowAFaller(t *testing.T) {
 	high := "seconds = 4\n" + playerAt("a", 0, 0, 0, "{time = 0, forward = 1}, {time = 1, forward = 0}")
 	for _, scenario := range []string{high, high + event(0.3, "impulse = [4000, 0, 0]")} {

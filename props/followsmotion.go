@@ -70,6 +70,9 @@ func (w *follows) judgePace(s *sighting) {
 // travelVelocity is the stored velocity, scaled to the way that the steps covered. A game may store it after drag.
 func (s *sighting) travelVelocity() geom.Vec3 {
 	first, last, stored := &s.samples[0], &s.samples[len(s.samples)-1], s.vels.Centre()
+	if last.mode == sim.Walking {
+		stored.Z = 0 // it may press on its floor, and steps lift it at no speed
+	}
 	if last.stepped == first.stepped || stored == (geom.Vec3{}) {
 		return geom.Vec3{}
 	}

@@ -230,7 +230,8 @@ func (d *declared) findDrives(t *Tick) {
 	case buff.Duration > 0:
 		d.drives = append(d.drives, drive{scale * buff.Acceleration, scale * buff.Speed})
 		if buff.Duration < t.Dt {
-			d.drives = append(d.drives, drive{scale, scale})
+			// The speed that it gains at one's acceleration may be kept under the other's cap.
+			d.drives = append(d.drives, drive{scale, scale}, drive{scale * buff.Acceleration, scale}, drive{scale, scale * buff.Speed})
 		}
 	default:
 		d.drives = append(d.drives, drive{scale, scale})
@@ -261,7 +262,7 @@ func (d *declared) guessDrives(t *Tick) {
 			d.drives = append(d.drives, drive{scale * b.Acceleration / b.Speed, scale})
 		}
 		if t.Before.Cap != t.Row.Cap || t.Before.Mode != t.Row.Mode || !t.Steady {
-			d.drives = append(d.drives, drive{scale * b.Acceleration, scale * b.Speed})
+			d.drives = append(d.drives, drive{scale * b.Acceleration, scale * b.Speed}, drive{scale * b.Acceleration, scale})
 		}
 	}
 }
