@@ -1,6 +1,7 @@
 package props_test
 
 import (
+	"math"
 	"slices"
 	"strings"
 	"sync"
@@ -169,6 +170,32 @@ func TestABoxMayCatchOnAJambButNotOnASeam(t *testing.T) {
 	catches := testmover.Options{Fault: func(_, s *testmover.State, _ *sim.Move) { s.Pos.X = min(s.Pos.X, 69.9) }}
 	if found := kindsFound(t, catches, nil, along(0)); !slices.Contains(found, "progress/stuck on a wall") {
 		t.Errorf("at a seam: %q", found)
+	}
+}
+
+// rubbing is a mover that keeps only a share of its way along a wall that it touches.
+func rubbing(kept float64) testmover.Options {
+	return testmover.Options{Fault: func(before, s *testmover.State, m *sim.Move) {
+		if wish := m.Input.Wish(); s.Grounded && wish.X*wish.Y > 0.1 && (s.Vel.X == 0) != (s.Vel.Y == 0) {
+			s.Pos = before.Pos.Lerp(s.Pos, kept)
+		}
+	}}
+}
+
+// A quarter of what the profile shows may be lost too.
+func TestAWallTakesNoMoreThanItsMeasuredDrag(t *testing.T) {
+	scenario := field(1) + box(-90, 100, 0, 2000, 120, 400) + onFloor("{time = 0, forward = 1, yaw = 30}")
+	for _, sound := range []float64{1, 0.6} {
+		m, err := profile.Measure(t.Context(), testmover.Game(rubbing(sound)), nil)
+		if err != nil || math.Abs(m.Profile.WallDrag-(1-sound)) > 0.001 {
+			t.Fatalf("with %v kept: %+v, %v", sound, m, err)
+		}
+		// The rule's own tolerance is a tenth.
+		for share, fails := range map[float64]bool{0.75*0.9 + 0.01: false, 0.75*0.9 - 0.01: true} {
+			if found := kindsFound(t, rubbing(sound*share), m.Profile, scenario); slices.Contains(found, "response/drags on a wall") != fails {
+				t.Errorf("with %v of %v kept: %q", share, sound, found)
+			}
+		}
 	}
 }
 

@@ -20,8 +20,8 @@ var (
 	// and nothing that a pawn touches adds any. With a declared `Handling`, its height, heading and `cap` also fit its input,
 	// it swims just while its centre is in water, and it climbs out at a low bank.
 	//
-	// Kinds: too slow, too fast, wrong way, distance, gains speed, pushes into a wall, top speed, crouch, not swimming,
-	// swimming out of water, stays in the water, heading.
+	// Kinds: too slow, too fast, wrong way, distance, gains speed, pushes into a wall, drags on a wall, top speed, crouch,
+	// not swimming, swimming out of water, stays in the water, heading.
 	responseRule = motionRule(motion.Response, "response", "a pawn speeds up, slows and turns as its input asks, and loses no speed without a cause")
 	// jumpRule allows what the profile has measured of a held key, a late press and an early one.
 	//

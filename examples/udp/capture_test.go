@@ -106,18 +106,22 @@ func TestLongAKnownLossReadsBackFromACapture(t *testing.T) {
 		check(t, err)
 		return reading
 	}
-	both := read(atClient, atServer)
+	client, host, both := read(atClient, ""), read(atServer, ""), read(atClient, atServer)
+	// On a busy machine a sender misses frames, which one end can't tell from loss. Its own capture shows how many.
+	lostBetween := func(sender, receiver *sim.LinkTrace) float64 {
+		return 1 - (1-link.Summarize(receiver).Loss())/(1-link.Summarize(sender).Loss())
+	}
 	for _, c := range []struct {
 		name      string
 		direction link.Direction
-		trace     *sim.LinkTrace
+		loss      float64
 	}{
-		{"up, at the server", link.Up, read(atServer, "").Up},
-		{"down, at the client", link.Down, read(atClient, "").Down},
-		{"up, at both ends", link.Up, both.Up},
-		{"down, at both ends", link.Down, both.Down},
+		{"up, at the server", link.Up, lostBetween(client.Up, host.Up)},
+		{"down, at the client", link.Down, lostBetween(host.Down, client.Down)},
+		{"up, at both ends", link.Up, link.Summarize(both.Up).Loss()},
+		{"down, at both ends", link.Down, link.Summarize(both.Down).Loss()},
 	} {
-		got, want := link.Summarize(c.trace).Loss(), float64(r.lost[c.direction])/float64(r.sent[c.direction])
+		got, want := c.loss, float64(r.lost[c.direction])/float64(r.sent[c.direction])
 		if t.Logf("%s: %.1f%% were dropped, and %.1f%% read back", c.name, 100*want, 100*got); math.Abs(got-want) > 0.02 {
 			t.Fail()
 		}

@@ -135,6 +135,7 @@ var otherKeys = slices.Concat(
 		figure("strafe_gain", acceleration, "with which steering in the air passes top speed", func(p *Profile) *float64 { return &p.StrafeGain }),
 		figure("turn_gain", acceleration, "the same on the ground", func(p *Profile) *float64 { return &p.TurnGain }),
 		figure("jump_boost", speed, "that a running jump adds", func(p *Profile) *float64 { return &p.JumpBoost }),
+		figure("wall_drag", "", "the share of the speed along a wall that the wall takes", func(p *Profile) *float64 { return &p.WallDrag }).within(0.05).upTo(1),
 		figure("coyote_time", "s", "after a ledge, in which a press still jumps", func(p *Profile) *float64 { return &p.CoyoteTime }).upTo(mostCoyoteTime),
 		figure("air_jumps", "", "how many more jumps it has before it lands", func(p *Profile) *float64 { return &p.AirJumps }).upTo(mostAirJumps),
 		figure("hang_speed", speed, "under which gravity is weaker, at the top of a jump", func(p *Profile) *float64 { return &p.HangSpeed }),

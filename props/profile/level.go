@@ -60,6 +60,9 @@ func (b *bench) measureAirStep() {
 		return
 	}
 	height := b.snap(b.JumpPeak + (catches+b.MaxStep)/2)
+	if lower := height - b.traits.Grid; lower > b.JumpPeak+catches+0.1*b.MaxStep {
+		height = lower // a coarse grid has rounded it too far up
+	}
 	if b.StepsInAir = b.JumpPeak == 0 || b.AirSpeed == 0 || height > b.JumpPeak+0.9*b.MaxStep; b.StepsInAir {
 		return
 	}

@@ -72,6 +72,7 @@ func (b *bench) measureConventions() {
 	b.measureStrafing()
 	b.measureCrouchClamp()
 	b.measureJumpBoost()
+	b.measureWallDrag()
 	b.measureImpulse()
 	b.measureTeleport()
 	b.measureBase()

@@ -98,6 +98,11 @@ func TestBugsAreReportedAndNotLearned(t *testing.T) {
 		"compass": {testmover.Options{Fault: func(before, s *S, _ *sim.Move) {
 			s.Pos.X -= max(0, s.Pos.X-before.Pos.X) * 0.4
 		}}, map[string]float64{"top_speed": 600}},
+		"sticky wall": {testmover.Options{Fault: func(before, s *S, m *sim.Move) {
+			if m.Input.Wish().X > 0.1 && s.Vel.X == 0 {
+				s.Pos.Y = (before.Pos.Y + s.Pos.Y) / 2
+			}
+		}}, map[string]float64{"wall_drag": 0}},
 		"jump by rate": {testmover.Options{Capsule: true}, nil},
 		"gravity builds up": {testmover.Options{Fault: func(before, s *S, _ *sim.Move) {
 			if before.Grounded && !s.Grounded && s.Vel.Z <= 0 {
@@ -119,6 +124,22 @@ func TestBugsAreReportedAndNotLearned(t *testing.T) {
 			}
 			within(t, m.Profile, 0.02, c.sound)
 		})
+	}
+}
+
+// The jump peaks at 90 cm, and a step is 30. Of the heights that the grid has, only 100 tells.
+func TestAStepFromTheAirIsMeasuredOnACoarseGrid(t *testing.T) {
+	for _, steps := range []bool{false, true} {
+		game := testmover.Game(testmover.Options{StepsInAir: steps})
+		declared := game.Traits
+		game.Traits = func(s sim.Settings) sim.Traits {
+			traits := declared(s)
+			traits.Grid = 25
+			return traits
+		}
+		if got := measure(t, game, nil).Profile.StepsInAir; got != steps {
+			t.Errorf("a mover that steps in the air (%v) is measured as %v", steps, got)
+		}
 	}
 }
 

@@ -75,6 +75,8 @@ type Conventions struct {
 	StrafeGain, TurnGain float64
 	// JumpBoost is the horizontal speed that a running jump adds.
 	JumpBoost float64
+	// WallDrag is the share of a runner's speed along a wall that it loses by meeting the wall at 45°.
+	WallDrag float64
 	// CoyoteTime is for how many seconds after walking off a ledge a press still jumps.
 	CoyoteTime float64
 	// AirJumps is how many more jumps a pawn has before it lands.

@@ -26,6 +26,7 @@ var reportedAs = map[string]sim.Finding{
 	"fast diagonals":       {Rule: "speed-cap", Circumstance: "ground"},
 	"pitch inverted":       {Rule: "response", Circumstance: "water"},
 	"lopsided":             {Rule: "response", Circumstance: "ground"},
+	"sticky wall":          {Rule: "response", Circumstance: "ground wall"},
 	"late jump":            {Rule: "jump", Circumstance: "ground"},
 	"jump in the air":      {Rule: "jump", Circumstance: "air"},
 	"jump lost on landing": {Rule: "jump", Circumstance: "ground after-landing"},

@@ -40,12 +40,14 @@ func (m *measured) judgeLevel(t *Tick, s *step) {
 			reason = ownInput
 		}
 		m.verdicts.passOver(reason, Response)
-		m.level = unknownLevel
+		m.level, m.slide = unknownLevel, slide{}
 		return
 	}
 	start, vel := m.turned(s), s.vel.Flat()
 	m.allowForSlope(&start, s)
-	b := m.advance(start, m.demandIn(s.to, t, s, own), s)
+	asked := m.demandIn(s.to, t, s, own)
+	b := m.advance(start, asked, s)
+	m.judgeSlide(s, asked.speed.lo)
 	// The mode may have changed at any moment, and some games act on it a tick late.
 	changes := false
 	for _, mode := range [...]sim.Mode{s.from, m.last.from, s.unseenMode(), m.last.unseenMode()} {

@@ -44,6 +44,7 @@ type measured struct {
 	suspicion [ruleCount]time.Duration
 
 	level   levelBounds
+	slide   slide
 	rise    span
 	jumps   jumpWatch
 	effects effects
@@ -92,7 +93,7 @@ func (s *step) unseenMode() sim.Mode {
 
 // forget drops all that is known of the pawn's velocity.
 func (m *measured) forget() {
-	m.hasLast, m.rise, m.level = false, anything, unknownLevel
+	m.hasLast, m.rise, m.level, m.slide = false, anything, unknownLevel, slide{}
 	m.dropLimit = math.Inf(1)
 	m.jumps.disturb()
 }

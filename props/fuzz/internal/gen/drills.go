@@ -27,10 +27,15 @@ func accepts(features sim.Features) func(*match) bool {
 
 func hasBodies(m *match) bool { return len(m.game.Strategies) > 0 }
 
+// isMeasured is true of a game that declares no law to predict each tick by. Its rules need long, clean stretches.
+func isMeasured(m *match) bool { return m.course.Handling.Acceleration == 0 }
+
 var drills = []drill{
 	{"open ground", 9, 50, nil, (*match).openGround},
 	{"hops", 6, 25, nil, (*match).hops},
 	{"drop", 6, 25, nil, (*match).drop},
+	{"glance", 5, 25, isMeasured, (*match).glance},
+	{"knock", 4, 25, func(m *match) bool { return isMeasured(m) && len(m.handled(sim.Impulse)) > 0 }, (*match).knock},
 	{"swim", 9, 35, accepts(sim.Water), (*match).swim},
 	{"fly", 5, 35, func(m *match) bool { return len(m.handled(sim.Fly)) > 0 }, (*match).fly},
 	{"ride", 7, 50, accepts(sim.MovingBoxes), (*match).ride},
@@ -137,6 +142,29 @@ func (m *match) hops() {
 		}
 	}
 	a.press(flight / 2)
+}
+
+// glance runs into a long wall at a shallow angle, and on along it.
+func (m *match) glance() {
+	c, a := m.course, m.cast(geom.Vec3{})
+	side, length := m.sign(), m.millis(1200, 800, 1800)
+	near := c.up(c.radius + m.whole(5, 150))
+	far := near + c.up(20)
+	c.block(span{-c.up(c.width()), c.up(float64(2 * c.speed * length.Seconds()))}, span{min(side*near, side*far), max(side*near, side*far)}, span{0, c.up(c.tall())})
+	a.face(c.heading + float64(side*m.whole(15, 45)))
+	a.tryRate(25)
+	a.run(length)
+}
+
+// knock throws a pawn up or down while it is high in the air, with no key held.
+func (m *match) knock() {
+	c := m.course
+	a := m.cast(geom.V(0, 0, c.up(m.whole(500, 900))))
+	a.tryRate(25)
+	a.hold(m.millis(250, 150, 350), func(in *sim.Input) { in.Forward = pick(m.dice, 0.0, 1) })
+	push := geom.V(float64(c.speed*pick(m.dice, 0, 1.5)), 0, pick(m.dice, 600.0, 1000, -500))
+	a.send(sim.Event{Kind: sim.Impulse, Vector: edit.RoundVec(push.Turn(m.whole(0, 359)), 10)})
+	a.wait(500 * time.Millisecond)
 }
 
 // drop walks off a tower, often after a rest, and may press jump just too late or about the landing.
