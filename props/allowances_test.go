@@ -76,6 +76,17 @@ func TestAllowancesOfBodies(t *testing.T) {
 			name: "near an edge", inside: 18, past: 20,
 			stage: printed("seconds = 0.1\n" + box(-900, 0, -20, 900, 900, 0) + slides + "angular_damping = 0\nat = [0, %v, 5]\nvelocity = [300, 0, 0]\n"),
 		}),
+		// The limit is 2500, and rolling resistance takes a little in each of the two ticks.
+		rubs(edge{
+			name: "at the limit of spin", inside: 2550, past: 2500,
+			stage: printed(field(0.03) + slides + "angular_damping = 0\nat = [0, 0, 5]\nspin = [0, %v, 0]\n"),
+		}),
+		// A grip of 4 a second at 500 cm/s may take it 5 cm aside in a tick of 0.1 s, and the tolerance adds 0.1.
+		{
+			name: "swerving by its grip", kind: "off its velocity", inside: 5, past: 5.2,
+			scenario: "seconds = 0.2\n" + slowServer + "[[body]]\nname = \"a\"\nat = [0, 0, 0]\ngrip = 4\nvelocity = [500, 0, 0]\n" + inSpace,
+			plant:    inRow(server, "a", 1, func(r *sim.Row, y float64) { r.Pos.Y += y }),
+		},
 		// Boxes that are over 1 cm and a quarter of their reach in each other may part along a face.
 		{
 			name: "boxes that start in each other", kind: "through another", inside: 11.5, past: 10.5,
@@ -124,7 +135,8 @@ func TestAllowancesOfMotion(t *testing.T) {
 	rises := func(r *sim.Row, v float64) { r.Vel.Z += v }
 	stopsFalling := func(r *sim.Row) { r.Vel.Z = 0 }
 	tryEdges(t, "event-effect", []edge{
-		// These two are as exact as any other tick.
+		// These three are as exact as any other tick.
+		{name: "flown off a turntable", scenario: quiet(t, "fly-and-teleport-off-a-turntable"), plant: inRow(server, "a", 12, rises), kind: "teleport", inside: 0.01, past: 0.03},
 		{name: "knocked off a base", scenario: quiet(t, "impulse-on-a-base-at-the-start"), plant: inRow(server, "a", 3, rises), kind: "impulse", inside: 0.01, past: 0.03},
 		{name: "teleported and thrown", scenario: quiet(t, "teleport-and-impulse-at-once"), plant: inRow(server, "a", 9, rises), kind: "impulse", inside: 0.01, past: 0.03},
 		// Input and gravity give 4096 and 980 cm/s², for 9 ms.

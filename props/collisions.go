@@ -238,6 +238,10 @@ func (w *momentum) judgeFriction(m *mass, normal, floor geom.Vec3) {
 	if normal == (geom.Vec3{}) || min(before.Len(), after.Len()) < briskSpeed+2*whirl+reopened || before.Unit().Dot(after.Unit()) < 0.95 {
 		return
 	}
+	// A ball that an engine keeps from spinning faster slips from row to row, though it grips in each step.
+	if m.body.Sphere > 0 && m.row.Spin.Len() > maxJudgedSpin {
+		return
+	}
 	// The corners of a box don't all slide the same way.
 	const along = 0.8
 	least := along*change.Dot(normal)*m.friction - w.tolerance*min(1, 60*w.dt.Seconds()) - slack

@@ -102,7 +102,9 @@ func (w *momentum) judgeFree(m *mass) {
 		return
 	}
 	moved := m.vel.Lerp(row.Vel, 0.5).Scale(dt)
-	allowed = (row.Vel.Dist(m.vel)/2+m.unsure*dt+w.tolerance)*dt + 2*w.slack
+	// Grip turns with the body, so it may take it out of its way and leave its velocity as it was.
+	swerve := m.body.Grip * max(m.vel.Len(), vel.Len()) * dt / 4
+	allowed = (row.Vel.Dist(m.vel)/2+m.unsure*dt+swerve+w.tolerance)*dt + 2*w.slack
 	if miss := row.Pos.Sub(m.from).Dist(moved); miss > allowed {
 		w.fail(row, tooMuch("off its velocity", "it touches nothing, and doesn't go where its velocity takes it", "pos", allowed, miss, centimetres))
 	}

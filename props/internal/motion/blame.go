@@ -83,7 +83,7 @@ func (f *forecast) judgeGain(got outcome) {
 	for _, d := range f.drives {
 		push = max(push, d.acceleration*handling.Acceleration*f.wishIn(row.Mode, &row.Input).Len())
 	}
-	most := s.vel.Len() + push*dt + 2*f.t.Near.Speed + velocityOf(s.left, s.pos, f.from).Len() + speedRounding
+	most := s.vel.Len() + push*dt + 2*f.t.Near.Speed + velocityOf(s.left, s.leftAt, f.from).Len() + speedRounding
 	if s.mode != sim.Walking || row.Mode != sim.Walking {
 		most += f.Traits.Gravity * max(1, handling.Buoyancy-1) * dt
 	}

@@ -167,7 +167,7 @@ func (f *forecast) maySettle(d drive, wall geom.Vec3) bool {
 func (f *forecast) addStarts(b *bounds, c course) {
 	s := f.s
 	if !s.jumps {
-		c.vel = s.vel.Add(velocityOf(s.left, s.pos, f.from))
+		c.vel = s.vel.Add(velocityOf(s.left, s.leftAt, f.from))
 		if f.addModes(b, c); s.settles {
 			c.vel.Z = s.kick.Z
 			f.addModes(b, c)

@@ -47,10 +47,11 @@ type declared struct {
 // start is the state in which a pawn begins a tick, once events and a jump have had their effect.
 type start struct {
 	pos geom.Vec3
-	// vel leaves out the velocity of left, a base that it has just left.
+	// vel leaves out the velocity of left, a base that it has just left at leftAt.
 	vel        geom.Vec3
 	mode       sim.Mode
 	base, left *sim.Box
+	leftAt     geom.Vec3
 	// event is the last that changed this state.
 	event sim.EventKind
 	// kick is what impulses added.
@@ -165,7 +166,7 @@ func (d *declared) start(t *Tick) start {
 
 func (s *start) leave(mode sim.Mode) {
 	if s.mode = mode; s.base != nil {
-		s.base, s.left = nil, s.base
+		s.base, s.left, s.leftAt = nil, s.base, s.pos
 	}
 }
 
