@@ -15,6 +15,8 @@ import (
 
 // The matches in testdata/quiet show that each allowance is needed. These tests show where each ends.
 
+const slowLift = "[[box]]\nmin = [-300, -300, -20]\nmax = [300, 300, 0]\npath = [{time = 0, offset = [0, 0, 0]}, {time = 9, offset = [0, 0, 9]}, {time = 18, offset = [0, 0, 0]}]\n"
+
 func quiet(t *testing.T, name string) string {
 	t.Helper()
 	text, err := os.ReadFile(filepath.Join("testdata", "quiet", name+".toml"))
@@ -80,6 +82,13 @@ func TestAllowancesOfBodies(t *testing.T) {
 		rubs(edge{
 			name: "at the limit of spin", inside: 2550, past: 2500,
 			stage: printed(field(0.03) + slides + "angular_damping = 0\nat = [0, 0, 5]\nspin = [0, %v, 0]\n"),
+		}),
+		rubs(edge{
+			name: "on wheels on a moving box", inside: 1, past: 0,
+			stage: func(drivers float64) string {
+				return "seconds = 0.1\n" + slowLift + playerAt("d", 0, 250, 2.15, stand) + strings.Replace(slides, "sphere = 5", "box = [10, 10, 10]", 1) +
+					"at = [0, 0, 5]\nvelocity = [300, 0, 0]\n" + strings.Repeat("driver = \"d\"\n", int(drivers))
+			},
 		}),
 		// A grip of 4 a second at 500 cm/s may take it 5 cm aside in a tick of 0.1 s, and the tolerance adds 0.1.
 		{
@@ -188,6 +197,11 @@ func TestAllowancesOfMotion(t *testing.T) {
 				})
 			},
 		},
+		// The server's pawn went at 1217 cm/s, and 5% more is rounding. The base adds 1443, and gravity 8.
+		{
+			name: "a copy that has left its base", scenario: quiet(t, "proxy-leaves-a-base-that-has-reversed"), kind: "faster than the server", inside: 2700, past: 2760,
+			plant: inRow("b", "a", 33, func(r *sim.Row, v float64) { r.Vel = r.Vel.Scale(v / r.Vel.Flat().Len()) }),
+		},
 		// The farthest corner of the walls is 786 cm away. The pawn's height and width, and a nudge, add 249.
 		{
 			name: "teleported into a slot", scenario: quiet(t, "teleport-into-a-slot"), kind: "too far", inside: 1030, past: 1040,
@@ -200,7 +214,6 @@ func TestAllowancesOfMotion(t *testing.T) {
 
 func TestAllowancesOfRest(t *testing.T) {
 	creeps := func(r *sim.Row) { r.Pos.Y += 0.05 * float64(r.Tick) }
-	slowLift := "[[box]]\nmin = [-300, -300, -20]\nmax = [300, 300, 0]\npath = [{time = 0, offset = [0, 0, 0]}, {time = 9, offset = [0, 0, 9]}, {time = 18, offset = [0, 0, 0]}]\n"
 	tryEdges(t, "rest", []edge{
 		// Pawns may have touched within their width, 5.9 cm of play and a step of 10.
 		{
@@ -254,6 +267,18 @@ func TestAllowancesOfCopies(t *testing.T) {
 			stage: varied(strings.Replace(quiet(t, "forecast-hit-by-an-unsynced-body"), "seconds = 0.5", "seconds = 0.15", 1), "at = [0, 0, 310]", "at = [0, %v, 310]"),
 			plant: regardless(onEntity("a", "body2", 8, 8, func(r *sim.Row) { r.Pos.X += 11 })),
 		},
+		// It goes 1 cm a millisecond. The longest ticks at the two ends take 117 ms, and the server's differ by 84.
+		{
+			name: "snapshots from uneven ticks", kind: "stutter", inside: 180, past: 215,
+			scenario: strings.Replace(quiet(t, "snapshots-from-uneven-ticks"), "seconds = 0.6", "seconds = 1", 1) + "linear_damping = 0\n",
+			plant: func(leap float64) func(*sim.Row) {
+				return onEntity("a", "body2", 0, end, func(r *sim.Row) {
+					if r.Pos.Y = max(2100, 2000+1000*r.Time.Seconds()); r.Tick >= 45 {
+						r.Pos.Y -= leap
+					}
+				})
+			},
+		},
 		// It turns by 200° between two rows, so it is within 100° of one.
 		{
 			name: "more than half a turn between rows", kind: "heading", inside: 100, past: 103,
@@ -286,6 +311,12 @@ func TestAllowancesOfClocks(t *testing.T) {
 			name: "held short of the newest move", scenario: quiet(t, "fast-clock-after-an-outage"), kind: "match clock off", inside: 0.45, past: 0.49,
 			plant: inRow(server, "c", 7, func(r *sim.Row, s float64) { r.BaseTime -= time.Duration(s * 1e9) }),
 		},
+		// The last moves before the long frame leave by 1.92 s, and the answer within 0.07 s before that.
+		{
+			name: "a hitch at the end of an outage", kind: "given up", inside: 1.9, past: 1.8,
+			stage: printed(field(2.5) + player(stand) + "hitches = [{time = 1.95, seconds = 0.4}]\nlink = {down = {outages = [[0, %v]]}}\n"),
+			plant: regardless(on("a", 118, end, func(r *sim.Row) { r.Dropped++ })),
+		},
 		// The first outage ends at 0.3 s, and a client keeps its moves for 2.
 		{
 			name: "outages both ways", kind: "given up", inside: 2.25, past: 2.35,
@@ -293,6 +324,14 @@ func TestAllowancesOfClocks(t *testing.T) {
 			plant:    func(at float64) func(*sim.Row) { return on("a", int64(at*60), end, func(r *sim.Row) { r.Dropped++ }) },
 		},
 	})
+	// Until the client has heard of it, a pawn counts within 12 m, two seconds' run, and the 85 cm that it always does.
+	tryEdges(t, "no-false-correction", []edge{{
+		name: "a pawn not yet heard of", kind: "no cause", inside: 1250, past: 1320,
+		stage: func(x float64) string {
+			return field(0.3) + "[server]\nframes_ms = [16, 1]\n" + player(stand) + "link = {down = {delay_ms = 250}}\n" + playerAt("b", x, 0, 2.15, stand)
+		},
+		plant: regardless(on(server, 27, 27, func(r *sim.Row) { r.Correction = &sim.Correction{Number: 1, Move: r.Move, Error: geom.V(5, 0, 0)} })),
+	}})
 	// The visit ends at 0.27 s. Three trips of 0.1 s, the waits for each and the tick itself take 0.47 s more.
 	tryEdges(t, "notices", []edge{{
 		name: "a visit that the server makes later", kind: "never announced", inside: 0.7, past: 0.76,

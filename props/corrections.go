@@ -2,6 +2,7 @@ package props
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/retick/retick/sim"
@@ -127,20 +128,26 @@ func (w *falseCorrections) lostTrack() bool {
 
 func (w *falseCorrections) meetsPawn() bool {
 	if w.entity.own == nil && w.row.Move > 0 {
-		return w.crowded(2 * w.lag * w.traits.MaxSpeed * w.entity.topBoost)
+		return w.crowded(w.staleness())
 	}
 	return w.crowded(0)
 }
 
+// staleness is how much nearer than on the server another pawn may be on a client whose rows don't say.
+func (w *falseCorrections) staleness() float64 {
+	return 2 * w.lag * w.traits.MaxSpeed * w.entity.topBoost
+}
+
 // clientLags reports whether the client's row for the corrected move is still to come, as in a long frame, with
-// another pawn near enough to have been met in it.
+// another pawn near enough to have been met in it. One that the client has yet to hear of appears where it was earlier.
 func (w *falseCorrections) clientLags() bool {
 	own := w.entity.own
 	if own == nil || own.row.Move >= w.row.Correction.Move {
 		return false
 	}
 	reach := 2 * w.stride
-	return own.crowded(reach) || w.crowded(reach)
+	unheard := slices.ContainsFunc(w.node.tracks, func(t *track) bool { return t.blocks() && own.node.byName[t.entity.name] == nil })
+	return own.crowded(reach) || w.crowded(reach) || unheard && w.crowded(w.staleness())
 }
 
 // correctionRateRule judges the server's rows alone. A correction that only delivers an event doesn't count.

@@ -94,6 +94,8 @@ func (w *clientClock) judge() {
 	if server := w.entity.server; server != nil {
 		now = min(now, server.node.end)
 	}
+	// A server may answer only when moves reach it, and the client sends none during a long frame.
+	now -= sendInterval + w.node.longest.length
 	if lost := row.Dropped - w.before.Dropped; lost > 0 && w.traits.MoveHistory > 0 && !w.diverged && !w.brokeBothWays() &&
 		!w.outlastsHistory(row.Time, w.heardUp(w.node, w.heardDown(w.node, now)-w.traits.MoveBuffer)) {
 		w.fail(row, tooMuch("given up", "the client gave up on moves that the server had time to answer", "dropped", 0, float64(lost), "moves"))

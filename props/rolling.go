@@ -32,11 +32,12 @@ func (w *momentum) judgeRolling(m *mass, normal geom.Vec3) {
 	}
 }
 
-// judgeRider holds a body that lies on top of a moving box to its friction, as that box sees it.
+// judgeRider holds a body that lies on top of a moving box to its friction, as that box sees it. A vehicle may have wheels.
 func (w *momentum) judgeRider(m *mass) {
 	box := m.surroundings.Mover
 	onTop := func(c oracle.Contact) bool { return c.Face.Moves && c.Face.Up.Z == 1 && c.Point.Z < m.row.Pos.Z }
-	if m.surroundings.Movers != 1 || box.Spin != 0 || m.driven || len(m.contacts) == 0 || slices.ContainsFunc(m.contacts, func(c oracle.Contact) bool { return !onTop(c) }) {
+	if m.surroundings.Movers != 1 || box.Spin != 0 || m.driven || m.body.Driver != "" ||
+		len(m.contacts) == 0 || slices.ContainsFunc(m.contacts, func(c oracle.Contact) bool { return !onTop(c) }) {
 		return
 	}
 	between := func(from, to time.Duration) geom.Vec3 {

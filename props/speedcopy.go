@@ -25,7 +25,8 @@ func (w *speedCap) judgeCopy() {
 		return
 	}
 	row, stepped := w.row, w.dt.Seconds()
-	speed := row.Vel.Flat().Len()
+	// It may have run off a base that is no longer near, and taken the velocity that the base had by then.
+	speed := row.Vel.Flat().Len() - max(0, w.entity.carried.value()-w.surroundings.Speed)
 	if c := row.Correction; c != nil {
 		// The moves replayed may have been long ones, and have jumped, fallen and ridden anywhere.
 		stepped += float64(row.Move-c.Move) * max(w.dt, longSilence/2).Seconds()
