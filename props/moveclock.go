@@ -89,17 +89,24 @@ func (w *clientClock) judge() {
 	} else if most > 0 && row.Dt > most+allowed {
 		w.fail(row, tooLong("move too long", "one frame moved the pawn for longer than the game allows", "dt", most+allowed, row.Dt))
 	}
-	// A long tick of the server's, in which it answers nothing, is not known until it ends.
-	now := w.node.start
-	if server := w.entity.server; server != nil {
-		now = min(now, server.node.end)
-	}
 	// A server may answer only when moves reach it, and the client sends none during a long frame.
-	now -= sendInterval + w.node.longest.length
+	now := min(w.node.start, w.serverKnownUntil()) - sendInterval - w.node.longest.length
 	if lost := row.Dropped - w.before.Dropped; lost > 0 && w.traits.MoveHistory > 0 && !w.diverged && !w.brokeBothWays() &&
 		!w.outlastsHistory(row.Time, w.heardUp(w.node, w.heardDown(w.node, now)-w.traits.MoveBuffer)) {
 		w.fail(row, tooMuch("given up", "the client gave up on moves that the server had time to answer", "dropped", 0, float64(lost), "moves"))
 	}
+}
+
+// serverKnownUntil is the end of the server's latest tick. A long one, in which it answers nothing, is not known until it
+// ends, so before its first the scenario's hitches are all there is to go by.
+func (w *clientClock) serverKnownUntil() time.Duration {
+	if server := w.nodes[sim.ServerName]; server != nil {
+		return server.end
+	}
+	if hitches := w.scenario.Server.Hitches; len(hitches) > 0 && hitches[0].Time == 0 && w.node.start < hitches[0].Duration {
+		return 0
+	}
+	return w.node.start
 }
 
 // brokeBothWays reports whether each way has had an outage in the time that a client keeps its moves. A server may answer

@@ -26,6 +26,8 @@ type pending struct {
 	grounded bool
 	// kick is the speed of the impulses that have not yet shown in any row.
 	kick float64
+	// fastest is the highest speed in the rows since a teleport.
+	fastest float64
 	// tuck is the upward speed that pulling the feet up to crouch may have seemed to add.
 	tuck float64
 }
@@ -58,7 +60,21 @@ func (m *measured) takeEvents(t *Tick) {
 		}
 	}
 	if p := &m.pending; p.kind == sim.Teleport {
-		p.nearest = min(p.nearest, t.Row.Pos.Dist(p.vector))
+		m.followTeleport(t)
+	}
+}
+
+// followTeleport takes in a row that may have run several moves since the teleport, and that is no step of the pawn's.
+func (m *measured) followTeleport(t *Tick) {
+	p, row := &m.pending, t.Row
+	away := row.Pos.Dist(p.vector)
+	p.nearest, p.fastest = min(p.nearest, away), max(p.fastest, row.Vel.Len())
+	if t.Before == nil {
+		p.seconds += t.Dt.Seconds()
+	}
+	if !t.Travelled && row.Ran > 1 {
+		met := m.survey(&passage{from: p.vector, to: row.Pos, length: away, height: m.height(row)})
+		p.grounded = p.grounded || met.floor || met.cluttered
 	}
 }
 
@@ -93,7 +109,7 @@ func (m *measured) judgePending(t *Tick, s *step) bool {
 
 func (m *measured) judgeTeleport(t *Tick, s *step) {
 	p, shape := &m.pending, m.Traits.Shape
-	allowed := (max(p.before.vel.Len()+p.kick, s.vel.Len(), t.Row.Vel.Len())+m.mostGain(s)+m.jumpSpeed()+s.drift+m.Gravity*p.seconds)*p.seconds +
+	allowed := (max(p.before.vel.Len()+p.kick, s.vel.Len(), p.fastest)+m.mostGain(s)+m.jumpSpeed()+s.drift+m.Gravity*p.seconds)*p.seconds +
 		m.Hover + m.Traits.MaxStep + 2*shape.Radius*float64(m.Neighbours())
 	if m.Site != nil && !m.Site.Clear(oracle.Pawn(shape, p.vector, 0).Grown(-contactMargin)) {
 		allowed += 10 * shape.Height // it has to be pushed out

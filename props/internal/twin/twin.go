@@ -173,5 +173,11 @@ func nudge(game *sim.Game, sc *sim.Scenario, i int, most float64) (*sim.Scenario
 		})
 	}
 	edit.MapPlaces(nudged, func(p geom.Vec3) geom.Vec3 { return p.Add(geom.V(draw(most), draw(most), 0)) })
+	// A pawn that is thrown up from a floor may be back at its very height at the end of a tick, in a scene of any size.
+	for k := range nudged.Events {
+		if e := &nudged.Events[k]; e.Kind == sim.Impulse {
+			e.Vector = e.Vector.Scale(1 + draw(stretch/30))
+		}
+	}
 	return nudged, nil
 }
