@@ -34,6 +34,8 @@ var drills = []drill{
 	{"open ground", 9, 50, nil, (*match).openGround},
 	{"hops", 6, 25, nil, (*match).hops},
 	{"drop", 6, 25, nil, (*match).drop},
+	{"duck", 4, 20, nil, (*match).duck},
+	{"scramble", 3, 20, accepts(sim.Triangles), (*match).scramble},
 	{"glance", 5, 25, isMeasured, (*match).glance},
 	{"knock", 4, 25, func(m *match) bool { return isMeasured(m) && len(m.handled(sim.Impulse)) > 0 }, (*match).knock},
 	{"swim", 9, 35, accepts(sim.Water), (*match).swim},
@@ -42,7 +44,7 @@ var drills = []drill{
 	{"crowd", 7, 35, accepts(sim.SolidPawns), (*match).crowd},
 	{"triggers", 7, 75, accepts(sim.Triggers), (*match).triggers},
 	// Only a game with moving boxes is sure to mean to push pawns out of things.
-	{"squeeze", 4, 20, accepts(sim.MovingBoxes), (*match).squeeze},
+	{"squeeze", 6, 20, accepts(sim.MovingBoxes), (*match).squeeze},
 	{"cheat", 2, 100, func(m *match) bool { return m.course.ClockAllowance > 0 }, (*match).cheat},
 	{"blackout", 2, 100, func(m *match) bool { return !m.course.AuthorityOnly }, (*match).blackout},
 	{"shots", 30, 90, func(m *match) bool { return m.shotKey() >= 0 }, (*match).shots},

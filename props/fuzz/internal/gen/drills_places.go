@@ -8,6 +8,33 @@ import (
 	"github.com/retick/retick/sim/geom"
 )
 
+// duck crouches and stands up under a low ceiling, and walks on to a step that it may not have the headroom for.
+func (m *match) duck() {
+	c := m.course
+	rise, x := c.size(c.scaled(c.step, 0.3, 0.95)), c.up(c.radius+m.whole(20, 100))
+	room := c.up(c.height + c.FloorGap + 1 + pick(m.dice, c.scaled(rise, 0, 0.8), c.scaled(c.crouch, 0, 1)))
+	c.ceiling(span{-c.up(c.width()), x + c.up(400)}, room)
+	c.block(span{x, x + c.up(400)}, c.lane(), span{0, rise})
+	a := m.cast(geom.Vec3{})
+	a.tryRate(20)
+	a.hold(m.millis(300, 500), func(in *sim.Input) { in.Crouch = true })
+	a.hold(m.millis(300, 500), func(in *sim.Input) { in.Crouch = false })
+	a.run(c.walk(x) + 300*time.Millisecond)
+}
+
+// scramble takes a run at a face that is too steep to stand on, and jumps at it.
+func (m *match) scramble() {
+	c := m.course
+	x := c.up(c.radius + c.scaled(c.speed, 0.3, 0.6))
+	run, rise := direction(m.whole(c.slope+2, (c.slope+90)/2), float64(2*c.tall()))
+	c.ramp(span{x, x + run}, span{0, rise})
+	a := m.cast(geom.Vec3{})
+	a.face(c.heading + pick(m.dice, 0, m.whole(-30, 30)))
+	a.tryRate(25)
+	a.run(c.walk(x-c.radius) - m.millis(100, 50, 200))
+	a.press(c.flight())
+}
+
 // swim starts in deep water, on its bottom, over it or beside it, and often has a bank to climb out at.
 func (m *match) swim() {
 	c := m.course
@@ -68,10 +95,14 @@ func (m *match) ride() {
 	c := m.course
 	half, top := c.up(c.scaled(c.radius, 4, 10)), c.up(pick(m.dice, 20.0, 150, 300))
 	box := c.box(around(half), around(half), span{top - c.up(20), top})
+	var lap time.Duration
 	if m.percent(70) {
 		way := pick(m.dice, ahead, up, geom.V(0, 1, 0), geom.V(-1, 1, 0), geom.V(1, 0, 1))
 		out, speed := m.millis(2000, 1000, 3000, 400, 600), pick(m.dice, 200.0, 80, 400)
 		box.Path = []sim.Waypoint{{}, {Time: out, Offset: c.turned(way.Scale(float64(speed * out.Seconds())))}, {Time: 2 * out}}
+		if out < time.Second { // it stays on until the path has begun again
+			lap = 2 * out
+		}
 	}
 	if box.Path == nil || m.percent(20) {
 		box.Spin = float64(m.sign() * pick(m.dice, 45.0, 20, 90))
@@ -79,7 +110,7 @@ func (m *match) ride() {
 	a := m.cast(geom.V(c.scaled(half, -0.7, 0.7), c.scaled(half, -0.7, 0.7), top+pick(m.dice, 0.0, 0, 0, 60)))
 	a.face(m.whole(0, 359))
 	a.tryRate(20)
-	a.stand(m.millis(500, 300, 1200))
+	a.stand(lap + m.millis(500, 300, 1200))
 	switch m.count(1, 5) {
 	case 1:
 		a.press(c.flight() + 300*time.Millisecond)
