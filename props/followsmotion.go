@@ -102,21 +102,12 @@ func (w *follows) unevenness(s *sighting, speed float64) float64 {
 		return (s.slip + max(0, gap-w.replica.Delay)).Seconds()
 	case method == sim.Interpolates:
 		// A snapshot shows the end of the tick at whose start it is sent, so uneven ticks vary its age too.
-		return (uneven + 2*(gap-steadyGap) + max(0, w.entity.server.node.longest.length-s.shortestTick())).Seconds()
+		return (uneven + 2*(gap-steadyGap) + tickSpread(s.samples, w.entity.server.node)).Seconds()
 	case method == sim.Holds || method == "":
 		return (uneven + gap).Seconds()
 	}
 	runOn := gap.Seconds()
 	return uneven.Seconds() + (2*s.spread()+w.ownAccel(s)*runOn)*runOn/speed
-}
-
-// shortestTick is that of the server's rows which a copy may show, of which there must be two.
-func (s *sighting) shortestTick() time.Duration {
-	shortest := s.samples[1].time - s.samples[0].time
-	for i := 2; i < len(s.samples); i++ {
-		shortest = min(shortest, s.samples[i].time-s.samples[i-1].time)
-	}
-	return shortest
 }
 
 // judgeSmoothing follows the offset from a pawn's position to where it is shown. A snapshot adds its jump to the offset,

@@ -251,7 +251,7 @@ func (w *follows) judgeRotation(s *sighting) {
 	turn := max(s.turn, spin*w.entity.server.node.longest.length.Seconds())
 	switch {
 	case method == sim.Holds || method == sim.Simulates && !w.isBody():
-	case method == sim.Interpolates && s.turned < 180 && !w.isBody():
+	case method == sim.Interpolates && s.turned < 180-coarsestAngle && !w.isBody(): // half a turn may go either way round
 		allowed += turn / 2
 	case method == sim.Interpolates || !w.isBody():
 		allowed += turn/2 + s.turned/2

@@ -203,6 +203,8 @@ func (w *rewind) judge(v *volley, r sim.Rewind, a *aim, seen geom.Vec3) {
 		// The client holds the snapshot from before a teleport, while the server's path goes on.
 		allowed += c.teleports + c.speed*gap.Seconds()
 	}
+	// A game may date a tick's state by its start, and then a long tick's way is made in the time of the one before.
+	allowed += farthestCorner(c.paces) * tickSpread(samples, target.server.node).Seconds()
 	tick := target.server.node.longest.length
 	if !interpolates(target.replica) {
 		// A copy that runs on may be shown at a time that the server has not reached.

@@ -185,6 +185,14 @@ func alignment(a, b geom.Quat) float64 { return math.Abs(a.X*b.X + a.Y*b.Y + a.Z
 
 func angleOf(alignment float64) float64 { return 2 * geom.Degrees(math.Acos(min(alignment, 1))) }
 
+// tickSpread is by how much the server's longest tick of late outlasts the shortest in a stretch of a path.
+func tickSpread(samples []sample, server *node) (spread time.Duration) {
+	for i := 1; i < len(samples); i++ {
+		spread = max(spread, server.longest.length-(samples[i].time-samples[i-1].time))
+	}
+	return spread
+}
+
 // course sums up a stretch of a path.
 type course struct {
 	// vels and spins hold every velocity, and speed is the highest.

@@ -26,7 +26,7 @@ type pending struct {
 	grounded bool
 	// kick is the speed of the impulses that have not yet shown in any row.
 	kick float64
-	// fastest is the highest speed in the rows since a teleport.
+	// fastest is the highest speed in the rows since the last before a teleport.
 	fastest float64
 	// tuck is the upward speed that pulling the feet up to crouch may have seemed to add.
 	tuck float64
@@ -71,6 +71,8 @@ func (m *measured) followTeleport(t *Tick) {
 	p.nearest, p.fastest = min(p.nearest, away), max(p.fastest, row.Vel.Len())
 	if t.Before == nil {
 		p.seconds += t.Dt.Seconds()
+	} else {
+		p.fastest = max(p.fastest, t.Before.Vel.Len())
 	}
 	if !t.Travelled && row.Ran > 1 {
 		met := m.survey(&passage{from: p.vector, to: row.Pos, length: away, height: m.height(row)})
