@@ -1,6 +1,8 @@
 package profile
 
 import (
+	"slices"
+
 	"github.com/retick/retick/sim"
 )
 
@@ -53,6 +55,20 @@ func (b *bench) measureFall(seconds float64) {
 		b.TerminalSpeed = 0
 	}
 	b.measureSpeedGrain(p)
+}
+
+// checkAirCompass steers a faller along each axis. Diagonals are left out, since a game may round each part of a velocity.
+func (b *bench) checkAirCompass() {
+	var speeds []float64
+	for yaw := 0.0; yaw < 360; yaw += 90 {
+		p := b.run(course{seconds: holdTime, cues: []cue{{0, sim.Input{Forward: 1, Yaw: yaw}}}})
+		speeds = append(speeds, p.tail(plateauTime).velocity().Flat().Len())
+	}
+	if slowest, fastest := slices.Min(speeds), slices.Max(speeds); fastest-slowest > sameSpeed*max(b.TopSpeed, slowest)+still {
+		b.suspect("compass", "speed in the air depends on the compass: %.0f cm/s at yaw %d, and %.0f at yaw %d",
+			slowest, 90*slices.Index(speeds, slowest), fastest, 90*slices.Index(speeds, fastest))
+		b.StrafeGain = 0 // a turn toward the fast side only seems to gain by steering
+	}
 }
 
 // fallTime returns how long a fall must be to show the terminal speed.

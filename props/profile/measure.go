@@ -44,6 +44,7 @@ func Measure(ctx context.Context, game *sim.Game, tuning sim.Settings) (*Measure
 	b.measureAirStep()
 	b.checkLanding()
 	b.checkCompass()
+	b.checkAirCompass()
 	b.checkRates()
 	if b.err != nil {
 		return nil, fmt.Errorf("measuring the game %q: %w", game.Name, b.err)

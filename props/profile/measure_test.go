@@ -127,6 +127,17 @@ func TestBugsAreReportedAndNotLearned(t *testing.T) {
 	}
 }
 
+func TestASpeedInTheAirThatDependsOnTheCompassIsNoStrafeGain(t *testing.T) {
+	m := measure(t, testmover.Game(testmover.Options{Fault: func(before, s *testmover.State, move *sim.Move) {
+		if !s.Grounded && move.Input.Wish().X < -0.5 {
+			s.Pos = s.Pos.AddScaled(s.Pos.Sub(before.Pos).Flat(), 0.4)
+		}
+	}}), nil)
+	if len(m.Suspects) != 1 || m.Suspects[0].Kind != "compass" || m.Profile.StrafeGain != 0 {
+		t.Errorf("the suspects are %v, and strafe_gain is %v", m.Suspects, m.Profile.StrafeGain)
+	}
+}
+
 // The jump peaks at 90 cm, and a step is 30. Of the heights that the grid has, only 100 tells.
 func TestAStepFromTheAirIsMeasuredOnACoarseGrid(t *testing.T) {
 	for _, steps := range []bool{false, true} {
