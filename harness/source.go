@@ -56,7 +56,7 @@ func (s *Source) Judge(ctx context.Context, options job.JudgeOptions) (*job.Verd
 // both sides have, and must not end early; anything else must agree in every bit.
 //
 // If want is nil, the source is compared with itself: two of its nodes if the options name two, or else the match
-// without its overrides, or else a replay with its recording.
+// without its overrides, or else, if [job.OpenOptions.Replay] asked for one, a replay with its recording.
 func (s *Source) Diff(ctx context.Context, want *Source, options job.DiffOptions) (*job.Difference, error) {
 	return diff.Sources(ctx, want.inner(), s.src, options)
 }

@@ -70,7 +70,7 @@ func Output(ctx context.Context, cmd *exec.Cmd) (string, error) {
 
 // Failure adds the end of a command's output to its error.
 func Failure(ctx context.Context, err error, output string) error {
-	const most = 8
+	const most = 40 // lines, so that a stack trace doesn't push out its cause
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}

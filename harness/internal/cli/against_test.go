@@ -61,6 +61,7 @@ func TestFuzzAgainstAProgram(t *testing.T) {
 	}
 	for args, want := range map[string]string{
 		"--against stranger": "doesn't run as a build", "--against nowhere": "no such program, nor revision", "--tolerance 1": "give --against",
+		"--against-mover false":              "the other mover, false, doesn't start",
 		"--against retick --against-mover x": "not both", "--against retick --tolerance pso=1": `the nearest is "pos`,
 	} {
 		if r := h.fuzz(2, strings.Fields(args)...); !strings.Contains(r.Error, want) {

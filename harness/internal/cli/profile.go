@@ -112,6 +112,6 @@ func (r *profileResult) print(w io.Writer) {
 		fmt.Fprintf(w, "ok   the game moves as %s says\n", finding.Printable(r.File))
 	}
 	if len(r.Findings) > 0 {
-		fmt.Fprintf(w, "FAIL measuring the game gave %s\n", finding.Count(len(r.Findings), "finding"))
+		fmt.Fprintf(w, "FAIL the profile has %s\n", finding.Count(len(r.Findings), "finding"))
 	}
 }

@@ -51,6 +51,8 @@ func Sources(ctx context.Context, want, got *source.Source, o job.DiffOptions) (
 		want = before
 	case got.Kind == source.Recording && got.Played() && o.Entity == "" && !o.ByMove && o.Tolerance == 0 && len(o.Tolerances) == 0:
 		return Recording(ctx, got, replay.Options{Node: o.GotNode, From: o.From, To: o.To})
+	case got.Kind == source.Recording && !got.Played():
+		return nil, errors.New("give a second source, two --nodes, or a --set to compare with, or replay the recording")
 	default:
 		return nil, errors.New("give a second source, two --nodes, or a --set to compare with")
 	}

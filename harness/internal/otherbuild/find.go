@@ -31,6 +31,8 @@ type Program struct {
 	Name, Commit string
 
 	clone *revision.Clone
+	// isMover says that it is this program with another mover, which alone can keep it from starting.
+	isMover bool
 }
 
 // Find returns the program of that path, or else builds the revision of that name, or else looks in $PATH.
@@ -54,7 +56,7 @@ func Find(ctx context.Context, o Options) (*Program, error) {
 // Mover returns this program with another mover, which the flags start.
 func Mover(name string, flags []string) (*Program, error) {
 	self, err := os.Executable()
-	return &Program{Program: built.Program{Command: append([]string{self}, flags...)}, Name: name}, err
+	return &Program{Program: built.Program{Command: append([]string{self}, flags...)}, Name: name, isMover: true}, err
 }
 
 func at(name, path string) (*Program, error) {

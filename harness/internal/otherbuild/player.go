@@ -42,6 +42,9 @@ func NewPlayer(ctx context.Context, program *Program, game *sim.Game) (*Player, 
 		p.idle = append(p.idle, w)
 		return p, nil
 	}
+	if program.isMover {
+		return nil, fmt.Errorf("the other mover, %s, doesn't start: %w", program.Name, err)
+	}
 	version, versionErr := built.Ask[struct{ Game string }](ctx, program.Program, "version")
 	if p.oneShot = true; versionErr != nil || version.Game == "" {
 		return nil, fmt.Errorf("%s doesn't run as a build of retick: %w", program.Name, err)

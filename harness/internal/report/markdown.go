@@ -65,7 +65,7 @@ func failureTable(cases [][]Failure) string {
 		if want, got := finding.Contrast(f.Want, f.Got); f.Field != "" {
 			field = breaks(code(f.Field), "want "+code(want), "got "+code(got))
 		}
-		cause := cmp.Or(prose(f.Cause), prose(f.Then))
+		cause := cmp.Or(prose(f.Cause), prose(strings.ReplaceAll(f.Then, "\n", "; ")))
 		if f.Circumstance != "" {
 			cause = breaks(cause, "when "+code(f.Circumstance))
 		}
