@@ -89,12 +89,17 @@ func (w *clientClock) judge() {
 	} else if most > 0 && row.Dt > most+allowed {
 		w.fail(row, tooLong("move too long", "one frame moved the pawn for longer than the game allows", "dt", most+allowed, row.Dt))
 	}
-	// A server may answer only when moves reach it, and the client sends none during a long frame.
-	now := min(w.node.start, w.serverKnownUntil()) - sendInterval - w.node.longest.length
 	if lost := row.Dropped - w.before.Dropped; lost > 0 && w.traits.MoveHistory > 0 && !w.diverged && !w.brokeBothWays() &&
-		!w.outlastsHistory(row.Time, w.heardUp(w.node, w.heardDown(w.node, now)-w.traits.MoveBuffer)) {
+		!w.outlastsHistory(row.Time, w.answered()) {
 		w.fail(row, tooMuch("given up", "the client gave up on moves that the server had time to answer", "dropped", 0, float64(lost), "moves"))
 	}
+}
+
+// answered returns a time such that the server has surely answered the moves made by then. It may answer only when moves
+// reach it, and the client sends none during a long frame.
+func (w *clientClock) answered() time.Duration {
+	now := min(w.node.start, w.serverKnownUntil()) - sendInterval - w.node.longest.length
+	return w.heardUp(w.node, w.heardDown(w.node, now)-w.traits.MoveBuffer)
 }
 
 // serverKnownUntil is the end of the server's latest tick. A long one, in which it answers nothing, is not known until it

@@ -152,7 +152,7 @@ func (m *match) glance() {
 	side, length := m.sign(), m.millis(1200, 800, 1800)
 	near := c.up(c.radius + m.whole(5, 150))
 	far := near + c.up(20)
-	c.block(span{-c.up(c.width()), c.up(float64(2 * c.speed * length.Seconds()))}, span{min(side*near, side*far), max(side*near, side*far)}, span{0, c.up(c.tall())})
+	c.block(span{-c.up(c.width()), c.up(float64(2 * c.speed * length.Seconds()))}, span{float64(side * near), float64(side * far)}, span{0, c.up(c.tall())})
 	a.face(c.heading + float64(side*m.whole(15, 45)))
 	a.tryRate(25)
 	a.run(length)
