@@ -317,6 +317,12 @@ func TestAllowancesOfClocks(t *testing.T) {
 			stage: printed(field(2.5) + player(stand) + "hitches = [{time = 1.95, seconds = 0.4}]\nlink = {down = {outages = [[0, %v]]}}\n"),
 			plant: regardless(on("a", 118, end, func(r *sim.Row) { r.Dropped++ })),
 		},
+		// The client gives up at 2.2 s, which only a tick that has kept the server silent for its 2 s of history excuses.
+		{
+			name: "a long first tick of the server's", kind: "given up", inside: 2.3, past: 0.2,
+			stage: printed(field(2.5) + "[server]\nhitches = [{time = 0, seconds = %v}]\n" + player(stand)),
+			plant: regardless(on("a", 132, end, func(r *sim.Row) { r.Dropped++ })),
+		},
 		// The first outage ends at 0.3 s, and a client keeps its moves for 2.
 		{
 			name: "outages both ways", kind: "given up", inside: 2.25, past: 2.35,

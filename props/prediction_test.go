@@ -244,6 +244,12 @@ func TestRewind(t *testing.T) {
 			name: "elsewhere", scenario: duel, kind: "elsewhere", inside: 1, past: 1.1, declare: proxies(buffered),
 			plant: shoot(12, func(x float64) geom.Vec3 { return geom.V(x, 0, 0) }),
 		},
+		// A recent tick was 33 ms longer than the others, in which time the target runs 20 cm.
+		{
+			name: "after a hitch", kind: "elsewhere", inside: 20, past: 22, declare: proxies(buffered),
+			scenario: duel + "[server]\nhitches = [{time = 0.3, seconds = 0.05}]\n",
+			plant:    shoot(12, func(x float64) geom.Vec3 { return geom.V(x, 0, 0) }),
+		},
 		// The target has run 9.8 cm in the shooter's frame.
 		{
 			name: "against the frame before", scenario: duel, kind: "elsewhere", inside: -9.8, past: 0,
